@@ -1,0 +1,66 @@
+//! The one memory budget. Whatever can be large takes a [`Lease`] before it allocates.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytesize::ByteSize;
+
+use super::{Error, Result, limits};
+
+static USED: AtomicU64 = AtomicU64::new(0);
+
+/// A share of the budget, given back on drop.
+#[derive(Debug, Default)]
+pub struct Lease(u64);
+
+/// Takes `bytes` from the budget, or refuses, saying that `what` needs them.
+pub fn reserve(bytes: u64, what: &str) -> Result<Lease> {
+    let mut lease = Lease::default();
+    lease.resize(bytes, what)?;
+    Ok(lease)
+}
+
+pub fn used() -> u64 {
+    USED.load(Relaxed)
+}
+
+pub fn available() -> u64 {
+    limits().memory.saturating_sub(used())
+}
+
+impl Lease {
+    pub fn bytes(&self) -> u64 {
+        self.0
+    }
+
+    /// Grows or shrinks the lease. A refusal leaves it as it was.
+    pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
+        let total = limits().memory;
+        let fits = |used: u64| (used - self.0).checked_add(bytes).filter(|&next| next <= total || bytes <= self.0);
+        let Err(used) = USED.fetch_update(Relaxed, Relaxed, fits) else {
+            self.0 = bytes;
+            return Ok(());
+        };
+        let (needed, budget) = (ByteSize(bytes), ByteSize(total));
+        Err(if bytes > total {
+            Error::too_large(format!("{what} needs {needed}; the memory budget is {budget} (--max-memory)"))
+        } else {
+            let free = ByteSize(total.saturating_sub(used - self.0));
+            Error::unavailable(format!(
+                "{what} needs {needed}, and only {free} of the {budget} memory budget is free (--max-memory); \
+                 delete a scene or try again later"
+            ))
+        })
+    }
+
+    /// Sets the size without asking, for memory that is already in use.
+    pub fn record(&mut self, bytes: u64) {
+        USED.fetch_add(bytes.wrapping_sub(self.0), Relaxed);
+        self.0 = bytes;
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.record(0);
+    }
+}

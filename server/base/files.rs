@@ -1,0 +1,93 @@
+//! Reading and writing local files, with errors that name them.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::time::SystemTime;
+
+use tempfile::NamedTempFile;
+
+use super::{Error, Fault, Result};
+
+/// How the names of unfinished files begin.
+pub const UNFINISHED: &str = ".tarn-unfinished-";
+
+/// What tells one version of a file from the next without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    modified: Option<SystemTime>,
+    pub bytes: u64,
+}
+
+/// `None` if there is no such file.
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = fs::metadata(path).ok().filter(|metadata| metadata.is_file())?;
+    Some(Stamp { modified: metadata.modified().ok(), bytes: metadata.len() })
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|error| failure(path, "read", &error))
+}
+
+/// Replaces `path` with what `write` writes, whole and synced, or leaves it as it was.
+pub fn write_with(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+    let file = unfinished(path)?;
+    let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
+    write(&mut writer).and_then(|()| writer.flush()).map_err(|error| failure(path, "write", &error))?;
+    drop(writer);
+    finish(file, path)
+}
+
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+/// An empty file beside `path`, with the same extension, which goes away unless it is [`finish`]ed.
+pub fn unfinished(path: &Path) -> Result<NamedTempFile> {
+    let suffix = path.extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default();
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(UNFINISHED).suffix(&suffix);
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(folder_of(path)).map_err(|error| failure(path, "write", &error.kind().into()))
+}
+
+/// Syncs an [`unfinished`] file and gives it its name.
+pub fn finish(file: NamedTempFile, path: &Path) -> Result<()> {
+    let renamed = file.as_file().sync_all().and_then(|()| file.persist(path).map_err(|error| error.error));
+    renamed.and_then(|_| sync_folder_of(path)).map_err(|error| failure(path, "write", &error))
+}
+
+/// Removes a file for good. One that is not there is no error.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path).and_then(|()| sync_folder_of(path)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(path, "remove", &error)),
+        _ => Ok(()),
+    }
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|error| failure(path, "create", &error))
+}
+
+/// The names in a folder, sorted; none if it cannot be read.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.sort();
+    names
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn failure(path: &Path, verb: &str, error: &io::Error) -> Error {
+    let missing = verb == "read" && error.kind() == io::ErrorKind::NotFound;
+    let fault = if missing { Fault::NotFound } else { Fault::Unavailable };
+    Error::new(fault, format!("cannot {verb} {}: {error}", path.display()))
+}
+
+fn sync_folder_of(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder_of(path))?.sync_all() } else { Ok(()) }
+}

@@ -1,0 +1,21 @@
+//! What every other part uses: errors, limits, the memory budget, grids and declared parameters.
+
+pub mod budget;
+pub mod declare;
+pub mod embedded;
+mod error;
+pub mod files;
+mod grid;
+pub mod hash;
+mod limits;
+pub mod names;
+mod place;
+mod validate;
+
+pub use error::{Error, Fault, Result};
+pub use grid::Grid;
+pub use limits::{Limits, limits};
+pub use place::{GeoKeys, Place};
+
+/// A JSON object.
+pub type Object = serde_json::Map<String, serde_json::Value>;

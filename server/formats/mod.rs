@@ -1,0 +1,3 @@
+//! Fields, pictures and frames, to and from bytes.
+
+pub mod field;
