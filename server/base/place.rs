@@ -26,15 +26,51 @@ pub struct GeoKeys {
     pub ascii: String,
 }
 
+impl GeoKeys {
+    /// Longitude and latitude on WGS 84 (EPSG:4326).
+    pub fn wgs84() -> Self {
+        let directory = vec![1, 1, 0, 3, 1024, 0, 1, 2, 1025, 0, 1, 1, 2048, 0, 1, 4326];
+        Self { directory, ..Self::default() }
+    }
+
+    /// The value of a key that is a single number.
+    pub fn get(&self, key: u16) -> Option<u16> {
+        let mut entries = self.directory.as_chunks().0.iter().skip(1);
+        entries.find_map(|&[id, location, _, value]| (id == key && location == 0).then_some(value))
+    }
+}
+
 impl Place {
+    /// Along a meridian, on a sphere of the Earth's mean radius.
+    pub const METRES_PER_DEGREE: f64 = 111_195.0;
+
+    /// A map of `rows` rows that is nowhere in particular, with its bottom left corner at 0, 0.
+    pub fn at_origin(cell_size: f64, rows: u32) -> Self {
+        Self {
+            transform: [0.0, cell_size, 0.0, cell_size * f64::from(rows), 0.0, -cell_size],
+            ..Self::default()
+        }
+    }
+
+    /// Guesses the unit of a file that does not state it: degrees, if the cells are under 0.1 wide
+    /// and the map fits on the globe. A map with a corner at 0, 0 is most likely a model, unless
+    /// its cells are those of a global survey.
+    pub fn looks_like_degrees([left, across, _, top, _, down]: [f64; 6], [columns, rows]: [u32; 2]) -> bool {
+        let (right, bottom) = (left + across * f64::from(columns), top + down * f64::from(rows));
+        let fits = left >= -181.0 && right <= 361.0 && top.abs().max(bottom.abs()) <= 91.0;
+        let at_origin = left.abs().max(top.abs().min(bottom.abs())) <= across;
+        let surveyed =
+            [1.0, 3.0, 15.0, 30.0].iter().any(|seconds| (across * 3600.0 / seconds - 1.0).abs() < 1e-3);
+        across < 0.1 && fits && (surveyed || !at_origin)
+    }
+
     /// A cell's width in height units, on a map of `rows` rows. Degrees become metres at the map's
     /// middle latitude, where an oblong cell counts as the square of the same area.
     pub fn cell_size(&self, rows: u32) -> Option<f64> {
-        const METRES_PER_DEGREE: f64 = 111_195.0;
         let [_, a, b, top, c, d] = self.transform;
         let size = if self.degrees {
             let latitude = top + d * f64::from(rows) / 2.0;
-            ((a * d - b * c) * latitude.to_radians().cos()).abs().sqrt() * METRES_PER_DEGREE
+            ((a * d - b * c) * latitude.to_radians().cos()).abs().sqrt() * Self::METRES_PER_DEGREE
         } else {
             a.hypot(c)
         };

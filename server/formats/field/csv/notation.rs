@@ -1,0 +1,84 @@
+//! Numbers as people write them: with a decimal point or comma, and marks between thousands.
+
+use super::text;
+use crate::base::{Error, Result, names};
+
+/// What never stands for a decimal mark between groups of digits.
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// The decimal mark of one table, learnt from its cells.
+#[derive(Default)]
+pub struct Notation {
+    /// The mark in the first cell that can be read in only one way.
+    decimal: Option<char>,
+    /// Semicolons are used so that commas are free to be decimal marks.
+    favours_comma: bool,
+    has_comma: bool,
+}
+
+impl Notation {
+    pub fn new(separator: u8) -> Self {
+        Self { favours_comma: separator == b';', ..Self::default() }
+    }
+
+    pub fn observe(&mut self, cell: &str) {
+        if self.decimal.is_none() && cell.contains(['.', ',']) {
+            self.has_comma |= cell.contains(',');
+            self.decimal = match (parse(cell, '.'), parse(cell, ',')) {
+                (Some(_), None) => Some('.'),
+                (None, Some(_)) => Some(','),
+                _ => None,
+            };
+        }
+    }
+
+    /// The value of a cell; NaN if it is empty or says that there is none.
+    pub fn parse(&self, cell: &str) -> Result<f32> {
+        let refuse = |why: &str| Err(Error::unreadable(format!("{} {why}", names::quoted(cell))));
+        let decimal = match self.decimal {
+            Some(decimal) => decimal,
+            None if self.has_comma && self.favours_comma => ',',
+            None if cell.contains(',') && is_cell(cell) => {
+                return refuse(
+                    "is ambiguous: its comma may mark decimals or thousands; save with decimal points",
+                );
+            }
+            None => '.',
+        };
+        match parse(cell, decimal) {
+            Some(value) => Ok(value),
+            None if is_cell(cell) => {
+                refuse(&format!("does not fit the other cells, whose decimal mark is `{decimal}`"))
+            }
+            None => refuse("is not a number"),
+        }
+    }
+}
+
+/// Whether this is a number, or no data, in any notation.
+pub fn is_cell(cell: &str) -> bool {
+    parse(cell, '.').or_else(|| parse(cell, ',')).is_some()
+}
+
+fn parse(cell: &str, decimal: char) -> Option<f32> {
+    if let ('.', Ok(value)) = (decimal, cell.parse()) {
+        return Some(value);
+    }
+    if cell.is_empty() || text::is_void(cell) {
+        return Some(f32::NAN);
+    }
+    let cell = cell.replace('−', "-");
+    let (whole, fraction) =
+        cell.split_once(decimal).map_or((&*cell, None), |(whole, rest)| (whole, Some(rest)));
+    let is_spacer = |mark: char| SPACERS.contains(&mark) || mark == '.' || mark == ',';
+    if let Some((first, rest)) = whole.trim_start_matches(['-', '+']).split_once(is_spacer) {
+        let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+        let leads = (1..=3).contains(&first.len()) && !first.starts_with('0');
+        if !leads || !rest.split(is_spacer).all(|group| group.len() == 3 && is_digits(group)) {
+            return None;
+        }
+    }
+    let mut plain = whole.replace(is_spacer, "");
+    plain.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
+    plain.parse().ok()
+}
