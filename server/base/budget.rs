@@ -35,7 +35,8 @@ impl Lease {
     /// Grows or shrinks the lease. A refusal leaves it as it was.
     pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
         let total = limits().memory;
-        let fits = |used: u64| (used - self.0).checked_add(bytes).filter(|&next| next <= total || bytes <= self.0);
+        let fits =
+            |used: u64| (used - self.0).checked_add(bytes).filter(|&next| next <= total || bytes <= self.0);
         let Err(used) = USED.fetch_update(Relaxed, Relaxed, fits) else {
             self.0 = bytes;
             return Ok(());

@@ -150,7 +150,8 @@ impl Color {
     /// Red, green, blue and alpha from 0 to 1, in sRGB, with the colour multiplied by alpha.
     pub fn premultiplied(&self) -> [f32; 4] {
         let parsed = csscolorparser::parse(&self.0).map_or([0.0; 4], |color| color.to_array());
-        let [red, green, blue, alpha] = parsed.map(|part| if part.is_nan() { 0.0 } else { part.clamp(0.0, 1.0) });
+        let [red, green, blue, alpha] =
+            parsed.map(|part| if part.is_nan() { 0.0 } else { part.clamp(0.0, 1.0) });
         [red * alpha, green * alpha, blue * alpha, alpha]
     }
 }

@@ -75,7 +75,8 @@ impl Error {
 
     /// Describes a caught panic.
     pub fn from_panic(panic: &(dyn std::any::Any + Send)) -> Self {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let words: Vec<_> = text.unwrap_or("no message").split_whitespace().collect();
         Self::unavailable(format!("internal error: {}", words.join(" ")))
     }

@@ -131,7 +131,8 @@ mod tests {
 
     #[test]
     fn voids_are_not_blended_in() {
-        let grid = Grid::from_fn([6, 6], |column, row| if (column + row) % 3 == 0 { f32::NAN } else { 459.0 });
+        let grid =
+            Grid::from_fn([6, 6], |column, row| if (column + row) % 3 == 0 { f32::NAN } else { 459.0 });
         for size in [[4, 4], [17, 9]] {
             assert!(grid.resampled(size).values.iter().all(|value| value.is_nan() || *value == 459.0));
         }

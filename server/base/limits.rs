@@ -121,7 +121,12 @@ impl Limits {
     }
 
     /// Refuses a `value` of `what` above `limit`, naming the limit's `flag`.
-    pub fn check<T: PartialOrd + std::fmt::Display>(what: &str, value: T, limit: T, flag: &str) -> Result<()> {
+    pub fn check<T: PartialOrd + std::fmt::Display>(
+        what: &str,
+        value: T,
+        limit: T,
+        flag: &str,
+    ) -> Result<()> {
         if value <= limit {
             return Ok(());
         }
@@ -130,7 +135,9 @@ impl Limits {
 }
 
 fn bytes(text: &str) -> Result<u64, String> {
-    text.parse::<ByteSize>().map(|size| size.0).map_err(|_| "expected a size such as 4096, 64MiB or 2GB".into())
+    text.parse::<ByteSize>()
+        .map(|size| size.0)
+        .map_err(|_| "expected a size such as 4096, 64MiB or 2GB".into())
 }
 
 fn seconds(text: &str) -> Result<f64, String> {

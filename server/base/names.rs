@@ -6,7 +6,8 @@ use super::{Error, Result};
 pub const PATTERN: &str = "^[A-Za-z0-9_-]{1,64}$";
 
 pub fn is_valid(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    (1..=64).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
 }
 
 /// Refuses a `name` that does not match [`PATTERN`].
@@ -33,9 +34,15 @@ pub fn choices<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) ->
     let typed = shortened(name, 64).to_lowercase();
     let likeness = |other: &str| strsim::jaro_winkler(&typed, &other.to_lowercase());
     let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let guess = nearest.filter(|nearest| likeness(nearest) > 0.7).map(|nearest| format!("; did you mean `{nearest}`?"));
+    let guess = nearest
+        .filter(|nearest| likeness(nearest) > 0.7)
+        .map(|nearest| format!("; did you mean `{nearest}`?"));
     let more = if known.len() > LISTED { ", …" } else { "" };
-    format!("{} (choose from {}{more})", guess.unwrap_or_default(), known[..known.len().min(LISTED)].join(", "))
+    format!(
+        "{} (choose from {}{more})",
+        guess.unwrap_or_default(),
+        known[..known.len().min(LISTED)].join(", ")
+    )
 }
 
 /// A user's text, made safe and short enough for a one-line message.

@@ -49,12 +49,17 @@ fn check(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
         return Err(refusal(value, schema, path));
     }
     let bound = |key: &str| schema[key].as_f64();
-    let within = |count: f64, least, most| bound(least).is_none_or(|least| count >= least) && bound(most).is_none_or(|most| count <= most);
+    let within = |count: f64, least, most| {
+        bound(least).is_none_or(|least| count >= least) && bound(most).is_none_or(|most| count <= most)
+    };
     let fits = match value {
         Value::Number(number) => number.as_f64().is_some_and(|number| {
-            within(number, "minimum", "maximum") && bound("exclusiveMinimum").is_none_or(|least| number > least)
+            within(number, "minimum", "maximum")
+                && bound("exclusiveMinimum").is_none_or(|least| number > least)
         }),
-        Value::String(text) if schema["format"] == "color" => text.len() < 256 && csscolorparser::parse(text).is_ok(),
+        Value::String(text) if schema["format"] == "color" => {
+            text.len() < 256 && csscolorparser::parse(text).is_ok()
+        }
         Value::String(text) if schema["pattern"] == names::PATTERN => names::is_valid(text),
         Value::String(text) => within(text.chars().count() as f64, "minLength", "maxLength"),
         Value::Array(items) if within(items.len() as f64, "minItems", "maxItems") => {
@@ -98,7 +103,11 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
     if let Some(modes) = Modes::of(schema) {
         let Some(variant) = modes.pick(object) else {
             let names: Vec<_> = modes.variants.iter().map(|variant| modes.name(variant)).collect();
-            return Err(refusal(&object[modes.tag], &serde_json::json!({ "enum": names }), &child(modes.tag)));
+            return Err(refusal(
+                &object[modes.tag],
+                &serde_json::json!({ "enum": names }),
+                &child(modes.tag),
+            ));
         };
         object.insert(modes.tag.to_owned(), modes.name(variant).into());
         in_mode = format!(" for {} `{}`", modes.tag, modes.name(variant));
@@ -110,11 +119,16 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
         match known().find(|(name, _)| *name == key) {
             None if closed => {
                 let choices = names::choices(key, known().map(|(name, _)| name));
-                return Err(Error::invalid(format!("unknown key {}{in_mode}{choices}", names::quoted(&child(key)))));
+                return Err(Error::invalid(format!(
+                    "unknown key {}{in_mode}{choices}",
+                    names::quoted(&child(key))
+                )));
             }
             _ if value.is_null() => {}
             Some((_, property)) => check(value, property, &child(key))?,
-            None if schema["additionalProperties"].is_object() => check(value, &schema["additionalProperties"], &child(key))?,
+            None if schema["additionalProperties"].is_object() => {
+                check(value, &schema["additionalProperties"], &child(key))?
+            }
             None => {}
         }
     }
@@ -123,15 +137,21 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
     }
     let required = |name: &str| parts.iter().any(|part| list(&part["required"]).any(|key| key == name));
     match known().find(|(name, _)| required(name) && !object.contains_key(*name)) {
-        Some((name, property)) => Err(Error::invalid(format!("`{}` is missing; give {}", child(name), expectation(property)))),
+        Some((name, property)) => {
+            Err(Error::invalid(format!("`{}` is missing; give {}", child(name), expectation(property))))
+        }
         None => Ok(()),
     }
 }
 
 fn coerce(value: &mut Value, schema: &Value) {
     match value {
-        Value::Number(number) if number.is_f64() => *value = number.as_f64().map_or(Value::Null, declare::number),
-        Value::Object(object) if object.is_empty() && allows(schema, "array") => *value = Value::Array(Vec::new()),
+        Value::Number(number) if number.is_f64() => {
+            *value = number.as_f64().map_or(Value::Null, declare::number)
+        }
+        Value::Object(object) if object.is_empty() && allows(schema, "array") => {
+            *value = Value::Array(Vec::new())
+        }
         _ => {}
     }
 }
@@ -141,7 +161,9 @@ fn has_type(value: &Value, schema: &Value) -> bool {
         || match value {
             Value::Null => allows(schema, "null"),
             Value::Bool(_) => allows(schema, "boolean"),
-            Value::Number(number) => allows(schema, "number") || (allows(schema, "integer") && !number.is_f64()),
+            Value::Number(number) => {
+                allows(schema, "number") || (allows(schema, "integer") && !number.is_f64())
+            }
             Value::String(_) => allows(schema, "string"),
             Value::Array(_) => allows(schema, "array"),
             Value::Object(_) => allows(schema, "object"),
@@ -149,7 +171,8 @@ fn has_type(value: &Value, schema: &Value) -> bool {
 }
 
 fn allows(schema: &Value, name: &str) -> bool {
-    list(&schema["type"]).any(|allowed| allowed == name) || list(&schema["anyOf"]).any(|option| allows(option, name))
+    list(&schema["type"]).any(|allowed| allowed == name)
+        || list(&schema["anyOf"]).any(|option| allows(option, name))
 }
 
 fn shares_keys(value: &Value, schema: &Value) -> bool {
@@ -173,7 +196,11 @@ fn refusal(value: &Value, schema: &Value, path: &str) -> Error {
     let subject = if path.is_empty() { "the value".to_owned() } else { names::quoted(path) };
     Error::invalid(match (value.as_str(), schema["enum"].as_array()) {
         (Some(name), Some(known)) => {
-            format!("{subject} cannot be {}{}", shown(value), names::choices(name, known.iter().filter_map(Value::as_str)))
+            format!(
+                "{subject} cannot be {}{}",
+                shown(value),
+                names::choices(name, known.iter().filter_map(Value::as_str))
+            )
         }
         _ => format!("{subject} cannot be {}; it must be {}", shown(value), expectation(schema)),
     })
@@ -206,7 +233,9 @@ fn expectation(schema: &Value) -> String {
         "boolean" => "true or false".into(),
         "string" if schema["format"] == "color" => "a CSS colour such as \"teal\" or \"#20608080\"".into(),
         "string" if schema["pattern"] == names::PATTERN => "1 to 64 letters, digits, `_` or `-`".into(),
-        "string" => schema.get("maxLength").map_or("a string".into(), |most| format!("a string of at most {most} characters")),
+        "string" => schema
+            .get("maxLength")
+            .map_or("a string".into(), |most| format!("a string of at most {most} characters")),
         "array" => {
             let count = match (schema.get("minItems"), schema.get("maxItems")) {
                 (Some(least), Some(most)) if least == most => format!(" of {most}"),
@@ -216,7 +245,10 @@ fn expectation(schema: &Value) -> String {
             format!("a list{count}, each {}", expectation(&schema["items"]))
         }
         "object" if schema.get("properties").is_some() => {
-            format!("an object with {}", properties(schema).map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", "))
+            format!(
+                "an object with {}",
+                properties(schema).map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
+            )
         }
         "object" => "an object".into(),
         _ => "a value".into(),
@@ -231,7 +263,11 @@ pub fn from_pairs(pairs: impl IntoIterator<Item = (String, String)>, schema: &Va
         match (text, number) {
             ("true" | "1" | "", _) if allows(schema, "boolean") => true.into(),
             ("false" | "0", _) if allows(schema, "boolean") => false.into(),
-            (_, Ok(number)) if !number.is_null() && (allows(schema, "number") || allows(schema, "integer")) => number,
+            (_, Ok(number))
+                if !number.is_null() && (allows(schema, "number") || allows(schema, "integer")) =>
+            {
+                number
+            }
             _ if allows(schema, "array") => {
                 text.split(',').map(|item| typed(item, &serde_json::json!({ "type": "number" }))).collect()
             }
@@ -263,7 +299,8 @@ fn tidy_within(schema: &mut Value, is_variant: bool) {
     }
     if !has_modes && let Some(Value::Array(variants)) = keywords.shift_remove("oneOf") {
         if variants.iter().all(|variant| variant["type"] == "string") {
-            let names = variants.iter().flat_map(|variant| list(&variant["const"]).chain(list(&variant["enum"])));
+            let names =
+                variants.iter().flat_map(|variant| list(&variant["const"]).chain(list(&variant["enum"])));
             keywords.insert("type".into(), "string".into());
             keywords.insert("enum".into(), names.cloned().collect());
         } else {

@@ -1,3 +1,6 @@
 //! Fields, pictures and frames, to and from bytes.
 
 pub mod field;
+pub mod frame;
+pub mod picture;
+pub mod quantized;

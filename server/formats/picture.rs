@@ -1,0 +1,81 @@
+//! Decodes uploaded pictures.
+
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage, imageops};
+
+use crate::base::budget::{self, Lease};
+use crate::base::{Error, Result, limits};
+
+/// Upright sRGB pixels with premultiplied alpha, and their share of the memory budget.
+pub struct Decoded {
+    pub pixels: RgbaImage,
+    pub lease: Lease,
+}
+
+/// The media type of a picture file, going by its first bytes.
+pub fn media_type(file: &[u8]) -> &'static str {
+    image::guess_format(file).map_or("application/octet-stream", |format| format.to_mime_type())
+}
+
+pub fn decode(file: &[u8]) -> Result<Decoded> {
+    let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
+    let format =
+        format.ok_or_else(|| Error::unreadable("not a PNG, JPEG, WebP, GIF, BMP or TIFF picture"))?;
+    if format == ImageFormat::Jpeg && is_cut_off_jpeg(file) {
+        return Err(Error::unreadable("the JPEG picture is cut off"));
+    }
+    let mut reader = ImageReader::with_format(Cursor::new(file), format);
+    let mut allowed = image::Limits::no_limits();
+    allowed.max_alloc = Some(limits().memory);
+    reader.limits(allowed);
+    let mut decoder = reader.into_decoder().map_err(failure)?;
+
+    let ((width, height), most) = (decoder.dimensions(), limits().picture_side);
+    if width.max(height) > most || width.min(height) == 0 {
+        let detail =
+            format!("the picture is {width}×{height}; the limit is 1 to {most} a side (--max-picture-side)");
+        return Err(Error::too_large(detail));
+    }
+    // As decoded and turned upright, then as RGBA.
+    let peak = 2 * decoder.total_bytes() + 4 * u64::from(width) * u64::from(height);
+    let mut lease = budget::reserve(peak, &format!("a {width}×{height} picture"))?;
+    let orientation = decoder.orientation().unwrap_or(image::metadata::Orientation::NoTransforms);
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(failure)?;
+    picture.apply_orientation(orientation);
+    let mut pixels = picture.into_rgba8();
+    for pixel in pixels.pixels_mut().filter(|pixel| pixel[3] < 255) {
+        let alpha = u32::from(pixel[3]);
+        pixel.0[..3].iter_mut().for_each(|part| *part = ((u32::from(*part) * alpha + 127) / 255) as u8);
+    }
+    let scale = f64::from(limits().side) / f64::from(width.max(height));
+    if scale < 1.0 {
+        let fit = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
+        pixels = imageops::thumbnail(&pixels, fit(pixels.width()), fit(pixels.height()));
+    }
+    // The pixels, and a texture of them with its reduced copies.
+    lease.record(pixels.len() as u64 * 7 / 3);
+    Ok(Decoded { pixels, lease })
+}
+
+/// The decoder fills a missing end with grey, so look for the end marker after the last scan.
+fn is_cut_off_jpeg(file: &[u8]) -> bool {
+    let mut at = 2;
+    // Skips whole header segments, since they may hold a thumbnail with markers of its own.
+    while let Some(&[0xff, marker, high, low]) = file.get(at..at + 4) {
+        if marker == 0xda {
+            break;
+        }
+        at += if marker == 0xff { 1 } else { 2 + usize::from(u16::from_be_bytes([high, low])) };
+    }
+    !file.get(at..).unwrap_or_default().windows(2).any(|pair| pair == [0xff, 0xd9])
+}
+
+fn failure(error: ImageError) -> Error {
+    match error {
+        ImageError::Limits(_) => {
+            Error::too_large("the picture unpacks to more than the memory budget (--max-memory)")
+        }
+        other => Error::unreadable(format!("the picture is damaged or cut off: {other}").replace('\n', " ")),
+    }
+}

@@ -1,0 +1,129 @@
+//! What a layer draws on: the picture so far, and things kept from the stream's last frame.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{COLOR, pipeline};
+use crate::device::{Commands, Gpu, Texture};
+
+/// An immutable copy of what one layer looks like at one moment. It is drawn off the scene's thread.
+pub trait Look: Send + Sync {
+    fn draw(&self, canvas: &mut Canvas);
+
+    /// For a look that stays the same from frame to frame, a key that changes when it does. The
+    /// still layers at the bottom of a scene are drawn only when a key changes.
+    fn still(&self) -> Option<u64> {
+        None
+    }
+}
+
+/// A key for [`Look::still`] and [`Canvas::keep`].
+pub fn key_of(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// It always shows the whole scene, so `uv` from 0 to 1 spans both.
+pub struct Canvas {
+    pub commands: Commands,
+    /// In pixels of the frame.
+    pub size: [u32; 2],
+    /// In scene pixels.
+    pub scene_size: [f32; 2],
+    /// Everything drawn so far; `None` while that is nothing.
+    pub(super) below: Option<Texture>,
+    /// The still bottom layers. Nothing draws on it.
+    pub(super) backdrop: Option<Texture>,
+    /// The layer that is drawing; 0 for the canvas itself.
+    pub(super) layer: u64,
+    kept: HashMap<(u64, &'static str), Kept>,
+}
+
+struct Kept {
+    key: u64,
+    value: Box<dyn Any + Send>,
+}
+
+impl Canvas {
+    pub(super) fn new(gpu: &'static Gpu, size: [u32; 2], scene_size: [f32; 2]) -> Self {
+        Self {
+            commands: Commands::new(gpu),
+            size,
+            scene_size,
+            below: None,
+            backdrop: None,
+            layer: 0,
+            kept: HashMap::new(),
+        }
+    }
+
+    pub fn gpu(&self) -> &'static Gpu {
+        self.commands.gpu
+    }
+
+    /// Frame pixels per scene pixel.
+    pub fn scale(&self) -> f32 {
+        self.size[0] as f32 / self.scene_size[0]
+    }
+
+    /// A target that holds the layers below, to blend onto.
+    pub fn over(&mut self) -> Texture {
+        match self.below.clone() {
+            Some(below) if self.below != self.backdrop => below,
+            below => {
+                let target = self.cover();
+                match below {
+                    Some(backdrop) => self.commands.copy(&backdrop, &target),
+                    None => pipeline::clear(&mut self.commands, &target),
+                }
+                target
+            }
+        }
+    }
+
+    /// The layers below to sample, and a target of which every pixel must then be drawn.
+    pub fn replace(&mut self) -> (Texture, Texture) {
+        let below = self.below.clone().unwrap_or_else(|| self.over());
+        (below, self.cover())
+    }
+
+    /// A target of which every pixel must be drawn, for a layer that hides all below it.
+    pub fn cover(&mut self) -> Texture {
+        let layer = std::mem::take(&mut self.layer);
+        let mut target = self.scratch("front", self.size, COLOR);
+        if self.below.as_ref() == Some(&target) {
+            target = self.scratch("back", self.size, COLOR);
+        }
+        self.layer = layer;
+        self.below = Some(target.clone());
+        target
+    }
+
+    /// What `make` gave this layer under `name` in an earlier frame, for as long as `key` is the same.
+    pub fn keep<T: Clone + Send + 'static>(
+        &mut self,
+        name: &'static str,
+        key: u64,
+        make: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let kept = self.kept.get(&(self.layer, name)).filter(|kept| kept.key == key);
+        if let Some(value) = kept.and_then(|kept| kept.value.downcast_ref::<T>()) {
+            return value.clone();
+        }
+        let value = make(self);
+        self.kept.insert((self.layer, name), Kept { key, value: Box::new(value.clone()) });
+        value
+    }
+
+    /// A working texture of this layer's. It holds whatever the last frame left in it.
+    pub fn scratch(&mut self, name: &'static str, size: [u32; 2], format: wgpu::TextureFormat) -> Texture {
+        self.keep(name, key_of((size, format)), |canvas| canvas.gpu().texture(size, format))
+    }
+
+    /// Lets go of what was kept for layers that are gone.
+    pub(super) fn forget_all_but(&mut self, is_present: impl Fn(u64) -> bool) {
+        self.kept.retain(|&(layer, _), _| layer == 0 || is_present(layer));
+    }
+}

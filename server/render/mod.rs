@@ -1,0 +1,17 @@
+//! Draws what layers look like into frames, in WGSL, on a GPU or on Mesa.
+
+mod camera;
+mod canvas;
+mod painter;
+mod picture;
+mod pipeline;
+
+pub use camera::Camera;
+pub use canvas::{Canvas, Look, key_of};
+pub use painter::{Framing, Painter, Sight};
+pub use picture::Picture;
+pub use pipeline::{Draw, Pipeline};
+
+/// The format of frames: sRGB values, filtered and blended as they are, with premultiplied alpha.
+pub const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
