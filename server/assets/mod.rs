@@ -1,0 +1,58 @@
+//! Named pictures: the server's assets, and how one scene finds the pictures that it names.
+
+mod store;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+pub use store::{AssetInfo, Assets};
+
+use crate::base::{Result, files};
+use crate::render::Picture;
+
+/// Pictures by the names that a scene uses for them.
+pub type Named = BTreeMap<String, Arc<Picture>>;
+
+/// One scene's view of the assets.
+pub struct Pictures {
+    pub assets: Arc<Assets>,
+    /// Pictures of this scene alone, which hide assets of the same name: local files, and those of
+    /// a snapshot whose names were taken.
+    pub own: Named,
+    /// Where relative paths start. It is set only while something from a local file is in control.
+    pub folder: Option<PathBuf>,
+}
+
+impl Pictures {
+    pub fn new(assets: Arc<Assets>) -> Self {
+        Self { assets, own: Named::new(), folder: None }
+    }
+
+    pub fn find(&mut self, name: &str) -> Result<Option<Arc<Picture>>> {
+        let local =
+            self.folder.as_ref().filter(|_| Path::new(name).is_relative()).map(|folder| folder.join(name));
+        if let Some(path) = local.filter(|path| path.is_file()) {
+            let file = files::read(&path)?;
+            if self.own.get(name).is_none_or(|picture| picture.file != file) {
+                self.keep(name, file.into())?;
+            }
+        }
+        match self.own.get(name) {
+            Some(picture) => Ok(Some(picture.clone())),
+            None => self.assets.picture(name),
+        }
+    }
+
+    /// Makes a picture file this scene's own.
+    pub fn keep(&mut self, name: &str, file: Bytes) -> Result<()> {
+        self.own.insert(name.to_owned(), Picture::decode(file).map_err(|error| error.within(name))?);
+        Ok(())
+    }
+
+    /// Turns own pictures into assets where their name is free or already holds the same file.
+    pub fn share(&mut self) {
+        self.own.retain(|name, picture| !self.assets.offer(name, picture));
+    }
+}

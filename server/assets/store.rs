@@ -1,0 +1,185 @@
+//! The server's assets, in memory or in a folder that several servers may share.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+
+use bytes::Bytes;
+use bytesize::ByteSize;
+use parking_lot::Mutex;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::base::budget::{self, Lease};
+use crate::base::files::{self, Stamp};
+use crate::base::{Error, Result, limits, names};
+use crate::render::Picture;
+
+pub struct Assets {
+    /// With a folder, it is the truth, and `entries` only remembers what was decoded from it.
+    folder: Option<PathBuf>,
+    entries: Mutex<BTreeMap<String, Entry>>,
+    /// Held over a whole change, so that the total stays within its limit.
+    writing: Mutex<()>,
+}
+
+struct Entry {
+    file: Stored,
+    /// Decoded for as long as a scene uses it.
+    picture: Weak<Picture>,
+}
+
+enum Stored {
+    Memory { file: Bytes, _lease: Lease },
+    Disk(Option<Stamp>),
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct AssetInfo {
+    pub name: String,
+    /// The size of its file.
+    pub bytes: u64,
+}
+
+impl Assets {
+    pub fn open(folder: Option<PathBuf>) -> Result<Arc<Self>> {
+        folder.as_deref().map(files::create_folder).transpose()?;
+        Ok(Arc::new(Self { folder, entries: Mutex::default(), writing: Mutex::default() }))
+    }
+
+    pub fn check_name(name: &str) -> Result<()> {
+        if !name.starts_with('.') && names::is_valid(&name.replace('.', "_")) {
+            return Ok(());
+        }
+        let rule = "must be 1 to 64 letters, digits, `_`, `-` or `.`, and not start with a dot";
+        Err(Error::invalid(format!("the asset name {} {rule}", names::quoted(name))))
+    }
+
+    pub fn list(&self) -> Vec<AssetInfo> {
+        if let Some(folder) = &self.folder {
+            let info =
+                |name: String| Some(AssetInfo { bytes: files::stamp(&self.path(&name)?)?.bytes, name });
+            return files::names_in(folder).into_iter().filter_map(info).collect();
+        }
+        let info = |(name, entry): (&String, &Entry)| match &entry.file {
+            Stored::Memory { file, .. } => Some(AssetInfo { name: name.clone(), bytes: file.len() as u64 }),
+            Stored::Disk(_) => None,
+        };
+        self.entries.lock().iter().filter_map(info).collect()
+    }
+
+    /// The error for a name that is neither an asset nor one of the `others` that would do.
+    pub fn unknown(&self, name: &str, others: &[&str]) -> Error {
+        let assets = self.list();
+        let mut error = names::unknown(
+            "asset",
+            name,
+            others.iter().copied().chain(assets.iter().map(|asset| &*asset.name)),
+        );
+        error.detail += "; upload one with PUT /v1/assets/{name}";
+        error
+    }
+
+    /// The file as it was uploaded.
+    pub fn file(&self, name: &str) -> Result<Option<Bytes>> {
+        if let Some(path) = self.path(name) {
+            return path.is_file().then(|| files::read(&path).map(Bytes::from)).transpose();
+        }
+        Ok(match self.entries.lock().get(name) {
+            Some(Entry { file: Stored::Memory { file, .. }, .. }) => Some(file.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn picture(&self, name: &str) -> Result<Option<Arc<Picture>>> {
+        let stamp = self.path(name).and_then(|path| files::stamp(&path));
+        let current = |entry: &&Entry| !matches!(entry.file, Stored::Disk(known) if known != stamp);
+        if let Some(picture) =
+            self.entries.lock().get(name).filter(current).and_then(|entry| entry.picture.upgrade())
+        {
+            return Ok(Some(picture));
+        }
+        let Some(file) = self.file(name)? else { return Ok(None) };
+        let picture = Picture::decode(file).map_err(|error| error.within(format_args!("asset `{name}`")))?;
+        let mut entries = self.entries.lock();
+        match entries.get_mut(name) {
+            // It may have been replaced while we decoded.
+            Some(Entry { file: Stored::Memory { file, .. }, picture: kept }) if *file == picture.file => {
+                *kept = Arc::downgrade(&picture);
+            }
+            _ if self.folder.is_some() => {
+                entries.insert(
+                    name.to_owned(),
+                    Entry { file: Stored::Disk(stamp), picture: Arc::downgrade(&picture) },
+                );
+            }
+            _ => {}
+        }
+        Ok(Some(picture))
+    }
+
+    /// Stores a picture, and says whether the name is new.
+    pub fn put(&self, name: &str, picture: &Arc<Picture>) -> Result<bool> {
+        let _writing = self.writing.lock();
+        self.store(name, picture)
+    }
+
+    /// Stores a picture unless its name is taken. Says whether the asset is now that same file.
+    pub fn offer(&self, name: &str, picture: &Arc<Picture>) -> bool {
+        let _writing = self.writing.lock();
+        match self.file(name) {
+            Ok(None) => self.store(name, picture).is_ok(),
+            Ok(Some(file)) => file == picture.file,
+            Err(_) => false,
+        }
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let _writing = self.writing.lock();
+        if !self.list().iter().any(|asset| asset.name == name) {
+            return Err(self.unknown(name, &[]));
+        }
+        self.path(name).as_deref().map(files::remove).transpose()?;
+        self.entries.lock().remove(name);
+        Ok(())
+    }
+
+    /// Whether something else has replaced, in the folder, an asset that is in use. Says so once.
+    pub fn changed_outside(&self) -> bool {
+        let mut entries = self.entries.lock();
+        let before = entries.len();
+        entries.retain(|name, entry| match entry.file {
+            Stored::Disk(known) if entry.picture.strong_count() > 0 => {
+                self.path(name).and_then(|path| files::stamp(&path)).is_none_or(|stamp| Some(stamp) == known)
+            }
+            _ => true,
+        });
+        entries.len() < before
+    }
+
+    fn store(&self, name: &str, picture: &Arc<Picture>) -> Result<bool> {
+        Self::check_name(name)?;
+        let (assets, bytes) = (self.list(), picture.file.len() as u64);
+        let total =
+            bytes + assets.iter().filter(|asset| asset.name != name).map(|asset| asset.bytes).sum::<u64>();
+        if total > limits().assets {
+            let (total, limit) = (ByteSize(total), ByteSize(limits().assets));
+            return Err(Error::too_large(format!(
+                "the assets would total {total}; the limit is {limit} (--max-assets)"
+            )));
+        }
+        let file = match self.path(name) {
+            Some(path) => files::write(&path, &picture.file).map(|()| Stored::Disk(files::stamp(&path)))?,
+            None => {
+                Stored::Memory { file: picture.file.clone(), _lease: budget::reserve(bytes, "the asset")? }
+            }
+        };
+        self.entries.lock().insert(name.to_owned(), Entry { file, picture: Arc::downgrade(picture) });
+        Ok(assets.iter().all(|asset| asset.name != name))
+    }
+
+    /// The one place where a name becomes a path.
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        Self::check_name(name).ok().and(self.folder.as_ref()).map(|folder| folder.join(name))
+    }
+}

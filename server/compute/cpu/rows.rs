@@ -1,0 +1,60 @@
+//! A grid laid out for SIMD: each row starts on a cache line and has room on both sides.
+
+use crate::base::Grid;
+
+/// Floats in a cache line and in the widest vector. This many lie before each row's first cell.
+pub const PAD: usize = 16;
+
+#[repr(C, align(64))]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Line([f32; PAD]);
+
+pub struct Rows {
+    size: [u32; 2],
+    /// Floats from one row to the next.
+    stride: usize,
+    lines: Vec<Line>,
+}
+
+impl Rows {
+    pub fn zeroed(size: [u32; 2]) -> Self {
+        let stride = PAD + (size[0] as usize).next_multiple_of(PAD) + PAD;
+        Self { size, stride, lines: vec![Line([0.0; PAD]); stride / PAD * size[1] as usize] }
+    }
+
+    pub fn of(grid: &Grid) -> Self {
+        let mut rows = Self::zeroed(grid.size);
+        rows.fill_from(grid);
+        rows
+    }
+
+    pub fn fill_from(&mut self, grid: &Grid) {
+        for (row, values) in self.padded_mut().zip(grid.values.chunks(grid.columns())) {
+            row[PAD..][..values.len()].copy_from_slice(values);
+        }
+    }
+
+    pub fn to_grid(&self) -> Grid {
+        let mut values = Vec::with_capacity(Grid::cells(self.size));
+        (0..self.size[1] as usize)
+            .for_each(|row| values.extend(&self.padded(row)[PAD..][..self.size[0] as usize]));
+        Grid::new(self.size, values)
+    }
+
+    /// A row with its padding.
+    pub fn padded(&self, row: usize) -> &[f32] {
+        &bytemuck::cast_slice(&self.lines)[row * self.stride..][..self.stride]
+    }
+
+    pub fn padded_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        bytemuck::cast_slice_mut(&mut self.lines).chunks_mut(self.stride)
+    }
+
+    pub fn at(&self, [column, row]: [u32; 2]) -> f32 {
+        self.padded(row as usize)[PAD + column as usize]
+    }
+
+    pub fn at_mut(&mut self, [column, row]: [u32; 2]) -> &mut f32 {
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[row as usize * self.stride + PAD + column as usize]
+    }
+}

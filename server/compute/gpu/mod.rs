@@ -1,0 +1,3 @@
+//! The hosts of the compute shaders. State stays on the device, and is read back only when asked for.
+
+pub mod surface;

@@ -1,0 +1,167 @@
+//! The wave kernel: one leapfrog stencil for both ripple rules and the spring mesh.
+//!
+//! `next = h + keep·(h − previous) + pull·ground·(Σ neighbours − 4h) − anchor·h`
+//!
+//! It is written as a change to `h` so that a level surface stays level to the last bit.
+
+use bytemuck::{Pod, Zeroable};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::stamp::StampParams;
+use super::{Backend, Plane, cpu, gpu};
+use crate::base::{Error, Grid, Result, limits};
+
+/// Smaller heights become 0, so that a dying wave never turns into slow denormal numbers.
+pub(super) const FLUSH_BELOW: f32 = 1e-20;
+
+/// The value of the ground where a cell is land, and stays at 0.
+pub const LAND: f32 = -1.0;
+
+/// What happens to a wave at the border of the grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Edges {
+    /// The height is 0 outside the grid, so waves come back upside down.
+    Fixed = 0,
+    /// The border moves freely, so waves come back upright.
+    Free = 1,
+    /// Waves come in again at the opposite side.
+    Wrap = 2,
+    /// Waves leave.
+    Absorb = 3,
+}
+
+/// The coefficients of one substep. Its twin is in `shaders/compute/wave.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct WaveParams {
+    pub keep: f32,
+    pub pull: f32,
+    pub anchor: f32,
+    /// An [`Edges`].
+    pub edges: u32,
+    /// The drag on a cell for each absorbing side that it lies on.
+    pub absorb: f32,
+    /// The share of its height that such a cell loses through each of those sides.
+    pub leak: f32,
+}
+
+/// `∂²h/∂t² = stiffness·(Σ neighbours − 4h) − anchor·h − damping·∂h/∂t`, in seconds.
+#[derive(Clone, Copy)]
+pub struct Equation {
+    pub stiffness: f64,
+    pub anchor: f64,
+    pub damping: f64,
+    pub edges: Edges,
+}
+
+impl Equation {
+    /// Substeps per tick, given how many the last tick took (0 if there was none).
+    ///
+    /// Every change of the substep's length pumps a little energy into the shortest waves, so the
+    /// count is lowered only once it is twice what is needed.
+    pub fn substeps(&self, tick_rate: f64, last: u32) -> u32 {
+        let need = self.need(tick_rate);
+        let fewest = (need.ceil() as u32).max(1);
+        let most = ((2.0 * need).ceil() as u32).min(limits().substeps);
+        if (fewest..=most).contains(&last) { last } else { fewest }
+    }
+
+    /// Refuses an equation that needs more substeps than the limit. `remedy` says what to change.
+    pub fn check(&self, tick_rate: f64, remedy: &str) -> Result<()> {
+        let (need, limit) = (self.need(tick_rate).ceil(), limits().substeps);
+        if need <= limit.into() {
+            return Ok(());
+        }
+        let detail = format!(
+            "this needs {need} substeps per tick, and the limit is {limit} (--max-substeps); {remedy}"
+        );
+        Err(Error::invalid(detail))
+    }
+
+    /// Leapfrog is stable while the fastest mode turns less than 2 radians a step; we allow 1.9.
+    fn need(&self, tick_rate: f64) -> f64 {
+        (8.0 * self.stiffness + self.anchor).sqrt() / tick_rate / 1.9
+    }
+
+    /// What damping leaves of an acceleration's effect over a substep of `dt` seconds.
+    pub fn gain(&self, dt: f64) -> f64 {
+        let decay = self.damping * dt;
+        if decay > 0.0 { -(-decay).exp_m1() / decay } else { 1.0 }
+    }
+
+    /// The coefficients for substeps of `dt` seconds on a grid of `size`.
+    pub fn params(&self, dt: f64, size: [u32; 2]) -> WaveParams {
+        let gain = self.gain(dt);
+        let pull = self.stiffness * dt * dt * gain;
+        WaveParams {
+            keep: (-self.damping * dt).exp() as f32,
+            pull: pull as f32,
+            anchor: (self.anchor * dt * dt * gain) as f32,
+            edges: self.edges as u32,
+            // An absorbing border obeys ∂h/∂n + (∂h/∂t)/c + h/(2r) = 0, as a ring does at a distance
+            // r, taken as half the grid. The last term also lets a raised level drain away.
+            absorb: (self.stiffness.sqrt() * dt * gain) as f32,
+            leak: (2.0 * pull / f64::from(size[0].max(size[1]).max(50))) as f32,
+        }
+    }
+}
+
+impl WaveParams {
+    /// `next = (Σ neighbours / 2 − previous)·decay`, with fixed edges.
+    pub fn classic(decay: f32) -> Self {
+        Self {
+            keep: decay,
+            pull: decay / 2.0,
+            anchor: 1.0 - decay,
+            edges: Edges::Fixed as u32,
+            absorb: 0.0,
+            leak: 0.0,
+        }
+    }
+}
+
+/// The heights of a grid now and one substep ago, on either backend.
+pub trait Surface {
+    fn step(&mut self, params: &WaveParams, substeps: u64);
+
+    /// Adds each stamp to both heights, so that it starts at rest.
+    fn stamp(&mut self, stamps: &[StampParams]);
+
+    /// Sets each cell's factor on `pull`, or [`LAND`]. `None` is 1 everywhere.
+    fn set_ground(&mut self, ground: Option<&Grid>);
+
+    /// Sets the number of the pond that each cell belongs to; a stamp touches one pond only.
+    /// `None` is 0 everywhere.
+    fn set_ponds(&mut self, ponds: Option<&Grid>);
+
+    fn set(&mut self, height: &Grid, previous: &Grid);
+
+    fn height(&self) -> Grid;
+
+    fn previous(&self) -> Grid;
+
+    fn heights_at(&self, cells: &[[u32; 2]]) -> Vec<f32>;
+
+    fn plane(&self) -> Plane;
+
+    /// Keeps the velocity when the number of substeps in a tick changes.
+    fn change_substeps(&mut self, from: u32, to: u32) {
+        if from != 0 && from != to {
+            let (height, mut previous) = (self.height(), self.previous());
+            for (previous, height) in previous.values.iter_mut().zip(&height.values) {
+                *previous = height - (height - *previous) * (from as f32 / to as f32);
+            }
+            self.set(&height, &previous);
+        }
+    }
+}
+
+/// A flat surface at rest.
+pub fn surface(backend: Backend, size: [u32; 2]) -> Box<dyn Surface> {
+    match backend {
+        Backend::Cpu => Box::new(cpu::surface::CpuSurface::new(size)),
+        Backend::Gpu(gpu) => Box::new(gpu::surface::GpuSurface::new(gpu, size)),
+    }
+}

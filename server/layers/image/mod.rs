@@ -1,0 +1,76 @@
+//! The `image` layer: a picture or a colour.
+
+mod look;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+
+use super::kind::{Env, Kind, Needs};
+use crate::base::declare::Color;
+use crate::base::{Error, Result};
+use crate::render::Look;
+
+/// A picture, or a plain colour.
+#[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Params {
+    /// An asset, or one of the built-in pictures.
+    #[schemars(extend("format" = "picture", "examples" = look::BUILT_IN))]
+    source: Option<String>,
+    /// Fills the rectangle behind the picture.
+    #[default(Color::new("transparent"))]
+    color: Color,
+    /// Multiplies the picture.
+    #[default(Color::new("white"))]
+    tint: Color,
+    /// Where it lies, as `[x, y, width, height]` in scene pixels; by default the whole scene.
+    #[schemars(inner(range(min = -1e6, max = 1e6)))]
+    rect: Option<[f64; 4]>,
+    /// How the picture is fitted to the rectangle. Built-in pictures are made to fit it.
+    fit: Fit,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Fit {
+    #[default]
+    Cover,
+    Contain,
+    Stretch,
+    Tile,
+}
+
+pub struct Image {
+    params: Params,
+}
+
+impl Kind for Image {
+    const NAME: &'static str = "image";
+    type Params = Params;
+
+    fn check(params: &Params, _: &Env) -> Result<Needs> {
+        if let Some(rect) = params.rect.filter(|rect| rect[2] < 0.0 || rect[3] < 0.0) {
+            return Err(Error::invalid(format!(
+                "`rect` cannot be {rect:?}; its width and height must be at least 0"
+            )));
+        }
+        Ok(Needs::default().picture("source", &params.source, &look::BUILT_IN))
+    }
+
+    fn new(params: Params, _: &Env) -> Self {
+        Self { params }
+    }
+
+    fn params(&self) -> &Params {
+        &self.params
+    }
+
+    fn configure(&mut self, params: Params, _: &Env) {
+        self.params = params;
+    }
+
+    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
+        Some(Box::new(look::ImageLook::new(&self.params, env)?))
+    }
+}

@@ -1,0 +1,245 @@
+//! A layer of any kind, handled by names and JSON. This is all that the rest of Tarn sees.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::action::{Action, Slice, Task};
+use super::kind::{Env, Field, Kind, Landing, Needs, Saved};
+use crate::base::declare::{self, Modes};
+use crate::base::{Error, Grid, Object, Place, Result, names};
+use crate::render::Look;
+
+/// Everything that is declared about a kind of layer.
+#[derive(Serialize, JsonSchema)]
+pub struct KindInfo {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// The JSON Schema of its parameters.
+    pub params: &'static Value,
+    pub actions: Vec<ActionInfo>,
+    pub fields: &'static [Field],
+    /// Whether weather can land on it.
+    pub catches: bool,
+    #[serde(skip)]
+    complete: fn(Object) -> Result<Object>,
+    #[serde(skip)]
+    plan: fn(Object, Option<&dyn Layer>, &Env) -> Result<Plan>,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct ActionInfo {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// The JSON Schema of its arguments.
+    pub args: &'static Value,
+    #[serde(skip)]
+    pub changes_state: bool,
+    #[serde(skip)]
+    pub changes_params: bool,
+}
+
+/// Checked parameters, ready to be applied.
+pub struct Plan {
+    pub needs: Needs,
+    /// Whether the layer starts afresh.
+    pub restarts: bool,
+    apply: Box<Apply>,
+}
+
+type Apply = dyn FnOnce(Option<Box<dyn Layer>>, &Env) -> Box<dyn Layer>;
+
+impl Plan {
+    /// `layer` is the one that the plan was made for, if any.
+    pub fn apply(self, layer: Option<Box<dyn Layer>>, env: &Env) -> Box<dyn Layer> {
+        (self.apply)(layer, env)
+    }
+}
+
+impl KindInfo {
+    pub fn of<K: Kind>() -> Self {
+        let params = declare::schema::<K::Params>();
+        Self {
+            name: K::NAME,
+            description: params["description"].as_str().unwrap_or_default(),
+            params,
+            actions: K::actions().into_iter().map(|action| action.info).collect(),
+            fields: K::FIELDS,
+            catches: K::CATCHES,
+            complete: |params| Ok(declare::to_object(&declare::parse::<K::Params>(params.into())?)),
+            plan: plan::<K>,
+        }
+    }
+
+    /// Validates parameters on their own, and fills in every default.
+    pub fn complete(&self, params: Object) -> Result<Object> {
+        (self.complete)(params)
+    }
+
+    /// Checks parameters for a new layer, or for an `existing` one of this kind.
+    pub fn plan(&self, params: Object, existing: Option<&dyn Layer>, env: &Env) -> Result<Plan> {
+        (self.plan)(params, existing, env)
+    }
+
+    /// Applies a merge patch to parameters. Changing the mode resets that mode's parameters.
+    pub fn patch(&self, params: &mut Object, patch: Object) {
+        if let Some(modes) = Modes::of(self.params).filter(|modes| patch.contains_key(modes.tag))
+            && let Some(old) = modes.pick(params).filter(|old| Some(*old) != modes.pick(&patch))
+        {
+            params.retain(|key, _| old["properties"].get(key).is_none());
+        }
+        declare::merge(params, patch);
+    }
+
+    pub fn action(&self, name: &str) -> Result<&ActionInfo> {
+        let unknown = || {
+            names::unknown(
+                &format!("{} action", self.name),
+                name,
+                self.actions.iter().map(|action| action.name),
+            )
+        };
+        self.actions.iter().find(|action| action.name == name).ok_or_else(unknown)
+    }
+
+    pub fn field(&self, name: &str) -> Result<&'static Field> {
+        let unknown = || {
+            names::unknown(&format!("{} field", self.name), name, self.fields.iter().map(|field| field.name))
+        };
+        self.fields.iter().find(|field| field.name == name).ok_or_else(unknown)
+    }
+
+    pub fn writable_field(&self, name: &str) -> Result<&'static Field> {
+        let writable = self.fields.iter().filter(|field| field.writable).map(|field| field.name);
+        let read_only =
+            || Error::invalid(format!("the field `{name}` is read-only{}", names::choices("", writable)));
+        Some(self.field(name)?).filter(|field| field.writable).ok_or_else(read_only)
+    }
+}
+
+fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Result<Plan> {
+    let params: K::Params = declare::parse(params.into())?;
+    let needs = K::check(&params, env)?;
+    let existing = existing.and_then(|layer| (layer as &dyn std::any::Any).downcast_ref::<Typed<K>>());
+    let restarts = existing.is_none_or(|layer| layer.kind.must_restart(&params, env));
+    let apply = move |layer: Option<Box<dyn Layer>>, env: &Env| -> Box<dyn Layer> {
+        let kept = layer
+            .filter(|_| !restarts)
+            .and_then(|layer| (layer as Box<dyn std::any::Any>).downcast::<Typed<K>>().ok());
+        match kept {
+            Some(mut layer) => {
+                layer.kind.configure(params, env);
+                layer
+            }
+            None => Box::new(Typed { kind: K::new(params, env), actions: K::actions(), task: None }),
+        }
+    };
+    Ok(Plan { needs, restarts, apply: Box::new(apply) })
+}
+
+/// The methods of [`Kind`] that do not need its types; see there.
+pub trait Layer: std::any::Any {
+    fn params(&self) -> Object;
+    fn step(&mut self, ticks: u32, env: &Env);
+    fn take_landings(&mut self) -> Vec<Landing>;
+    fn catch(&mut self, landings: &[Landing], env: &Env);
+    fn look(&self, env: &Env) -> Option<Box<dyn Look>>;
+    fn status(&self, env: &Env) -> Object;
+
+    /// Starts one of its actions. Call [`Layer::resume`] until it is done, or [`Layer::abandon`] it.
+    fn start(&mut self, action: &str, args: Value, env: &Env) -> Result<()>;
+    fn resume(&mut self, env: &Env) -> Result<Slice>;
+    fn abandon(&mut self);
+
+    fn field_size(&self, field: &str) -> [u32; 2];
+    fn read(&self, field: &str) -> Grid;
+    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32>;
+    fn place(&self) -> (Option<Place>, Option<f64>);
+    /// If writing the field takes over the size of the map: what the layer would need then.
+    fn needs_after_write(&self, field: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>>;
+    fn write(&mut self, field: &str, grid: Grid, place: Option<Place>, env: &Env);
+
+    fn save(&self) -> Saved;
+    fn load(&mut self, saved: Saved, env: &Env) -> Result<()>;
+}
+
+struct Typed<K> {
+    kind: K,
+    actions: Vec<Action<K>>,
+    task: Option<Task<K>>,
+}
+
+impl<K: Kind> Layer for Typed<K> {
+    fn params(&self) -> Object {
+        declare::to_object(self.kind.params())
+    }
+
+    fn step(&mut self, ticks: u32, env: &Env) {
+        self.kind.step(ticks, env);
+    }
+
+    fn take_landings(&mut self) -> Vec<Landing> {
+        self.kind.take_landings()
+    }
+
+    fn catch(&mut self, landings: &[Landing], env: &Env) {
+        self.kind.catch(landings, env);
+    }
+
+    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
+        self.kind.look(env)
+    }
+
+    fn status(&self, env: &Env) -> Object {
+        self.kind.status(env)
+    }
+
+    fn start(&mut self, action: &str, args: Value, env: &Env) -> Result<()> {
+        let action = self.actions.iter().find(|known| known.info.name == action);
+        self.task = action.map(|action| (action.start)(&mut self.kind, args, env)).transpose()?;
+        Ok(())
+    }
+
+    fn resume(&mut self, env: &Env) -> Result<Slice> {
+        let Some(mut task) = self.task.take() else { return Ok(Slice::Done(Value::Null)) };
+        let slice = task(&mut self.kind, env)?;
+        self.task = matches!(slice, Slice::More(_)).then_some(task);
+        Ok(slice)
+    }
+
+    fn abandon(&mut self) {
+        self.task = None;
+    }
+
+    fn field_size(&self, field: &str) -> [u32; 2] {
+        self.kind.field_size(field)
+    }
+
+    fn read(&self, field: &str) -> Grid {
+        self.kind.read(field)
+    }
+
+    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
+        self.kind.read_cells(field, cells)
+    }
+
+    fn place(&self) -> (Option<Place>, Option<f64>) {
+        self.kind.place()
+    }
+
+    fn needs_after_write(&self, field: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>> {
+        self.kind.params_after_write(field, size).map(|params| K::check(&params, env))
+    }
+
+    fn write(&mut self, field: &str, grid: Grid, place: Option<Place>, env: &Env) {
+        self.kind.write(field, grid, place, env);
+    }
+
+    fn save(&self) -> Saved {
+        self.kind.save()
+    }
+
+    fn load(&mut self, saved: Saved, env: &Env) -> Result<()> {
+        self.kind.load(saved, env)
+    }
+}

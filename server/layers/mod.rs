@@ -1,0 +1,24 @@
+//! The kinds of layer. Each folder implements [`Kind`]; everything above sees only [`Layer`].
+
+mod action;
+mod image;
+mod kind;
+mod layer;
+mod ripples;
+
+use std::sync::LazyLock;
+
+pub use action::Slice;
+pub use kind::{Env, Landing, Needs, Saved};
+pub use layer::{ActionInfo, KindInfo, Layer, Plan};
+
+use crate::base::{Result, names};
+
+/// Every kind. A new one is a new folder and a line here.
+pub static KINDS: LazyLock<Vec<KindInfo>> =
+    LazyLock::new(|| vec![KindInfo::of::<image::Image>(), KindInfo::of::<ripples::Ripples>()]);
+
+pub fn kind(name: &str) -> Result<&'static KindInfo> {
+    let unknown = || names::unknown("layer kind", name, KINDS.iter().map(|kind| kind.name)).in_body();
+    KINDS.iter().find(|kind| kind.name == name).ok_or_else(unknown)
+}
