@@ -18,6 +18,8 @@ mod options;
 mod picture;
 mod raw;
 mod shading;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tif;
 

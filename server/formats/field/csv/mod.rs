@@ -80,6 +80,7 @@ struct Title {
     cells: usize,
     /// Whether it starts with an empty cell, as a header over row labels does.
     is_indented: bool,
+    ends_empty: bool,
     /// Whether it is `,0,1,2…`: pandas' header, or a row that happens to look like it.
     is_numeric: bool,
     /// Why it may be a mistyped row instead.
@@ -152,12 +153,15 @@ impl<'a> Table<'a> {
                 "there is no row of numbers, separated by commas, semicolons, tabs or spaces",
             ));
         }
-        layout.cells = width - usize::from(ends_empty);
-        let header = title.filter(|title| title.is_indented && title.cells == width);
+        let header = title.filter(|title| title.cells == width);
+        // An empty last column is a trailing separator, unless the header has a name for it.
+        layout.cells =
+            width - usize::from(ends_empty && header.as_ref().is_none_or(|header| header.ends_empty));
+        let header = header.filter(|header| header.is_indented);
         layout.has_labels = header.is_some() && first_label.is_some() && layout.cells > 1;
         // What looked like pandas' header has no row labels under it, so it is a row.
         if let Some(header) = header.filter(|header| header.is_numeric && !layout.has_labels) {
-            (layout.start, layout.rows, layout.cells) = (header.offset, layout.rows + 1, width);
+            (layout.start, layout.rows) = (header.offset, layout.rows + 1);
         }
         Ok(layout)
     }
@@ -172,7 +176,9 @@ impl<'a> Table<'a> {
             let offset = record.position().map_or(0, |position| position.byte() as usize);
             let cells = record.iter().filter(|cell| self.separator != b' ' || !cell.is_empty());
             let cells: Vec<_> = cells.map(unquoted).collect();
-            if !matches!(cells[..], [] | [""]) && !is_comment(cells[0]) {
+            // A lone `""` is how pandas writes no data in a single column.
+            let is_blank = cells.is_empty() || (cells == [""] && !record[0].is_empty());
+            if !is_blank && !is_comment(cells[0]) {
                 visit(offset, &cells).map_err(|error| self.at(offset, error))?;
             }
         }
@@ -192,24 +198,19 @@ impl Title {
                 "this is a list of x, y, z points; a map is a table with a cell for each height",
             ));
         }
-        let is_indented = cells[0].is_empty();
+        let (is_indented, ends_empty) = (cells[0].is_empty(), cells[cells.len() - 1].is_empty());
+        let title =
+            Self { offset, cells: cells.len(), is_indented, ends_empty, is_numeric: false, doubt: None };
         let Some(word) = cells.iter().find(|cell| !notation::is_cell(cell)) else {
-            let counts =
-                is_indented && cells[1..].iter().enumerate().all(|(index, cell)| cell.parse() == Ok(index));
-            return Ok(counts.then_some(Self {
-                offset,
-                cells: cells.len(),
-                is_indented,
-                is_numeric: true,
-                doubt: None,
-            }));
+            let counts = cells[1..].iter().enumerate().all(|(index, cell)| cell.parse() == Ok(index));
+            return Ok((is_indented && counts).then_some(Self { is_numeric: true, ..title }));
         };
-        let is_number = |cell: &&&str| !cell.is_empty() && notation::is_cell(cell);
-        let (numbers, filled) =
-            (cells.iter().filter(is_number).count(), cells.iter().filter(|cell| !cell.is_empty()).count());
-        let doubtful = 2 * numbers > filled || (2 * numbers == filled && is_number(&&cells[0]));
-        let doubt = doubtful.then(|| format!("{} is not a number", names::quoted(word)));
-        Ok(Some(Self { offset, cells: cells.len(), is_indented, is_numeric: false, doubt }))
+        let is_number = |cell: &str| !cell.is_empty() && notation::is_cell(cell);
+        let numbers = cells.iter().filter(|cell| is_number(cell)).count();
+        let words = cells.iter().filter(|cell| !cell.is_empty()).count() - numbers;
+        let is_doubtful = numbers > words || (numbers == words && is_number(cells[0]));
+        let doubt = is_doubtful.then(|| format!("{} is not a number", names::quoted(word)));
+        Ok(Some(Self { doubt, ..title }))
     }
 }
 

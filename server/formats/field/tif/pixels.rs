@@ -1,15 +1,16 @@
 //! A TIFF's samples, from strips or tiles, side by side or in planes.
 
-use tiff::ColorType;
 use tiff::decoder::ChunkType;
-use tiff::tags::{SampleFormat, Tag};
+use tiff::tags::{ByteOrder, Tag};
 
+use super::codec::{self, Codec, Predictor};
 use super::{Decoder, failed, unsupported};
 use crate::base::Result;
 use crate::formats::field::bands::Bands;
-use crate::formats::field::binary::{Kind, NATIVE, Number};
-use crate::formats::field::import::{cut_off, scratch};
-use crate::formats::field::{ImportOptions, Imported, no_data};
+use crate::formats::field::binary::{Kind, Number};
+use crate::formats::field::import::{cut_off, damaged, scratch};
+use crate::formats::field::options::Endian;
+use crate::formats::field::{Format, ImportOptions, Imported, no_data};
 
 /// Reads the decoder's current image, with `void` as its no-data value.
 pub fn read(decoder: &mut Decoder, options: &ImportOptions, void: Option<f64>) -> Result<Imported> {
@@ -19,155 +20,151 @@ pub fn read(decoder: &mut Decoder, options: &ImportOptions, void: Option<f64>) -
     let reading = storage.bands.reading(options)?;
     let (chunk_columns, chunk_rows) = decoder.chunk_dimensions();
     let (chunk_rows, across) = (chunk_rows.min(rows), columns.div_ceil(chunk_columns));
-    let _chunk = scratch(storage.chunk_bytes(decoder))?;
+    // A chunk as it is stored, and a few of its rows as `f64`.
+    let row_samples = u64::from(chunk_columns) * count as u64;
+    let _chunk =
+        scratch(row_samples.saturating_mul(u64::from(chunk_rows) * storage.bits.div_ceil(8) as u64 + 24))?;
     let mut imported = Imported::blank([columns.into(), rows.into()])?;
 
     let chunks = across * rows.div_ceil(chunk_rows);
-    let mut planes = vec![Plane::default(); storage.planes];
+    let row_bytes = (chunk_columns as usize * count / storage.planes * storage.bits).div_ceil(8);
+    let mut planes = vec![Vec::new(); storage.planes];
     let (mut numbers, mut samples) = (Vec::new(), Vec::new());
+    // The no-data value is that of a band, so it says nothing about what colours decode to.
+    let marker = void.filter(|_| options.encoding.is_none());
     for chunk in 0..chunks {
-        for (index, plane) in (chunk..).step_by(chunks as usize).zip(&mut planes) {
-            plane.load(decoder, &storage, index)?;
-        }
         let (left, top) = (chunk % across * chunk_columns, chunk / across * chunk_rows);
-        let width = chunk_columns.min(columns - left) as usize;
+        let (width, height) =
+            (chunk_columns.min(columns - left) as usize, chunk_rows.min(rows - top) as usize);
+        for (index, plane) in (chunk..).step_by(chunks as usize).zip(&mut planes) {
+            plane.resize(row_bytes * height, 0);
+            storage.unpack(decoder, index, row_bytes, plane)?;
+        }
         samples.resize(width * count, 0.0);
-        for row in 0..chunk_rows.min(rows - top) as usize {
+        for row in 0..height {
             for (band, plane) in planes.iter().enumerate() {
                 let slots = samples[band..].iter_mut().step_by(storage.planes);
-                match plane.row(row) {
-                    Some(bytes) => {
-                        storage.decode(bytes, &mut numbers);
-                        slots.zip(&numbers).for_each(|(slot, number)| *slot = *number);
-                    }
-                    None => slots.for_each(|slot| *slot = void.unwrap_or(0.0)),
+                if let Some(bytes) = plane.chunks_exact(row_bytes).nth(row) {
+                    storage.decode(bytes, &mut numbers);
+                    slots.zip(&numbers).for_each(|(slot, number)| *slot = *number);
+                } else {
+                    slots.for_each(|slot| *slot = void.unwrap_or(0.0));
                 }
             }
-            let cells =
-                &mut imported.grid.values[(top as usize + row) * columns as usize + left as usize..][..width];
-            // The no-data value is that of a band, so it says nothing about what colours decode to.
-            let void = void.filter(|_| options.encoding.is_none());
-            reading.fill(&samples, cells, |value| no_data::unmarked(value, void))?;
+            let start = (top as usize + row) * columns as usize + left as usize;
+            let cells = &mut imported.grid.values[start..start + width];
+            reading.fill(&samples, cells, |value| no_data::unmarked(value, marker))?;
         }
     }
     Ok(imported)
 }
 
 /// How an image's samples are stored.
-struct Storage {
+struct Storage<'a> {
     bands: Bands,
     /// 1 if the bands lie side by side, else their number.
     planes: usize,
     bits: usize,
-    number: Number,
-    /// The length in the file of each strip or tile.
-    lengths: Vec<u64>,
+    /// `None` for unsigned samples that are packed bit by bit.
+    number: Option<Number>,
+    /// `None` for JPEG, which is left to the decoder.
+    codec: Option<Codec>,
+    predictor: Predictor,
+    chunks: Vec<&'a [u8]>,
 }
 
-impl Storage {
-    fn of(decoder: &mut Decoder) -> Result<Self> {
-        let mut tag =
-            |tag| Ok(decoder.find_tag_unsigned_vec::<u16>(tag).map_err(failed)?.unwrap_or_default());
-        let tags: [Result<Vec<u16>>; 4] =
-            [Tag::Compression, Tag::SampleFormat, Tag::PlanarConfiguration, Tag::ExtraSamples].map(&mut tag);
-        let [compression, sample_format, planar, extra] = tags;
-        match compression?[..] {
-            [34887] => return Err(unsupported("LERC compression")),
-            [34925] => return Err(unsupported("LZMA compression")),
-            _ => {}
+impl<'a> Storage<'a> {
+    fn of(decoder: &mut Decoder<'a>) -> Result<Self> {
+        let mut last = |tag, default| -> Result<u16> {
+            let values = decoder.find_tag_unsigned_vec(tag).map_err(failed)?;
+            Ok(values.and_then(|values| values.last().copied()).unwrap_or(default))
+        };
+        let (count, bits) =
+            (usize::from(last(Tag::SamplesPerPixel, 1)?), usize::from(last(Tag::BitsPerSample, 1)?));
+        let is_color = match last(Tag::PhotometricInterpretation, 1)? {
+            // Like GDAL, take the numbers of white-is-zero, a palette or a mask as they are.
+            0 | 1 | 3 | 4 => false,
+            2 if count >= 3 => true,
+            _ => return Err(unsupported("its colours are neither grey nor RGB")),
+        };
+        let has_alpha = count > if is_color { 3 } else { 1 } && matches!(last(Tag::ExtraSamples, 0)?, 1 | 2);
+        let kind = match last(Tag::SampleFormat, 1)? {
+            1 => Kind::Unsigned,
+            2 => Kind::Signed,
+            3 => Kind::Float,
+            _ => return Err(unsupported("its samples are not real numbers")),
+        };
+        let number = Number::new(kind, bits / 8, Endian::Little).filter(|_| bits.is_multiple_of(8));
+        if number.is_none() && (kind != Kind::Unsigned || bits > 23) {
+            return Err(unsupported(format!("{bits}-bit samples")));
         }
-        let color = decoder.colortype().map_err(failed)?;
-        let (count, bits) = (usize::from(color.num_samples()), usize::from(color.bit_depth()));
-        let (is_color, has_alpha) = match color {
-            ColorType::RGB(_) => (true, false),
-            ColorType::RGBA(_) => (true, true),
-            ColorType::Gray(_) | ColorType::Multiband { .. } => {
-                (false, count > 1 && matches!(extra?.last(), Some(1 | 2)))
+        let (codec, takes_predictor) = match last(Tag::Compression, 1)? {
+            7 if bits == 8 => (None, false),
+            34887 => return Err(unsupported("LERC compression")),
+            code => {
+                let codec = codec::codec(code).ok_or_else(|| unsupported(format!("compression {code}")))?;
+                (Some(codec), !matches!(code, 1 | 32773))
             }
-            _ => return Err(unsupported(format!("its colours are {color:?}"))),
         };
-        let kind = match sample_format?.first().map(|&code| SampleFormat::from_u16_exhaustive(code)) {
-            None | Some(SampleFormat::Uint) => Kind::Unsigned,
-            Some(SampleFormat::Int) => Kind::Signed,
-            Some(SampleFormat::IEEEFP) => Kind::Float,
-            Some(_) => return Err(unsupported("its samples are not real numbers")),
+        let predictor = match last(Tag::Predictor, 1)? {
+            2 if takes_predictor => Predictor::Horizontal,
+            3 if takes_predictor => Predictor::FloatingPoint,
+            _ => Predictor::None,
         };
-        let number = Number::new(kind, bits.div_ceil(8), NATIVE).filter(|_| bits.is_power_of_two());
-        Ok(Self {
-            bands: Bands { count, is_color, has_alpha, is_8_bit: bits == 8 },
-            planes: if planar? == [2] { count } else { 1 },
-            bits,
-            number: number.ok_or_else(|| unsupported(format!("{bits}-bit samples")))?,
-            lengths: chunk_lengths(decoder)?,
-        })
+        let planes = if last(Tag::PlanarConfiguration, 1)? == 2 { count } else { 1 };
+        let bands = Bands { count, is_color, has_alpha, is_8_bit: bits == 8 };
+        Ok(Self { bands, planes, bits, number, codec, predictor, chunks: chunks(decoder)? })
     }
 
-    /// An upper estimate of the memory that one strip or tile takes while it is decoded.
-    fn chunk_bytes(&self, decoder: &mut Decoder) -> u64 {
-        let (columns, rows) = decoder.chunk_dimensions();
-        let rows = if decoder.get_chunk_type() == ChunkType::Strip {
-            decoder.chunk_data_dimensions(0).1
-        } else {
-            rows
-        };
-        let samples_in_a_row = u64::from(columns) * self.bands.count as u64;
-        samples_in_a_row.saturating_mul(u64::from(rows) * self.number.bytes as u64 + 24)
-    }
-
-    fn decode(&self, bytes: &[u8], numbers: &mut Vec<f64>) {
-        if self.bits >= 8 {
-            return self.number.decode(bytes, numbers);
-        }
-        let unpack = |&byte: &u8| {
-            (0..8).step_by(self.bits).map(move |used| f64::from(byte << used >> (8 - self.bits)))
-        };
-        numbers.clear();
-        numbers.extend(bytes.iter().flat_map(unpack));
-    }
-}
-
-/// Refuses a file that ends before its last strip or tile does.
-fn chunk_lengths(decoder: &mut Decoder) -> Result<Vec<u64>> {
-    let [offsets, lengths] = match decoder.get_chunk_type() {
-        ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
-        ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
-    }
-    .map(|tag| decoder.get_tag_u64_vec(tag).map_err(failed));
-    let (offsets, lengths) = (offsets?, lengths?);
-    let end = offsets
-        .iter()
-        .zip(&lengths)
-        .map(|(offset, length)| offset.saturating_add(*length))
-        .max()
-        .unwrap_or(0);
-    let file_length = decoder.inner().get_ref().len() as u64;
-    if end > file_length {
-        Err(cut_off(format!("it has {file_length} of at least {end} bytes")))
-    } else {
-        Ok(lengths)
-    }
-}
-
-/// One unpacked strip or tile; empty if a sparse file leaves it out.
-#[derive(Clone, Default)]
-struct Plane {
-    bytes: Vec<u8>,
-    row_bytes: usize,
-}
-
-impl Plane {
-    fn load(&mut self, decoder: &mut Decoder, storage: &Storage, index: u32) -> Result<()> {
-        self.bytes.clear();
-        if storage.lengths.get(index as usize) == Some(&0) {
+    /// Fills `out` with the first rows of a chunk, little-endian; empties it if a sparse file leaves the chunk out.
+    fn unpack(&self, decoder: &mut Decoder, index: u32, row_bytes: usize, out: &mut Vec<u8>) -> Result<()> {
+        let packed = self.chunks[index as usize];
+        if packed.is_empty() {
+            out.clear();
             return Ok(());
         }
-        let (columns, rows) = decoder.chunk_data_dimensions(index);
-        self.row_bytes = (columns as usize * storage.bands.count / storage.planes * storage.bits).div_ceil(8);
-        self.bytes.resize(self.row_bytes * rows as usize, 0);
-        decoder.read_chunk_bytes(index, &mut self.bytes).map_err(failed)
+        let Some(codec) = self.codec else {
+            let mut pixels = tiff::decoder::DecodingResult::U8(Vec::new());
+            decoder.read_chunk_to_buffer(&mut pixels, index, row_bytes).map_err(failed)?;
+            out.iter_mut().zip(pixels.as_buffer(0).as_bytes()).for_each(|(out, &byte)| *out = byte);
+            return Ok(());
+        };
+        codec(packed, out)
+            .map_err(|error| damaged(Format::Tif, format!("strip or tile {index}: {error}")))?;
+        let endian = if decoder.byte_order() == ByteOrder::BigEndian { Endian::Big } else { Endian::Little };
+        if let Some(number) = self.number {
+            let samples = self.bands.count / self.planes;
+            out.chunks_exact_mut(row_bytes)
+                .for_each(|row| self.predictor.undo(row, samples, number.bytes, endian));
+        }
+        Ok(())
     }
 
-    fn row(&self, row: usize) -> Option<&[u8]> {
-        self.bytes.get(row * self.row_bytes..(row + 1) * self.row_bytes).filter(|bytes| !bytes.is_empty())
+    fn decode(&self, row: &[u8], numbers: &mut Vec<f64>) {
+        if let Some(number) = self.number {
+            return number.decode(row, numbers);
+        }
+        let bit = |index: usize| u32::from(row[index / 8] >> (7 - index % 8) & 1);
+        let sample =
+            |start: usize| (start..start + self.bits).fold(0, |sample, index| sample << 1 | bit(index));
+        numbers.clear();
+        numbers.extend((0..row.len() * 8 / self.bits).map(|index| f64::from(sample(index * self.bits))));
     }
+}
+
+/// The stored bytes of each strip or tile.
+fn chunks<'a>(decoder: &mut Decoder<'a>) -> Result<Vec<&'a [u8]>> {
+    let tags = match decoder.get_chunk_type() {
+        ChunkType::Strip => [Tag::StripOffsets, Tag::StripByteCounts],
+        ChunkType::Tile => [Tag::TileOffsets, Tag::TileByteCounts],
+    };
+    let [offsets, lengths] = tags.map(|tag| decoder.get_tag_u64_vec(tag).map_err(failed));
+    let file = *decoder.inner().get_ref();
+    let chunk = |(offset, length): (u64, u64)| {
+        let end = offset.saturating_add(length);
+        let bytes = usize::try_from(end).ok().and_then(|end| file.get(offset as usize..end));
+        bytes
+            .ok_or_else(|| cut_off(format!("it has {} bytes, but a strip or tile ends at {end}", file.len())))
+    };
+    offsets?.into_iter().zip(lengths?).map(chunk).collect()
 }
