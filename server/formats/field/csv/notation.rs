@@ -1,7 +1,7 @@
 //! Numbers as people write them: with a decimal point or comma, and marks between thousands.
 
-use super::text;
 use crate::base::{Error, Result, names};
+use crate::formats::field::text;
 
 /// What never stands for a decimal mark between groups of digits.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];

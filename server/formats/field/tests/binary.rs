@@ -139,7 +139,7 @@ fn an_option_that_does_not_suit_the_format_is_refused_by_name() {
         ("r16?for=unreal&endian=big", "little-endian"),
         ("png?size=9000,1", "the limit is 8193"),
         ("hgt", "not exported"),
-        ("pgn", "did you mean `png`"),
+        ("pgn", "choose from npy, json"),
     ] {
         assert_refused(export(request, &land), cause);
     }

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::*;
 
 /// Enough to reach every header field of these small files several times.
-const MUTANTS: usize = 400;
+const MUTANTS: usize = 1000;
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let map =

@@ -39,6 +39,7 @@ fn doubtful_tables_are_refused_with_their_line() {
     for (text, cause) in [
         ("1,2,3\n4,5", "line 2: the first row has 3 cells, but this one has 2"),
         ("Title\r\n1,2,3\r\n\r\n4,five,6\r\n", "line 4: cell 2: `five` is not a number"),
+        ("1;2;3\n4", "line 2: the first row has 3 cells"),
         ("1,2,e\n4,5,6", "line 1: `e` is not a number"),
         ("1,234\t2,500", "`1,234` is ambiguous"),
         ("1,5;2.5", "decimal mark is `,`"),
