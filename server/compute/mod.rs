@@ -3,9 +3,16 @@
 //! and the one interface that hides which twin runs.
 
 mod cpu;
+pub mod flow;
 mod gpu;
+pub mod land;
+mod network;
+pub mod noise;
 mod plane;
+pub mod rivers;
+pub mod shallow_water;
 pub mod stamp;
+pub mod talus;
 pub mod wave;
 
 pub use plane::Plane;

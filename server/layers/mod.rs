@@ -5,6 +5,7 @@ mod image;
 mod kind;
 mod layer;
 mod ripples;
+mod terrain;
 
 use std::sync::LazyLock;
 
@@ -15,8 +16,13 @@ pub use layer::{ActionInfo, KindInfo, Layer, Plan};
 use crate::base::{Result, names};
 
 /// Every kind. A new one is a new folder and a line here.
-pub static KINDS: LazyLock<Vec<KindInfo>> =
-    LazyLock::new(|| vec![KindInfo::of::<image::Image>(), KindInfo::of::<ripples::Ripples>()]);
+pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
+    vec![
+        KindInfo::of::<image::Image>(),
+        KindInfo::of::<ripples::Ripples>(),
+        KindInfo::of::<terrain::Terrain>(),
+    ]
+});
 
 pub fn kind(name: &str) -> Result<&'static KindInfo> {
     let unknown = || names::unknown("layer kind", name, KINDS.iter().map(|kind| kind.name)).in_body();

@@ -1,6 +1,12 @@
 //! The native kernels: SIMD chosen at run time, on all cores. No result depends on how many there are.
 
+mod cells;
+pub mod flow;
+pub mod land;
+pub mod noise;
 mod rows;
+mod shallow_water;
 pub mod surface;
 mod sweep;
+mod talus;
 mod wave;

@@ -1,0 +1,96 @@
+//! The noise kernel: fractal gradient noise as a function of the place on the map, not of the cell.
+
+use std::f64::consts::TAU;
+
+use bytemuck::{Pod, Zeroable};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+
+use super::cpu;
+use crate::base::hash::{hash2, unit};
+
+const MOST_OCTAVES: usize = 24;
+/// Beyond this many features across the map, `f32` cannot place a point within one.
+const HIGHEST_FREQUENCY: f64 = 262_144.0;
+/// The range is measured on a grid of this size, whatever the map's, so that all sizes agree.
+const PROBE: [u32; 2] = [96, 96];
+/// The probe misses the very highest and lowest cell by about this much of the way.
+const PROBE_REACH: f32 = 0.985;
+
+/// The fractal noise that the land starts as.
+#[derive(Clone, Copy, Debug, PartialEq, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Noise {
+    /// How many ever finer layers are added up.
+    #[default = 12]
+    #[schemars(range(min = 1, max = 24))]
+    pub octaves: u32,
+    /// Features across the map's longer side, in the first octave.
+    #[default = 1.0]
+    #[schemars(range(min = 0.01, max = 4096), extend("x-slider" = [0.5, 8]))]
+    pub frequency: f64,
+    /// Each octave's height over that of the one before.
+    #[default = 0.5]
+    #[schemars(range(min = 0, max = 2), extend("x-slider" = [0.2, 0.8]))]
+    pub persistence: f64,
+    /// Each octave's frequency over that of the one before.
+    #[default = 2.0]
+    #[schemars(range(min = 1, max = 16), extend("x-slider" = [1.5, 3]))]
+    pub lacunarity: f64,
+    /// Folds each octave into sharp crests.
+    pub ridged: bool,
+}
+
+/// Its twin is in `shaders/compute/noise.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct NoiseParams {
+    /// A cell's width and height, where the map's longer side is 1.
+    pub cell: [f32; 2],
+    pub count: u32,
+    pub ridged: u32,
+    /// The sum of the octaves is multiplied by the first, and the second is added.
+    pub stretch: [f32; 4],
+    pub octaves: [Octave; MOST_OCTAVES],
+}
+
+/// Each octave is turned and shifted at random, so that no direction or point stands out.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Octave {
+    /// The cosine and sine of its angle, times its frequency.
+    pub turn: [f32; 2],
+    pub shift: [f32; 2],
+    pub weight: f32,
+    pub seed: u32,
+    padding: [u32; 2],
+}
+
+impl Noise {
+    /// The parameters that give heights from about −1 to 1 on a grid of `size`.
+    pub fn params(&self, seed: u32, size: [u32; 2]) -> NoiseParams {
+        let frequency = |index: usize| self.frequency * self.lacunarity.powi(index as i32);
+        let octaves = std::array::from_fn(|index| {
+            let seed = hash2(seed, index as u32);
+            let (sin, cos) = (TAU * f64::from(unit(hash2(seed, 0)))).sin_cos();
+            Octave {
+                turn: [cos, sin].map(|part| (part * frequency(index)) as f32),
+                shift: [1, 2].map(|axis| unit(hash2(seed, axis))),
+                weight: self.persistence.powi(index as i32) as f32,
+                seed,
+                padding: [0; 2],
+            }
+        });
+        let count = (0..self.octaves as usize)
+            .take_while(|&index| frequency(index) <= HIGHEST_FREQUENCY)
+            .count() as u32;
+        let side = size[0].max(size[1]) as f32;
+        let cell = [0, 1].map(|axis| size[axis] as f32 / side / PROBE[axis] as f32);
+        let probe =
+            NoiseParams { cell, count, ridged: self.ridged.into(), stretch: [1.0, 0.0, 0.0, 0.0], octaves };
+        let [low, high] = cpu::noise::noise(&probe, PROBE).range().unwrap_or_default();
+        let gain = 2.0 * PROBE_REACH / (high - low).max(1e-6);
+        NoiseParams { cell: [1.0 / side; 2], stretch: [gain, -gain * (low + high) / 2.0, 0.0, 0.0], ..probe }
+    }
+}

@@ -1,0 +1,175 @@
+// Paints the land's colour and light, one texel for each height. No data is transparent.
+// include shared/land
+// include shared/screen
+
+struct PaintParams {
+    sun: vec3f,
+    shadow_steps: u32,
+    low: f32,
+    per_relief: f32,
+    sea: f32,
+    steepness: f32,
+    per_cell: f32,
+    shrink: f32,
+    palette: u32,
+    padding: u32,
+}
+
+const DESERT = 1u;
+const HILLSHADE = 2u;
+const HEIGHT = 3u;
+const EROSION = 4u;
+
+@group(0) @binding(0) var<uniform> params: PaintParams;
+@group(0) @binding(1) var heights: texture_2d<f32>;
+// These three are a single texel of 0 where there is none. `extra` is the flow, or for the
+// `erosion` palette the heights at the start.
+@group(0) @binding(2) var water: texture_2d<f32>;
+@group(0) @binding(3) var extra: texture_2d<f32>;
+@group(0) @binding(4) var snow: texture_2d<f32>;
+@group(0) @binding(5) var bilinear: sampler;
+
+struct Spot {
+    cell: vec2i,
+    height: f32,
+    // 1, or 0 for no data.
+    known: f32,
+    // The slope of a drop of 1 from one texel to the next.
+    per_drop: f32,
+    normal: vec3f,
+    // The slope up to the four neighbours, on average: positive in a gully.
+    bend: f32,
+}
+
+fn value_at(grid: texture_2d<f32>, cell: vec2i) -> f32 {
+    return textureLoad(grid, clamp(cell, vec2i(0), vec2i(textureDimensions(grid)) - 1), 0).x;
+}
+
+fn rise_to(spot: Spot, offset: vec2i) -> f32 {
+    let there = value_at(heights, spot.cell + offset);
+    return (select(spot.height, there, is_known(there)) - spot.height) * spot.per_drop;
+}
+
+// The rises to the left, right, up and down.
+fn rises_at(spot: Spot, reach: i32) -> vec4f {
+    return vec4f(rise_to(spot, vec2i(-reach, 0)), rise_to(spot, vec2i(reach, 0)), rise_to(spot, vec2i(0, -reach)), rise_to(spot, vec2i(0, reach)));
+}
+
+fn longer_side() -> f32 {
+    let size = textureDimensions(heights);
+    return f32(max(size.x, size.y));
+}
+
+fn spot_at(pixel: Pixel) -> Spot {
+    var spot: Spot;
+    spot.cell = vec2i(pixel.position.xy);
+    let height = textureLoad(heights, spot.cell, 0).x;
+    spot.known = f32(is_known(height));
+    spot.height = select(params.low, height, is_known(height));
+    spot.per_drop = params.steepness * longer_side();
+    let rises = clamp(rises_at(spot, 1), vec4f(-1e6), vec4f(1e6));
+    spot.normal = normalize(vec3f(rises.xz - rises.yw, 2.0));
+    spot.bend = dot(rises, vec4f(0.25));
+    return spot;
+}
+
+// 0 in the shadow of other land, 1 in full sun.
+fn sunshine(spot: Spot, above: f32) -> f32 {
+    let level = length(params.sun.xy);
+    var horizon = -1.0;
+    for (var step = 1u; step <= params.shadow_steps; step++) {
+        let along = f32(step) / f32(params.shadow_steps);
+        let distance = 1.5 + 0.3 * longer_side() * along * along;
+        let rise = rise_to(spot, vec2i(round(params.sun.xy / level * distance)));
+        horizon = max(horizon, (rise - above * spot.per_drop) / distance);
+    }
+    return smoothstep(-0.1, 0.1, params.sun.z / level - horizon);
+}
+
+// Blends five colours at even steps from 0 to 1.
+fn ramp(a: vec3f, b: vec3f, c: vec3f, d: vec3f, e: vec3f, t: f32) -> vec3f {
+    let parts = saturate(4.0 * t - vec4f(0.0, 1.0, 2.0, 3.0));
+    return a + (b - a) * parts.x + (c - b) * parts.y + (d - c) * parts.z + (e - d) * parts.w;
+}
+
+// `altitude` is 0 to 1 over the dry land, `steep` is 0 on the level, and `hollow` is positive in valleys.
+fn green_land(altitude: f32, steep: f32, hollow: f32) -> vec3f {
+    let cover = ramp(vec3f(0.47, 0.56, 0.29), vec3f(0.30, 0.45, 0.23), vec3f(0.36, 0.45, 0.25), vec3f(0.56, 0.53, 0.37), vec3f(0.58, 0.55, 0.50), altitude - 0.5 * hollow + 0.1 * steep);
+    let rock = mix(vec3f(0.55, 0.49, 0.41), vec3f(0.50, 0.48, 0.48), altitude);
+    return mix(cover, rock, smoothstep(0.38, 0.62, steep + 0.42 * altitude - 0.8 * hollow - 0.1));
+}
+
+fn desert_land(altitude: f32, steep: f32, hollow: f32) -> vec3f {
+    let layers = 0.05 * sin(70.0 * altitude) * sin(23.0 * altitude);
+    let rock = ramp(vec3f(0.72, 0.52, 0.36), vec3f(0.70, 0.40, 0.26), vec3f(0.78, 0.52, 0.33), vec3f(0.62, 0.35, 0.25), vec3f(0.84, 0.70, 0.53), altitude) + layers;
+    return mix(vec3f(0.86, 0.73, 0.53), rock, smoothstep(0.02, 0.2, steep + 0.2 * altitude - 0.4 * hollow));
+}
+
+@fragment
+fn land(pixel: Pixel) -> @location(0) vec4f {
+    let spot = spot_at(pixel);
+    let reach = max(2.0, round(longer_side() / 70.0));
+    let valley = dot(rises_at(spot, i32(reach)), vec4f(0.25)) / reach;
+    let hollow = clamp(0.5 * valley + 0.4 * spot.bend, -0.3, 0.3);
+    let shore = saturate((params.sea - params.low) * params.per_relief);
+    let altitude = saturate(((spot.height - params.low) * params.per_relief - shore) / max(1.0 - shore, 0.01));
+    let steep = 1.0 - spot.normal.z;
+    let is_desert = params.palette == DESERT;
+    var ground = select(green_land(altitude, steep, hollow), desert_land(altitude, steep, hollow), is_desert);
+    ground = mix(vec3f(0.80, 0.75, 0.57), ground, smoothstep(0.0, 0.008, (spot.height - params.sea) * params.per_relief));
+
+    let fallen = textureSampleLevel(snow, bilinear, pixel.uv, 0.0).x;
+    let lasting = select(4.0 * (altitude - 0.62), 0.0, is_desert);
+    let cold = max(lasting, fallen * (1.3 + 0.5 * altitude));
+    ground = mix(ground, vec3f(0.96, 0.97, 1.0), smoothstep(0.0, 0.45, cold) * smoothstep(0.1, 0.5, cold + 1.5 * hollow - 1.5 * steep + 0.2));
+
+    // Depths are in reliefs. A river is drawn from where it drains a five-hundredth of the map.
+    let running = value_at(water, spot.cell) * params.per_relief;
+    let under_sea = (params.sea - spot.height) * params.per_relief;
+    let depth = max(running, under_sea);
+    let catchment = value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0);
+    let river = 0.9 * smoothstep(0.03, 0.13, sqrt(catchment));
+    let wet = max(smoothstep(0.0012, 0.0045, running), smoothstep(-0.001, 0.001, under_sea));
+
+    let sun = sunshine(spot, max(depth, 0.0) / params.per_relief);
+    let direct = sun * max(dot(spot.normal, params.sun), 0.0) / params.sun.z;
+    let sky = (0.6 + 0.4 * spot.normal.z) * (1.0 - 1.1 * hollow);
+    let light = sqrt(vec3f(0.92, 0.82, 0.66) * direct * (0.55 + 0.3 * direct) + vec3f(0.20, 0.25, 0.36) * sky * sky);
+    ground *= light * (1.0 - 0.12 * smoothstep(0.0, 0.0015, running));
+
+    let deep = max(depth, 0.0) / (max(depth, 0.0) + 0.035);
+    var blue = mix(vec3f(0.36, 0.66, 0.74), vec3f(0.04, 0.20, 0.40), deep);
+    blue = mix(blue, vec3f(0.80, 0.90, 0.95), 0.6 * smoothstep(0.05, 0.4, steep) * (1.0 - smoothstep(0.0, 0.4, deep)) * f32(under_sea < 0.0));
+    let color = mix(ground, blue * (0.75 + 0.25 * sun), max(wet * (0.72 + 0.28 * smoothstep(0.0, 0.5, deep)), river));
+    return vec4f(saturate(color), 1.0) * spot.known;
+}
+
+fn erosion_color(change: f32) -> vec3f {
+    let amount = abs(change) / (abs(change) + 0.04);
+    let dark = vec3f(0.03, 0.03, 0.07);
+    let wear = ramp(dark, vec3f(0.27, 0.09, 0.33), vec3f(0.72, 0.22, 0.28), vec3f(0.97, 0.58, 0.18), vec3f(1.0, 0.98, 0.80), amount);
+    return select(wear, mix(dark, vec3f(0.45, 0.90, 1.0), sqrt(amount)), change > 0.0);
+}
+
+fn flow_color(flow: f32) -> vec3f {
+    let amount = 1.25 * log2(max(flow, 1.0)) / max(-log2(params.per_cell), 1.0);
+    return ramp(vec3f(0.02, 0.03, 0.08), vec3f(0.05, 0.16, 0.36), vec3f(0.13, 0.48, 0.72), vec3f(0.52, 0.86, 0.93), vec3f(1.0), amount);
+}
+
+@fragment
+fn data(pixel: Pixel) -> @location(0) vec4f {
+    let spot = spot_at(pixel);
+    let shade = 0.08 + 0.92 * max(dot(spot.normal, params.sun), 0.0) * (0.3 + 0.7 * sunshine(spot, 0.0));
+    let value = value_at(extra, spot.cell);
+    var color = flow_color(value);
+    if params.palette == HILLSHADE {
+        color = vec3f(shade);
+    } else if params.palette == HEIGHT {
+        color = vec3f(saturate((spot.height - params.low) * params.per_relief));
+    } else if params.palette == EROSION {
+        color = erosion_color((spot.height - select(spot.height, value, is_known(value))) * params.per_relief);
+    }
+    // In 3D the shape would not show without some light.
+    let lit = select(1.0, 0.55 + 0.6 * shade, params.shadow_steps > 0u && params.palette != HILLSHADE);
+    return vec4f(saturate(color * lit), 1.0) * spot.known;
+}

@@ -1,0 +1,54 @@
+// Resizes a grid for drawing: a smooth spline where it grows, an average where it shrinks. No data
+// is left out, and stays no data.
+// include shared/land
+
+// An average takes at most this many cells along each axis.
+const MOST_TAPS = 8.0;
+
+@group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(1) var resized: texture_storage_2d<r32float, write>;
+
+// A quadratic B-spline through the nine nearest cells.
+fn spline(centre: vec2f, last: vec2i) -> f32 {
+    let nearest = vec2i(centre);
+    let own = textureLoad(source, nearest, 0).x;
+    let t = fract(centre);
+    let weights = array(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
+    var change = 0.0;
+    for (var y = 0; y < 3; y++) {
+        for (var x = 0; x < 3; x++) {
+            let value = textureLoad(source, clamp(nearest + vec2i(x, y) - 1, vec2i(0), last), 0).x;
+            change += weights[x].x * weights[y].y * select(0.0, value - own, is_known(value));
+        }
+    }
+    return select(VOID, own + change, is_known(own));
+}
+
+fn average(corner: vec2f, span: vec2f, last: vec2i) -> f32 {
+    let taps = min(ceil(span), vec2f(MOST_TAPS));
+    var sum = 0.0;
+    var count = 0.0;
+    for (var y = 0.5; y < taps.y; y += 1.0) {
+        for (var x = 0.5; x < taps.x; x += 1.0) {
+            let value = textureLoad(source, min(vec2i(corner + vec2f(x, y) * span / taps), last), 0).x;
+            sum += select(0.0, value, is_known(value));
+            count += f32(is_known(value));
+        }
+    }
+    return select(VOID, sum / max(count, 1.0), count > 0.0);
+}
+
+@compute @workgroup_size(8, 8)
+fn resize(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(resized)) {
+        return;
+    }
+    let span = vec2f(textureDimensions(source)) / vec2f(textureDimensions(resized));
+    let last = vec2i(textureDimensions(source)) - 1;
+    // Up to this much shrinking, the spline is smoother than an average of whole cells.
+    if all(span < vec2f(2.5)) {
+        textureStore(resized, id.xy, vec4f(spline((vec2f(id.xy) + 0.5) * span, last)));
+    } else {
+        textureStore(resized, id.xy, vec4f(average(vec2f(id.xy) * span, span, last)));
+    }
+}
