@@ -6,6 +6,7 @@ mod kind;
 mod layer;
 mod ripples;
 mod terrain;
+mod water;
 
 use std::sync::LazyLock;
 
@@ -19,6 +20,7 @@ use crate::base::{Result, names};
 pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
     vec![
         KindInfo::of::<image::Image>(),
+        KindInfo::of::<water::Water>(),
         KindInfo::of::<ripples::Ripples>(),
         KindInfo::of::<terrain::Terrain>(),
     ]
