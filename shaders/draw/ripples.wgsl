@@ -1,42 +1,35 @@
-// Refracts and lights what lies below a rippled surface. Flat water changes nothing.
-// include shared/screen
+// The pass at frame size: refracts what lies below a rippled surface, and lights it.
+// include draw/ripples_common
 
-struct RipplesParams {
-    cell: vec2f,
-    scene_size: vec2f,
-    refraction: f32,
-    reflection: f32,
-    glint: f32,
-    caustics: f32,
-}
-
-@group(0) @binding(0) var<uniform> params: RipplesParams;
-@group(0) @binding(1) var heights: texture_2d<f32>;
-@group(0) @binding(2) var shape: texture_2d<f32>;
+// What `illuminate` in `ripples_light.wgsl` gives.
+@group(0) @binding(2) var optics: texture_2d<f32>;
 @group(0) @binding(3) var below: texture_2d<f32>;
-@group(0) @binding(4) var bilinear: sampler;
 
-fn height(cell: vec2i) -> f32 {
-    return textureLoad(heights, clamp(cell, vec2i(0), vec2i(textureDimensions(heights)) - 1), 0).x;
-}
-
-// The slope and curvature of each cell.
-@fragment
-fn slopes(pixel: Pixel) -> @location(0) vec4f {
-    let cell = vec2i(pixel.position.xy);
-    let before = vec2f(height(cell - vec2i(1, 0)), height(cell - vec2i(0, 1)));
-    let after = vec2f(height(cell + vec2i(1, 0)), height(cell + vec2i(0, 1)));
-    let bend = (dot(before + after, vec2f(1.0)) - 4.0 * height(cell)) / (params.cell.x * params.cell.x);
-    return clamp(vec4f(8.0 * (after - before) / (2.0 * params.cell.x), 30.0 * bend, 0.0), vec4f(-2.0), vec4f(2.0));
-}
+const SKY = vec3f(0.80, 0.90, 1.0);
+const SUN = vec3f(1.0, 0.97, 0.88);
+// The slope that mirrors the sun, and how far from it a glint reaches.
+const SUN_SLOPE = vec2f(0.17, 0.27);
+const SUN_SPREAD = 0.06;
+// Water bends blue a little more than red.
+const DISPERSION = vec3f(0.96, 1.0, 1.05);
+// The sun has a width, so no beam is squeezed to less than this share of its area.
+const NARROWEST = 0.2;
 
 @fragment
 fn surface(pixel: Pixel) -> @location(0) vec4f {
-    let covered = params.cell * vec2f(textureDimensions(shape));
-    let here = textureSampleLevel(shape, bilinear, pixel.uv * params.scene_size / covered, 0.0);
-    let floor = textureSampleLevel(below, bilinear, pixel.uv + 30.0 * params.refraction * here.xy / params.scene_size, 0.0);
-    let sky = saturate(0.5 * params.reflection * dot(here.xy, here.xy));
-    let glint = params.glint * smoothstep(0.15, 0.0, distance(here.xy, vec2f(0.2, 0.25)));
-    let lit = floor.rgb * max(1.0 - params.caustics * here.z, 0.3);
-    return vec4f(min(mix(lit, vec3f(0.7, 0.8, 0.9) * floor.a, sky) + glint, vec3f(floor.a)), floor.a);
+    let here = textureSampleLevel(optics, bilinear, pixel.uv * params.scene_in_grid, 0.0);
+    let floor = textureSampleLevel(below, bilinear, pixel.uv + refracted(here.xy) / params.scene_in_grid, 0.0);
+
+    let area = max(1.0 + here.z * DISPERSION, vec3f(0.0));
+    let sunlight = sqrt(1.0 + NARROWEST * NARROWEST) * inverseSqrt(area * area + NARROWEST * NARROWEST) - 1.0;
+    let lit = floor.rgb * (1.0 + min(0.4 * sunlight, 0.1 + 0.2 * sunlight)) + SUN * floor.a * 0.06 * max(sunlight - 0.5, vec3f(0.0));
+
+    let mirrored = mix(lit, SKY * floor.a, min(here.w, 0.8));
+    return vec4f(min(mirrored + SUN * floor.a * glint(here.xy), vec3f(floor.a)), floor.a);
+}
+
+fn glint(slope: vec2f) -> f32 {
+    let miss = (slope - SUN_SLOPE) / SUN_SPREAD;
+    let near = saturate(1.0 - dot(miss, miss));
+    return params.glint * 1.5 * near * near * near;
 }

@@ -5,6 +5,8 @@ mod params;
 mod ponds;
 mod touch;
 
+use std::sync::Arc;
+
 use params::{Params, Rule};
 
 use super::action::Action;
@@ -30,7 +32,7 @@ pub struct Ripples {
     grid: [u32; 2],
     surface: Box<dyn Surface>,
     /// Each cell's pond, or [`LAND`]; `None` if all is one pond.
-    ponds: Option<Grid>,
+    ponds: Option<Arc<Grid>>,
     /// `None` if it is 1 everywhere.
     medium: Option<Grid>,
     /// The id of the picture that last filled the mask.
@@ -139,7 +141,12 @@ impl Kind for Ripples {
     }
 
     fn look(&self, _: &Env) -> Option<Box<dyn Look>> {
-        Some(Box::new(look::RipplesLook::new(&self.params, self.grid, self.surface.plane())))
+        Some(Box::new(look::RipplesLook::new(
+            &self.params,
+            self.grid,
+            self.surface.plane(),
+            self.ponds.clone(),
+        )))
     }
 
     fn status(&self, env: &Env) -> Object {
@@ -219,8 +226,8 @@ impl Ripples {
     }
 
     fn set_mask(&mut self, mask: Option<Grid>) {
-        self.ponds = mask.and_then(ponds::label);
-        self.surface.set_ponds(self.ponds.as_ref());
+        self.ponds = mask.and_then(ponds::label).map(Arc::new);
+        self.surface.set_ponds(self.ponds.as_deref());
         self.update_ground();
         self.set_heights(self.surface.height(), self.surface.previous());
     }

@@ -38,3 +38,35 @@ pub fn label(mut mask: Grid) -> Option<Grid> {
     }
     Some(mask)
 }
+
+/// How deep each cell is drawn: 0 on land and in the cells that touch it, rising to 255 over
+/// `shallows` more cells.
+pub fn depths(ponds: &Grid, shallows: f32) -> Vec<u8> {
+    /// Steps of 5 along an axis and 7 along a diagonal measure distance to within 8%.
+    const STRAIGHT: u16 = 5;
+    const DIAGONAL: u16 = 7;
+
+    let columns = ponds.columns();
+    let mut distances: Vec<_> =
+        ponds.values.iter().map(|&pond| if pond == LAND { 0 } else { u16::MAX }).collect();
+    // A sweep finds the land behind it. Reversing the cells turns the grid half round for the rest.
+    for _ in 0..2 {
+        for cell in 0..distances.len() {
+            let (has_left, has_right) = (cell % columns > 0, cell % columns + 1 < columns);
+            let behind = [
+                (has_left, 1, STRAIGHT),
+                (true, columns, STRAIGHT),
+                (has_left, columns + 1, DIAGONAL),
+                (has_right, columns - 1, DIAGONAL),
+            ];
+            for (exists, back, step) in behind {
+                if exists && back <= cell {
+                    distances[cell] = distances[cell].min(distances[cell - back].saturating_add(step));
+                }
+            }
+        }
+        distances.reverse();
+    }
+    let per_step = 255.0 / (shallows * f32::from(STRAIGHT));
+    distances.iter().map(|distance| (f32::from(distance.saturating_sub(DIAGONAL)) * per_step) as u8).collect()
+}

@@ -55,7 +55,13 @@ impl Ripples {
     }
 
     fn stamp(&self, centre: DVec2, dent: Dent) -> Option<StampParams> {
-        StampParams::balanced(self.grid, self.ponds.as_ref(), centre.into(), self.reach(dent), dent.strength)
+        StampParams::balanced(
+            self.grid,
+            self.ponds.as_deref(),
+            centre.into(),
+            self.reach(dent),
+            dent.strength,
+        )
     }
 }
 
