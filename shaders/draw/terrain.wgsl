@@ -24,7 +24,7 @@ const HAZE = vec3f(0.70, 0.78, 0.88);
 
 struct Corner {
     @builtin(position) position: vec4f,
-    @location(0) @interpolate(linear) uv: vec2f,
+    @location(0) uv: vec2f,
 }
 
 struct Node {
