@@ -8,14 +8,17 @@ mod gpu;
 pub mod land;
 mod network;
 pub mod noise;
+pub mod particles;
 mod plane;
 pub mod rivers;
 pub mod shallow_water;
+mod sprites;
 pub mod stamp;
 pub mod talus;
 pub mod wave;
 
 pub use plane::Plane;
+pub use sprites::Sprites;
 
 use crate::base::Result;
 use crate::device::{self, Gpu};

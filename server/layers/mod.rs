@@ -7,6 +7,7 @@ mod layer;
 mod ripples;
 mod terrain;
 mod water;
+mod weather;
 
 use std::sync::LazyLock;
 
@@ -22,6 +23,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<image::Image>(),
         KindInfo::of::<water::Water>(),
         KindInfo::of::<ripples::Ripples>(),
+        KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),
     ]
 });

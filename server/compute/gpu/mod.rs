@@ -2,3 +2,4 @@
 
 pub mod land;
 pub mod surface;
+pub mod swarm;

@@ -10,13 +10,15 @@ use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
 use crate::render::{COLOR, Canvas, Draw, Look, Picture, Pipeline, key_of};
 
-pub const BUILT_IN: [&str; 4] = ["pebbles", "tiles", "sky", "checker"];
+pub const BUILT_IN: [&str; 6] = ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow"];
 
 static GENERATORS: [Pipeline; BUILT_IN.len()] = [
     Pipeline::new("draw/pictures/pebbles", "pebbles"),
     Pipeline::new("draw/pictures/tiles", "tiles"),
     Pipeline::new("draw/pictures/sky", "sky"),
     Pipeline::new("draw/pictures/checker", "checker"),
+    Pipeline::new("draw/pictures/lakeside", "lakeside"),
+    Pipeline::new("draw/pictures/meadow", "meadow"),
 ];
 
 static IMAGE: Pipeline = Pipeline::new("draw/image", "image").vertex("corner", &[]).over();

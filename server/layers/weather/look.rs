@@ -1,0 +1,185 @@
+//! Draws weather: the settled snow, then the clouds, then what is in the air.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::sky::Cloud;
+use super::{Weather, snow_size};
+use crate::compute::particles::SNOW_CELL;
+use crate::compute::{Plane, Sprites};
+use crate::device::{Bind, Texture, uniform};
+use crate::layers::Env;
+use crate::render::{COLOR, Canvas, Draw, Look, Pipeline};
+
+const CLOUD_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Cloud>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32, 3 => Float32, 4 => Uint32],
+};
+
+static BILLOWS: Pipeline = Pipeline::new("draw/weather/billows", "billows");
+static OVERCAST: Pipeline = Pipeline::new("draw/weather/clouds", "overcast").vertex("strip", &[]);
+static PUFFS: Pipeline =
+    Pipeline::new("draw/weather/clouds", "puff").vertex("puff_corner", &[Some(CLOUD_LAYOUT)]).over();
+static CLOUDS: Pipeline = Pipeline::new("draw/weather/clouds", "enlarge").vertex("strip", &[]).over();
+static RELIEF: Pipeline = Pipeline::new("draw/weather/snow", "relief").vertex("strip", &[]);
+static DRIFTS: Pipeline = Pipeline::new("draw/weather/snow", "drifts").vertex("strip", &[]);
+static COVER: Pipeline = Pipeline::new("draw/weather/snow", "cover").vertex("strip", &[]).over();
+static SPRITES: Pipeline = Pipeline::new("draw/weather/sprites", "sprite").vertex("corner", &[]).over();
+
+/// Soft particles in a cloud; `PUFFS` in `shaders/draw/weather/clouds.wgsl`.
+const PUFFS_PER_CLOUD: u32 = 36;
+/// How far a cloud's puffs can reach from its middle, in half widths, and below its base, in heights.
+const CLOUD_REACH: [f32; 2] = [1.4, 0.25];
+/// How tall a drift is drawn at most, in cells; `TALLEST` in `shaders/draw/weather/snow.wgsl`, and the blur.
+const DRIFT_ROWS: u32 = 10 + 2;
+const BILLOWS_SIZE: [u32; 2] = [256, 256];
+/// Puffs overlap several deep, so they are drawn on at most this many pixels and enlarged:
+/// 640×360 on Mesa, where that takes about 4 ms, and full HD on hardware.
+const CLOUD_PIXELS: [f32; 2] = [640.0 * 360.0, 1920.0 * 1080.0];
+
+const STRIP: Draw = Draw { vertices: 6, ..Draw::SCREEN };
+
+pub struct WeatherLook {
+    params: WeatherParams,
+    /// With a second copy of each that crosses a side of the scene.
+    clouds: Vec<Cloud>,
+    /// The field, its size, and the rows in which it is not 0.
+    snow: Option<(Plane, [u32; 2], [u32; 2])>,
+    sprites: Sprites,
+}
+
+/// Its twin is in `shaders/draw/weather/common.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct WeatherParams {
+    tint: [f32; 4],
+    scene_size: [f32; 2],
+    /// The top and bottom of what a pass draws, as shares of its target's height.
+    strip: [f32; 2],
+    sky: [f32; 2],
+    ground: [f32; 2],
+    clock: f32,
+    overcast_drift: f32,
+    overcast: f32,
+    grey: f32,
+    wind: f32,
+    vaporize_distance: f32,
+    /// Scene pixels per frame pixel.
+    pixel: f32,
+    _padding: f32,
+}
+
+impl WeatherLook {
+    pub fn new(weather: &Weather, env: &Env) -> Self {
+        let (sky, scene_size) = (&weather.sky, env.size.map(|side| side as f32));
+        let [clock, overcast_drift] = sky.phases(env.size);
+        let params = WeatherParams {
+            tint: sky.seen.tint.map(|part| part as f32),
+            scene_size,
+            sky: sky.seen.band.map(|y| y as f32),
+            ground: weather.params.ground(env.size).map(|y| y as f32),
+            clock,
+            overcast_drift,
+            overcast: sky.overcast() as f32,
+            grey: sky.seen.grey as f32,
+            wind: weather.params.wind as f32,
+            vaporize_distance: weather.params.vaporize_distance as f32,
+            ..Zeroable::zeroed()
+        };
+        let copies =
+            |cloud: Cloud| [-1.0, 0.0, 1.0].map(|turn| Cloud { x: cloud.x + turn * scene_size[0], ..cloud });
+        let in_view = |cloud: &Cloud| {
+            (cloud.x - scene_size[0] / 2.0).abs() < scene_size[0] / 2.0 + CLOUD_REACH[0] * cloud.half_width
+        };
+        let rows = weather.snow_rows();
+        Self {
+            params,
+            clouds: sky.clouds(env).into_iter().flat_map(copies).filter(in_view).collect(),
+            snow: (weather.params.show_settled.unwrap_or(weather.params.onto.is_none()) && rows[0] < rows[1])
+                .then(|| (weather.swarm.snow_plane(), snow_size(env.size), rows)),
+            sprites: weather.swarm.sprites(),
+        }
+    }
+
+    fn draw_snow(&self, canvas: &mut Canvas, target: &Texture, params: WeatherParams) {
+        let Some((plane, size, [first, end])) = &self.snow else { return };
+        let (depths, billows) = (plane.texture(canvas, "depths"), billows(canvas));
+        let [relief, drifts] = ["relief", "drifts"].map(|name| canvas.scratch(name, *size, COLOR));
+        let rows = [first.saturating_sub(DRIFT_ROWS), end + 2].map(|row| row as f32);
+        let on_grid = rows.map(|row| row / size[1] as f32);
+        let on_scene = rows.map(|row| row * SNOW_CELL as f32 / params.scene_size[1]);
+        for (pipeline, source, to, strip) in [
+            (&RELIEF, &depths, &relief, on_grid),
+            (&DRIFTS, &relief, &drifts, on_grid),
+            (&COVER, &drifts, target, on_scene),
+        ] {
+            let params = WeatherParams { strip, ..params };
+            let binds = binds(&params, source, &billows);
+            pipeline.draw(&mut canvas.commands, to, &binds, Draw { clear: to != target, ..STRIP });
+        }
+    }
+
+    fn draw_clouds(&self, canvas: &mut Canvas, target: &Texture, params: WeatherParams) {
+        let bottoms = self.clouds.iter().map(|cloud| cloud.y + CLOUD_REACH[1] * cloud.height);
+        let Some(bottom) = bottoms.reduce(f32::max) else { return };
+        let params =
+            WeatherParams { strip: [0.0, bottom.max(params.sky[1]) / params.scene_size[1]], ..params };
+        let most = CLOUD_PIXELS[usize::from(!canvas.gpu().is_software())];
+        let scale = (most / (canvas.size[0] as f32 * canvas.size[1] as f32)).sqrt().min(1.0);
+        let small =
+            canvas.scratch("clouds", canvas.size.map(|side| (side as f32 * scale).ceil() as u32), COLOR);
+        let billows = billows(canvas);
+        let clouds = canvas.gpu().buffer_of(bytemuck::cast_slice(&self.clouds), wgpu::BufferUsages::VERTEX);
+
+        let (commands, of_noise) = (&mut canvas.commands, binds(&params, &billows, &billows));
+        let is_overcast = params.overcast > 0.0;
+        if is_overcast {
+            OVERCAST.draw(commands, &small, &of_noise, Draw { clear: true, ..STRIP });
+        }
+        let puffs = Draw {
+            vertices: 6 * PUFFS_PER_CLOUD,
+            instances: self.clouds.len() as u32,
+            buffers: &[&clouds],
+            clear: !is_overcast,
+            ..Draw::SCREEN
+        };
+        PUFFS.draw(commands, &small, &of_noise, puffs);
+        CLOUDS.draw(commands, target, &binds(&params, &small, &billows), STRIP);
+    }
+}
+
+impl Look for WeatherLook {
+    fn draw(&self, canvas: &mut Canvas) {
+        let params = WeatherParams { pixel: canvas.scale().recip(), ..self.params };
+        let target = canvas.over();
+        self.draw_snow(canvas, &target, params);
+        self.draw_clouds(canvas, &target, params);
+        self.sprites.each_sheet(canvas, |canvas, sheet, count| {
+            let binds = [("params", uniform(&params)), ("source", Bind::Texture(sheet))];
+            SPRITES.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 3 * count, ..Draw::SCREEN });
+        });
+    }
+}
+
+/// The tiling noise that roughens clouds and snow.
+fn billows(canvas: &mut Canvas) -> Texture {
+    canvas.keep("billows", 0, |canvas| {
+        let texture = canvas.gpu().texture(BILLOWS_SIZE, COLOR);
+        BILLOWS.fill(&mut canvas.commands, &texture, &[]);
+        texture
+    })
+}
+
+fn binds<'a>(
+    params: &'a WeatherParams,
+    source: &'a Texture,
+    billows: &'a Texture,
+) -> [(&'a str, Bind<'a>); 5] {
+    [
+        ("params", uniform(params)),
+        ("source", Bind::Texture(source)),
+        ("billows", Bind::Texture(billows)),
+        ("bilinear", Bind::CLAMP),
+        ("tiling", Bind::Sampler(wgpu::AddressMode::Repeat)),
+    ]
+}

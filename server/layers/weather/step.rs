@@ -1,0 +1,144 @@
+//! Moves the weather on: the forces and births of each tick, and the actions that add to them.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Weather;
+use super::births::{LIGHTEST, Nursery};
+use super::params::{EmitArgs, Fall};
+use super::sky::Seen;
+use crate::base::declare::Nothing;
+use crate::base::{Limits, Result, limits};
+use crate::compute::particles::{Particle, ParticleParams, RISE_SPEED, Tick, state};
+use crate::layers::{Env, Landing};
+
+/// The kernel is given this many ticks at once. By then it no longer waits for memory.
+const TICKS_PER_BATCH: usize = 64;
+/// Particles are made in lots of about this many, so that they never take the ring's memory twice.
+const BIRTHS_PER_LOT: usize = 1 << 15;
+/// A thread's share of a lot: about 100 µs of work.
+const BIRTHS_PER_JOB: usize = 2048;
+/// `vaporize` clears the snow field by the time the lightest flakes are gone, and within this many seconds.
+const LONGEST_VAPORIZING: f64 = 3.0;
+
+impl Weather {
+    pub(super) fn run(&mut self, ticks: u32, env: &Env) {
+        let wanted = Seen::wanted(&self.params, env);
+        let (mut batch, mut births) = (Vec::new(), 0);
+        for left in (0..ticks).rev() {
+            self.sky.tick(&self.params, wanted, 1.0 / env.tick_rate);
+            let tick = Tick { params: self.forces(env), births: self.births(env) };
+            births += tick.births.len();
+            batch.push(tick);
+            if left == 0 || batch.len() == TICKS_PER_BATCH || births >= BIRTHS_PER_LOT {
+                self.landings.extend(self.swarm.step(&batch).into_iter().map(|landed| Landing {
+                    x: landed.x,
+                    y: landed.y,
+                    mass: landed.mass,
+                    is_snow: landed.state == state::SNOW,
+                }));
+                (batch, births) = (Vec::new(), 0);
+            }
+        }
+    }
+
+    pub(super) fn emit(&mut self, args: EmitArgs, env: &Env) -> Result<()> {
+        Limits::check("`count`", args.burst.count, limits().particles, "--max-particles")?;
+        if args.kind == Fall::Snow {
+            self.span_flake(args.y + args.burst.spread);
+        }
+        let numbers = self.number(args.burst.count.into());
+        let nursery = Nursery::new(&self.params, &self.sky, env);
+        for lot in lots(numbers) {
+            self.swarm.add(&make(lot, |number| Some(nursery.emitted(&args, number))));
+        }
+        Ok(())
+    }
+
+    pub(super) fn vaporize(&mut self, _: Nothing, env: &Env) -> Result<()> {
+        let seconds = self.params.vaporize_distance * LIGHTEST.cbrt() / f64::from(RISE_SPEED);
+        self.ledger.vaporizing = ((seconds.min(LONGEST_VAPORIZING) * env.tick_rate) as u32).max(1);
+        self.swarm.vaporize();
+        Ok(())
+    }
+
+    /// Fills the air as if this weather had always been.
+    pub(super) fn prewarm(&mut self, env: &Env) {
+        let nursery = Nursery::new(&self.params, &self.sky, env);
+        let count = nursery.births_to_prewarm();
+        for lot in lots(0..count) {
+            let airborne = make(lot, |index| nursery.prewarmed(count - 1 - index));
+            self.ledger.emitted += airborne.len() as u64;
+            self.swarm.add(&airborne);
+        }
+    }
+
+    fn forces(&mut self, env: &Env) -> ParticleParams {
+        let params = &self.params;
+        let mut snow_kept = (-params.melt / env.tick_rate).exp();
+        if self.ledger.vaporizing > 0 {
+            snow_kept *= 1.0 - 1.0 / f64::from(self.ledger.vaporizing);
+            self.ledger.vaporizing -= 1;
+        }
+        ParticleParams {
+            scene_size: env.size.map(|side| side as f32),
+            ground: params.ground(env.size).map(|y| y as f32),
+            snow_rows: self.snow_rows(),
+            dt: env.tick_rate.recip() as f32,
+            wind: params.wind as f32,
+            sway: params.sway as f32,
+            gravity: params.gravity as f32,
+            drag: params.drag as f32,
+            vaporize_distance: params.vaporize_distance as f32,
+            snow_kept: snow_kept as f32,
+            falling: params.falling.into(),
+            reports: params.onto.is_some().into(),
+            _padding: 0,
+        }
+    }
+
+    /// The drops and then the flakes that are due in this tick.
+    fn births(&mut self, env: &Env) -> Vec<Particle> {
+        if !self.params.falling {
+            return Vec::new();
+        }
+        let [drops, flakes] = [(0, self.params.rain), (1, self.params.snow)].map(|(kind, rate)| {
+            let owed = self.ledger.owed[kind] + rate / env.tick_rate;
+            // The allowance keeps six sixths from falling short of one.
+            let due = (owed + 1e-9).floor();
+            self.ledger.owed[kind] = owed - due;
+            due as u64
+        });
+        if drops + flakes == 0 {
+            return Vec::new();
+        }
+        let first_flake = self.ledger.emitted + drops;
+        let numbers = self.number(drops + flakes);
+        let nursery = Nursery::new(&self.params, &self.sky, env);
+        make(numbers, |number| {
+            Some(nursery.natural(if number < first_flake { Fall::Rain } else { Fall::Snow }, number))
+        })
+    }
+
+    /// Counts `births` as emitted, and gives the numbers of those that the ring has room for.
+    fn number(&mut self, births: u64) -> Range<u64> {
+        self.ledger.emitted += births;
+        self.ledger.emitted - births.min(self.params.max_particles.into())..self.ledger.emitted
+    }
+}
+
+fn lots(numbers: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    let end = numbers.end;
+    numbers.step_by(BIRTHS_PER_LOT).map(move |first| first..end.min(first + BIRTHS_PER_LOT as u64))
+}
+
+/// The particles of some birth numbers, in order.
+fn make(numbers: Range<u64>, particle: impl Fn(u64) -> Option<Particle> + Sync) -> Vec<Particle> {
+    let count = (numbers.end - numbers.start) as usize;
+    if count <= BIRTHS_PER_JOB {
+        return numbers.filter_map(particle).collect();
+    }
+    let indices = (0..count).into_par_iter().with_min_len(BIRTHS_PER_JOB);
+    indices.filter_map(|index| particle(numbers.start + index as u64)).collect()
+}

@@ -1,0 +1,46 @@
+// What every pass of the weather is given. The twin is in `server/layers/weather/look.rs`.
+// include shared/screen
+
+struct WeatherParams {
+    tint: vec4f,
+    scene_size: vec2f,
+    strip: vec2f,
+    sky: vec2f,
+    ground: vec2f,
+    clock: f32,
+    overcast_drift: f32,
+    overcast: f32,
+    grey: f32,
+    wind: f32,
+    vaporize_distance: f32,
+    pixel: f32,
+}
+
+@group(0) @binding(0) var<uniform> params: WeatherParams;
+// What the pass before made.
+@group(0) @binding(1) var source: texture_2d<f32>;
+@group(0) @binding(2) var billows: texture_2d<f32>;
+@group(0) @binding(3) var bilinear: sampler;
+@group(0) @binding(4) var tiling: sampler;
+
+// See `billows.wgsl` for the channels.
+fn noise(at: vec2f) -> vec4f {
+    return textureSampleLevel(billows, tiling, at, 0.0);
+}
+
+fn clip(uv: vec2f) -> vec4f {
+    return vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0);
+}
+
+// The corners of two triangles that fill the unit square.
+fn square_corner(index: u32) -> vec2f {
+    return vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u));
+}
+
+// The full width of the target, between two heights.
+@vertex
+fn strip(@builtin(vertex_index) index: u32) -> Pixel {
+    let corner = square_corner(index);
+    let uv = vec2f(corner.x, saturate(mix(params.strip.x, params.strip.y, corner.y)));
+    return Pixel(clip(uv), uv);
+}
