@@ -9,8 +9,9 @@ struct RipplesParams {
     // The scene's size, and a step's, as shares of the grid's.
     scene_in_grid: vec2f,
     step_in_grid: vec2f,
+    // How far a slope of 1 shifts the view of the floor, as a share of the scene.
+    shift_in_scene: vec2f,
     steps_per_cell: f32,
-    refraction: f32,
     reflection: f32,
     glint: f32,
     caustics: f32,
@@ -18,11 +19,9 @@ struct RipplesParams {
 
 @group(0) @binding(0) var<uniform> params: RipplesParams;
 @group(0) @binding(1) var bilinear: sampler;
+// Slope in xy. In z, the change in area of a beam of sunlight on its way to the floor: −1 at a focus.
+@group(0) @binding(2) var shape: texture_2d<f32>;
 
-// How many steps a slope of 1 shifts the view of the floor.
-const REFRACTION_STEPS = 16.0;
-
-// From a point of the surface to the point of the floor that is seen through it, as a share of the grid.
-fn refracted(slope: vec2f) -> vec2f {
-    return slope * (REFRACTION_STEPS * params.refraction * params.step_in_grid);
+fn shape_at(place: vec2f) -> vec4f {
+    return textureSampleLevel(shape, bilinear, place, 0.0);
 }

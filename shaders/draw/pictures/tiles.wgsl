@@ -9,7 +9,7 @@ const CORNER = 0.07;
 const PALE = vec3f(0.15, 0.56, 0.66);
 const MIDDLE = vec3f(0.06, 0.42, 0.60);
 const DEEP = vec3f(0.02, 0.25, 0.50);
-const GROUT = vec3f(0.30, 0.60, 0.66);
+const GROUT = vec3f(0.33, 0.70, 0.78);
 
 @fragment
 fn tiles(pixel: Pixel) -> @location(0) vec4f {
