@@ -73,7 +73,7 @@ fn spot_at(pixel: Pixel) -> Spot {
     return spot;
 }
 
-// 0 in the shadow of other land, 1 in full sun.
+// 0 in the shadow of other land, 1 in full sun, at some height above the ground.
 fn sunshine(spot: Spot, above: f32) -> f32 {
     let level = length(params.sun.xy);
     var horizon = -1.0;
@@ -92,56 +92,78 @@ fn ramp(a: vec3f, b: vec3f, c: vec3f, d: vec3f, e: vec3f, t: f32) -> vec3f {
     return a + (b - a) * parts.x + (c - b) * parts.y + (d - c) * parts.z + (e - d) * parts.w;
 }
 
-// `altitude` is 0 to 1 over the dry land, `steep` is 0 on the level, and `hollow` is positive in valleys.
-fn green_land(altitude: f32, steep: f32, hollow: f32) -> vec3f {
-    let cover = ramp(vec3f(0.47, 0.56, 0.29), vec3f(0.30, 0.45, 0.23), vec3f(0.36, 0.45, 0.25), vec3f(0.56, 0.53, 0.37), vec3f(0.58, 0.55, 0.50), altitude - 0.5 * hollow + 0.1 * steep);
-    let rock = mix(vec3f(0.55, 0.49, 0.41), vec3f(0.50, 0.48, 0.48), altitude);
-    return mix(cover, rock, smoothstep(0.38, 0.62, steep + 0.42 * altitude - 0.8 * hollow - 0.1));
+// What the colour of the ground depends on.
+struct Ground {
+    // 0 to 1 over the dry land.
+    altitude: f32,
+    // 0 on the level, 1 on a wall.
+    steep: f32,
+    // Positive in gullies and valleys, negative on ridges.
+    hollow: f32,
 }
 
-fn desert_land(altitude: f32, steep: f32, hollow: f32) -> vec3f {
-    let layers = 0.05 * sin(70.0 * altitude) * sin(23.0 * altitude);
-    let rock = ramp(vec3f(0.72, 0.52, 0.36), vec3f(0.70, 0.40, 0.26), vec3f(0.78, 0.52, 0.33), vec3f(0.62, 0.35, 0.25), vec3f(0.84, 0.70, 0.53), altitude) + layers;
-    return mix(vec3f(0.86, 0.73, 0.53), rock, smoothstep(0.02, 0.2, steep + 0.2 * altitude - 0.4 * hollow));
+fn green_land(ground: Ground) -> vec3f {
+    let belt = ground.altitude - 0.9 * ground.hollow + 0.25 * ground.steep;
+    let plants = ramp(vec3f(0.58, 0.63, 0.38), vec3f(0.37, 0.50, 0.30), vec3f(0.43, 0.51, 0.32), vec3f(0.62, 0.59, 0.42), vec3f(0.60, 0.57, 0.52), belt);
+    let rock = mix(vec3f(0.63, 0.57, 0.47), vec3f(0.50, 0.49, 0.49), ground.altitude);
+    return mix(plants, rock, smoothstep(0.46, 0.66, ground.steep + 0.55 * ground.altitude - 1.2 * ground.hollow));
+}
+
+fn desert_land(ground: Ground) -> vec3f {
+    let beds = abs(fract(vec2f(13.0, 31.0) * ground.altitude) - 0.5) - 0.25;
+    let rock = ramp(vec3f(0.74, 0.60, 0.46), vec3f(0.68, 0.47, 0.36), vec3f(0.77, 0.60, 0.45), vec3f(0.62, 0.42, 0.34), vec3f(0.84, 0.76, 0.64), ground.altitude);
+    return mix(vec3f(0.85, 0.76, 0.61), rock + 0.12 * (beds.x + beds.y), smoothstep(0.02, 0.2, ground.steep + 0.2 * ground.altitude - 0.4 * ground.hollow));
+}
+
+// Snow lingers in gullies and on the shady side, and slides off cliffs.
+fn snow_cover(ground: Ground, facing_sun: f32, fallen: f32) -> f32 {
+    let holds = 0.55 * ground.hollow - 0.3 * ground.steep - 0.08 * facing_sun;
+    let lasting = smoothstep(0.56, 0.63, ground.altitude + holds) * f32(params.palette != DESERT);
+    return max(lasting, saturate(4.0 * fallen) * smoothstep(-0.1, 0.7, fallen + 0.2 * ground.altitude + 2.0 * holds));
+}
+
+// `sun` is 0 in a cast shadow, else 1.
+fn scenery(pixel: Pixel, spot: Spot, sun: f32) -> vec4f {
+    let reach = max(2.0, round(longer_side() / 100.0));
+    let valley = dot(rises_at(spot, i32(reach)), vec4f(0.25)) / reach;
+    let shore = saturate((params.sea - params.low) * params.per_relief);
+    let altitude = saturate(((spot.height - params.low) * params.per_relief - shore) / max(1.0 - shore, 0.01));
+    let ground = Ground(altitude, 1.0 - spot.normal.z, clamp(0.5 * valley + 0.5 * spot.bend, -0.3, 0.3));
+    // Depths are in reliefs.
+    let running = value_at(water, spot.cell) * params.per_relief;
+    let under_sea = max(params.sea - spot.height, -1.0 / params.per_relief) * params.per_relief;
+    let facing_sun = max(dot(spot.normal, params.sun), 0.0);
+
+    var color = select(green_land(ground), desert_land(ground), params.palette == DESERT);
+    color = mix(color, vec3f(0.80, 0.76, 0.60), smoothstep(-0.006, 0.0, under_sea));
+    let fallen = textureSampleLevel(snow, bilinear, pixel.uv, 0.0).x;
+    color = mix(color, vec3f(0.88, 0.90, 0.94), snow_cover(ground, facing_sun, fallen));
+    let direct = sun * facing_sun * (0.55 + 0.5 * facing_sun) / sqrt(params.sun.z);
+    let sky = (0.6 + 0.4 * spot.normal.z) * (1.0 - 1.1 * ground.hollow);
+    color *= sqrt(vec3f(1.0, 0.88, 0.70) * direct + vec3f(0.17, 0.22, 0.34) * sky * sky);
+    color *= 1.0 - 0.1 * smoothstep(0.0, 0.0015, running);
+
+    let depth = max(running, under_sea);
+    let deep = depth / (depth + 0.03);
+    let foam = smoothstep(0.05, 0.4, ground.steep) * (1.0 - smoothstep(0.0, 0.4, deep)) * f32(under_sea < 0.0);
+    let blue = mix(mix(vec3f(0.38, 0.62, 0.73), vec3f(0.05, 0.20, 0.38), deep), vec3f(0.80, 0.90, 0.95), 0.6 * foam);
+    let wet = max(smoothstep(0.0012, 0.0038, running), smoothstep(-0.001, 0.001, under_sea));
+    // A river shows from where it drains a thousandth of the map.
+    let river = smoothstep(0.03, 0.13, sqrt(value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0)));
+    let cover = max(wet * (0.78 + 0.22 * smoothstep(0.0, 0.5, deep)), 0.9 * river);
+    return vec4f(saturate(mix(color, blue * (0.75 + 0.25 * sun), cover)), 1.0) * spot.known;
 }
 
 @fragment
 fn land(pixel: Pixel) -> @location(0) vec4f {
+    return scenery(pixel, spot_at(pixel), 1.0);
+}
+
+// On Mesa even a loop of no steps doubles the cost, so the map view has an entry point without one.
+@fragment
+fn shadowed_land(pixel: Pixel) -> @location(0) vec4f {
     let spot = spot_at(pixel);
-    let reach = max(2.0, round(longer_side() / 70.0));
-    let valley = dot(rises_at(spot, i32(reach)), vec4f(0.25)) / reach;
-    let hollow = clamp(0.5 * valley + 0.4 * spot.bend, -0.3, 0.3);
-    let shore = saturate((params.sea - params.low) * params.per_relief);
-    let altitude = saturate(((spot.height - params.low) * params.per_relief - shore) / max(1.0 - shore, 0.01));
-    let steep = 1.0 - spot.normal.z;
-    let is_desert = params.palette == DESERT;
-    var ground = select(green_land(altitude, steep, hollow), desert_land(altitude, steep, hollow), is_desert);
-    ground = mix(vec3f(0.80, 0.75, 0.57), ground, smoothstep(0.0, 0.008, (spot.height - params.sea) * params.per_relief));
-
-    let fallen = textureSampleLevel(snow, bilinear, pixel.uv, 0.0).x;
-    let lasting = select(4.0 * (altitude - 0.62), 0.0, is_desert);
-    let cold = max(lasting, fallen * (1.3 + 0.5 * altitude));
-    ground = mix(ground, vec3f(0.96, 0.97, 1.0), smoothstep(0.0, 0.45, cold) * smoothstep(0.1, 0.5, cold + 1.5 * hollow - 1.5 * steep + 0.2));
-
-    // Depths are in reliefs. A river is drawn from where it drains a five-hundredth of the map.
-    let running = value_at(water, spot.cell) * params.per_relief;
-    let under_sea = (params.sea - spot.height) * params.per_relief;
-    let depth = max(running, under_sea);
-    let catchment = value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0);
-    let river = 0.9 * smoothstep(0.03, 0.13, sqrt(catchment));
-    let wet = max(smoothstep(0.0012, 0.0045, running), smoothstep(-0.001, 0.001, under_sea));
-
-    let sun = sunshine(spot, max(depth, 0.0) / params.per_relief);
-    let direct = sun * max(dot(spot.normal, params.sun), 0.0) / params.sun.z;
-    let sky = (0.6 + 0.4 * spot.normal.z) * (1.0 - 1.1 * hollow);
-    let light = sqrt(vec3f(0.92, 0.82, 0.66) * direct * (0.55 + 0.3 * direct) + vec3f(0.20, 0.25, 0.36) * sky * sky);
-    ground *= light * (1.0 - 0.12 * smoothstep(0.0, 0.0015, running));
-
-    let deep = max(depth, 0.0) / (max(depth, 0.0) + 0.035);
-    var blue = mix(vec3f(0.36, 0.66, 0.74), vec3f(0.04, 0.20, 0.40), deep);
-    blue = mix(blue, vec3f(0.80, 0.90, 0.95), 0.6 * smoothstep(0.05, 0.4, steep) * (1.0 - smoothstep(0.0, 0.4, deep)) * f32(under_sea < 0.0));
-    let color = mix(ground, blue * (0.75 + 0.25 * sun), max(wet * (0.72 + 0.28 * smoothstep(0.0, 0.5, deep)), river));
-    return vec4f(saturate(color), 1.0) * spot.known;
+    return scenery(pixel, spot, sunshine(spot, max(value_at(water, spot.cell), params.sea - spot.height)));
 }
 
 fn erosion_color(change: f32) -> vec3f {
@@ -159,7 +181,7 @@ fn flow_color(flow: f32) -> vec3f {
 @fragment
 fn data(pixel: Pixel) -> @location(0) vec4f {
     let spot = spot_at(pixel);
-    let shade = 0.08 + 0.92 * max(dot(spot.normal, params.sun), 0.0) * (0.3 + 0.7 * sunshine(spot, 0.0));
+    let shade = 0.08 + 0.92 * max(dot(spot.normal, params.sun), 0.0);
     let value = value_at(extra, spot.cell);
     var color = flow_color(value);
     if params.palette == HILLSHADE {

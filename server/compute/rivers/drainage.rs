@@ -36,6 +36,23 @@ pub fn route(land: &Grid, sea: f32, seed: u32) -> Network {
     network
 }
 
+/// Lets water leave where it would run along the map's edge, in a line that no real river takes.
+pub fn end_at_edges(network: &mut Network) {
+    let (columns, rows) = (network.columns, network.directions.len() / network.columns);
+    // A map that is all edge has nowhere else for its rivers.
+    if columns.min(rows) < 3 {
+        return;
+    }
+    let sides = (0..rows).flat_map(|row| [row * columns, (row + 1) * columns - 1]).map(|cell| (cell, 0));
+    let ends = (0..columns).flat_map(|column| [column, (rows - 1) * columns + column]).map(|cell| (cell, 1));
+    for (cell, across) in sides.chain(ends) {
+        let direction = &mut network.directions[cell];
+        if AROUND.get(usize::from(*direction)).is_some_and(|step| step[across] == 0) {
+            *direction = STAY;
+        }
+    }
+}
+
 /// Row `row` with the one above and below, each with no data added at both ends.
 pub fn rows_around(land: &Grid, row: usize) -> [Vec<f32>; 3] {
     let columns = land.columns();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::drainage::{route, rows_around};
+use super::drainage::{end_at_edges, route, rows_around};
 use crate::base::Grid;
 use crate::base::hash::{hash2, unit};
 use crate::compute::network::STAY;
@@ -108,7 +108,8 @@ impl Level {
     /// Silts up the hollows that blending and creep left, and gives up the land and its flow.
     pub fn settle(&mut self, seed: u32) -> [Grid; 2] {
         let (reach, mut land) = (self.reaches(), std::mem::take(&mut self.land));
-        let network = route(&land, self.sea, seed);
+        let mut network = route(&land, self.sea, seed);
+        end_at_edges(&mut network);
         let (flow, order) = network.accumulate();
         network.sweep_upstream(&order, &mut land.values, |cell, own, below| {
             // The silt is thin here, so that filling a dip does not drown the river above it.

@@ -119,9 +119,8 @@ impl Terrain {
         }
         self.start = Start::new(start.into(), saved.value("place")?);
         self.restart(env);
-        if self.start.is_level {
-            self.start.range = saved.value::<[f32; 2]>("range")?.map(|height| height.clamp(-1e30, 1e30));
-        }
+        let [low, high] = saved.value::<[f32; 2]>("range")?.map(|height| height.clamp(-1e30, 1e30));
+        self.start.range = [low, high.max(low)];
         self.change().set(Sheet::Height, Some(heights.into()));
         self.has_channels = saved.value("has_channels")?;
         let amounts = |name| Field::writable(name, "", AMOUNT);

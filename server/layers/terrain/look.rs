@@ -20,6 +20,7 @@ use crate::render::{COLOR, Canvas, DEPTH, Draw, Look, Pipeline, key_of};
 
 static RESIZE: Kernel = Kernel::new("draw/terrain_resize", "resize");
 static PAINT_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "land");
+static PAINT_SHADOWED_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "shadowed_land");
 static PAINT_DATA: Pipeline = Pipeline::new("draw/terrain_paint", "data");
 static MAP: Pipeline = Pipeline::new("draw/terrain", "map").vertex("map_corner", &[]).over();
 static SURFACE: Pipeline = Pipeline::new("draw/terrain", "surface").vertex("node", &[]).depth_test(true);
@@ -191,7 +192,11 @@ impl TerrainLook {
                 ("snow", Bind::Texture(&snow)),
                 ("bilinear", Bind::CLAMP),
             ];
-            let pipeline = if params.palette <= Palette::Desert as u32 { &PAINT_LAND } else { &PAINT_DATA };
+            let pipeline = match params.shadow_steps {
+                _ if params.palette > Palette::Desert as u32 => &PAINT_DATA,
+                0 => &PAINT_LAND,
+                _ => &PAINT_SHADOWED_LAND,
+            };
             pipeline.fill(&mut canvas.commands, &painting, &binds);
             painting
         })

@@ -44,10 +44,8 @@ pub struct Terrain {
 /// The map as it was made or written. Defaults scale with it, so they do not drift as it erodes.
 struct Start {
     heights: Arc<Grid>,
-    /// The lowest and highest cell.
+    /// The lowest and highest cell, widened by `brush`.
     range: [f32; 2],
-    /// Whether it was level, so that `brush` has to find the range.
-    is_level: bool,
     has_voids: bool,
     place: Option<Place>,
 }
@@ -55,7 +53,7 @@ struct Start {
 impl Start {
     fn new(heights: Arc<Grid>, place: Option<Place>) -> Self {
         let range = heights.range().unwrap_or_default();
-        Self { range, is_level: range[0] == range[1], has_voids: land::has_voids(&heights), heights, place }
+        Self { range, has_voids: land::has_voids(&heights), heights, place }
     }
 }
 
@@ -182,6 +180,7 @@ impl Kind for Terrain {
 
 impl Terrain {
     fn reset(&mut self, _: Nothing, env: &Env) -> Result<()> {
+        self.start.range = self.start.heights.range().unwrap_or_default();
         self.restart(env);
         Ok(())
     }
@@ -189,9 +188,7 @@ impl Terrain {
     fn restart(&mut self, env: &Env) {
         (self.land, self.has_channels, self.snow) = (land::land(env.backend, self.params.grid), false, None);
         let heights = self.start.heights.clone();
-        if self.start.is_level {
-            self.start.range = heights.range().unwrap_or_default();
-        }
+
         self.change().set(Sheet::Height, Some(heights));
     }
 

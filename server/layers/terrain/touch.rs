@@ -34,11 +34,10 @@ impl Terrain {
             let cells = band.iter().flat_map(|&row| columns.clone().map(move |column| [column, row]));
             self.change().heap(Sheet::Height, &cells.filter_map(heap).collect::<Vec<_>>());
         }
-        if self.start.is_level {
-            let centre = [0, 1].map(|axis| (args.cell[axis].round() as u32).min(self.params.grid[axis] - 1));
-            let ([low, high], height) = (self.start.range, self.land.at(Sheet::Height, &[centre])[0]);
-            self.start.range = [low.min(height), high.max(height)];
-        }
+
+        let centre = [0, 1].map(|axis| (args.cell[axis].round() as u32).min(self.params.grid[axis] - 1));
+        let ([low, high], height) = (self.start.range, self.land.at(Sheet::Height, &[centre])[0]);
+        self.start.range = [low.min(height), high.max(height)];
         Ok(())
     }
 
