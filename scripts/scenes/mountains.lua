@@ -1,16 +1,27 @@
--- A mountain range that rivers carved out of plain noise, seen from a slowly circling camera.
-scene.set { size = { 960, 540 } }
-scene.add("image", { source = "sky" })
+-- A mountain island that rivers carved out of noise, seen from a slowly circling camera.
+scene.set { size = { 960, 540 }, seed = 5 }
+
+local SIDE = 640
+
+scene.add("image", { color = "#b8cfe6" })
 local land = scene.add("terrain", {
-  grid = { 640, 640 },
-  noise = { frequency = 1.6, ridged = true },
+  grid = { SIDE, SIDE },
+  noise = { frequency = 3, ridged = true },
+  sea_level = 0.85,
   view = "surface",
-  detail = 128,
-  exaggeration = 1.3,
+  ocean = true,
+  exaggeration = 1.75,
+  -- Coarse enough for a software GPU. Raise it on a real one.
+  detail = 104,
 })
 
-scene.on_start(function() land:erode { method = "rivers" } end)
-
-scene.on_tick(function()
-  land.camera = { yaw = 25 + 5 * scene.time, pitch = 28 + 4 * math.sin(scene.time / 7), zoom = 1.2 }
+scene.on_start(function()
+  land:brush { cell = { SIDE / 2, SIDE / 2 }, radius = 0.63 * SIDE, amount = 2.5 }
+  land:erode { method = "rivers", strength = 1.1 }
 end)
+
+local function circle()
+  land.camera = { yaw = 25 + 5 * scene.time, pitch = 20 + 3 * math.sin(scene.time / 7), zoom = 1.55 }
+end
+scene.on_load(circle)
+scene.on_tick(circle)

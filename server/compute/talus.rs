@@ -1,14 +1,14 @@
-//! The talus kernel: between two cells, a share of the drop beyond what they can hold slides down.
+//! The talus kernel: where the ground between two cells is too steep, a share of the excess slides.
 //!
+//! Steepness is the whole gradient, across the pair as well as along it, so heaps come out round.
 //! Both cells work out the same amount, so the sum of the heights is kept. Sliding one cell at a
 //! time would take steps in proportion to the square of a slope's length, so cells also trade with
-//! those a `stride` away, if both halves of the way there are too steep.
+//! those a `stride` away, as far as both halves of the way there are too steep.
 
 use bytemuck::{Pod, Zeroable};
 
-/// The share of the excess that moves to a straight neighbour; a diagonal one gets half. All eight
-/// together stay under 1, so a peak never sinks below its neighbours.
-pub(super) const SHARE: f32 = 0.14;
+/// The share of the excess that moves to each of four neighbours. Up to 0.25 is stable.
+pub(super) const SHARE: f32 = 0.22;
 
 /// One pass. Its twin is in `shaders/compute/talus.wgsl`.
 #[repr(C)]

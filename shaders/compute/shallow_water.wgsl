@@ -50,7 +50,7 @@ fn beside(cell: vec2i, size: vec2i) -> array<vec2i, 4> {
 }
 
 fn on_map(cell: vec2i, size: vec2i) -> vec4f {
-    return vec4f(vec4(cell.x > 0, cell.x < size.x - 1, cell.y > 0, cell.y < size.y - 1));
+    return vec4f(vec4(cell.x, cell.x, cell.y, cell.y) != vec4(0, size.x - 1, 0, size.y - 1));
 }
 
 fn flush(amount: f32) -> vec4f {

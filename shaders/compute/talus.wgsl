@@ -7,11 +7,17 @@ struct TalusParams {
     stride: i32,
 }
 
-const SHARE = 0.14;
+const SHARE = 0.22;
 
 @group(0) @binding(0) var<uniform> params: TalusParams;
 @group(0) @binding(1) var heights: texture_2d<f32>;
 @group(0) @binding(2) var next_heights: texture_storage_2d<r32float, write>;
+
+// The rise from one side of a cell to the other; 0 beside the edge or no data.
+fn tilt(cell: vec2i, side: vec2i) -> f32 {
+    let ends = vec2f(height_at(heights, cell + side), height_at(heights, cell - side));
+    return select(0.0, ends.x - ends.y, is_known(max(ends.x, ends.y)));
+}
 
 @compute @workgroup_size(8, 8)
 fn talus(@builtin(global_invocation_id) id: vec3u) {
@@ -21,19 +27,20 @@ fn talus(@builtin(global_invocation_id) id: vec3u) {
     }
     let height = height_at(heights, cell);
     var gain = 0.0;
-    for (var way = 0; way < 8; way++) {
-        let there = height_at(heights, cell + AROUND[way] * params.stride);
-        if !is_known(height) || !is_known(there) {
+    for (var way = 0; way < 4; way++) {
+        let step = AROUND[way] * params.stride;
+        let there = height_at(heights, cell + step);
+        if !is_known(max(height, there)) {
             continue;
         }
-        let holds = params.drop * select(1.0, sqrt(2.0), way >= 4) * f32(params.stride);
-        var halves = vec2f(there - height);
+        var rise = there - height;
         if params.stride > 1 {
-            let halfway = height_at(heights, cell + AROUND[way] * (params.stride / 2));
-            halves = 2.0 * vec2f(halfway - height, there - halfway);
+            let near = height_at(heights, cell + step / 2) - height;
+            rise = (max(min(near, rise - near), 0.0) + min(max(near, rise - near), 0.0)) * 2.0;
         }
-        let slid = max(min(halves.x, halves.y) - holds, 0.0) + min(max(halves.x, halves.y) + holds, 0.0);
-        gain += slid * select(SHARE, SHARE / 2.0, way >= 4);
+        let drops = vec2f(rise, (tilt(cell, step.yx) + tilt(cell + step, step.yx)) * 0.25);
+        let steepness = max(length(drops / (params.drop * f32(params.stride))), 1.0);
+        gain += (rise - rise / steepness) * SHARE;
     }
     textureStore(next_heights, cell, vec4f(height + gain));
 }

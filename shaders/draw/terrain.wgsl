@@ -1,4 +1,5 @@
 // Shows the painted land: flat as a map, or draped over a mesh on a block of rock.
+// include draw/terrain_colors
 // include shared/land
 
 struct ViewParams {
@@ -12,8 +13,6 @@ struct ViewParams {
     sea: f32,
     floor: f32,
 }
-
-const HAZE = vec3f(0.70, 0.78, 0.88);
 
 @group(0) @binding(0) var<uniform> params: ViewParams;
 @group(0) @binding(1) var painting: texture_2d<f32>;
@@ -42,15 +41,38 @@ fn placed(clip: vec4f) -> vec4f {
     return vec4f(clip.xy * params.extent + centre * clip.w, clip.zw);
 }
 
+// The corners of two triangles that make a square from 0 to 1.
+fn square(index: u32) -> vec2f {
+    return vec2f(f32(index & 1u), f32(index == 2u || index > 3u));
+}
+
+fn haze_at(distance: f32) -> f32 {
+    let beyond = max(distance - 3.0, 0.0);
+    return beyond * beyond / (beyond * beyond + 14.0);
+}
+
 @vertex
 fn map_corner(@builtin(vertex_index) index: u32) -> Corner {
-    let uv = vec2f(f32(index & 1u), f32(index == 2u || index > 3u));
+    let uv = square(index);
     return Corner(placed(vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0)), uv);
 }
 
 @fragment
 fn map(corner: Corner) -> @location(0) vec4f {
     return textureSampleLevel(painting, bilinear, corner.uv, 0.0);
+}
+
+// The ocean reaches past the camera's far plane, and needs no depth: the land is drawn over it.
+@vertex
+fn ocean_corner(@builtin(vertex_index) index: u32) -> Node {
+    let clip = params.matrix * vec4f((2.0 * square(index) - 1.0) * 40.0, params.floor, 1.0);
+    return Node(placed(vec4f(clip.xy, clip.w - 0.1, clip.w)), vec2f(0.0), vec2f(0.0), clip.xyw);
+}
+
+@fragment
+fn ocean(node: Node) -> @location(0) vec4f {
+    let cover = (1.0 - smoothstep(6.0, 20.0, node.within.z)) * f32(all(abs(node.within.xy) <= node.within.zz));
+    return vec4f(mix(DEEP_WATER, HAZE, haze_at(node.within.z)), 1.0) * cover;
 }
 
 // The outer ring of nodes lies under the edge of the land, on the floor.
@@ -67,7 +89,7 @@ fn node(@builtin(vertex_index) index: u32) -> Node {
     let clip = params.matrix * vec4f(world, 1.0);
     // The sides that face east and west are a little lighter, so that the corners show.
     let side = f32(is_side) * select(1.0, 0.6, ringed.x != at.x + 1u);
-    return Node(placed(clip), uv, vec2f(side, 0.3 * smoothstep(3.2, 5.8, clip.w)), clip.xyw);
+    return Node(placed(clip), uv, vec2f(side, haze_at(clip.w)), clip.xyw);
 }
 
 fn clothed(node: Node, paint: vec3f) -> vec4f {

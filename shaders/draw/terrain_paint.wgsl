@@ -1,4 +1,5 @@
 // Paints the land's colour and light, one texel for each height. No data is transparent.
+// include draw/terrain_colors
 // include shared/land
 // include shared/screen
 
@@ -12,7 +13,7 @@ struct PaintParams {
     per_cell: f32,
     shrink: f32,
     palette: u32,
-    padding: u32,
+    ocean: u32,
 }
 
 const DESERT = 1u;
@@ -144,14 +145,17 @@ fn scenery(pixel: Pixel, spot: Spot, sun: f32) -> vec4f {
     color *= 1.0 - 0.1 * smoothstep(0.0, 0.0015, running);
 
     let depth = max(running, under_sea);
-    let deep = depth / (depth + 0.03);
+    // Towards an ocean the sea deepens, so that the map has no visible border.
+    let inside = min(pixel.uv, 1.0 - pixel.uv);
+    let offshore = f32(params.ocean) * (1.0 - smoothstep(0.01, 0.12, min(inside.x, inside.y))) * smoothstep(0.0, 0.01, under_sea);
+    let deep = mix(depth / (depth + 0.03), 1.0, offshore);
     let foam = smoothstep(0.05, 0.4, ground.steep) * (1.0 - smoothstep(0.0, 0.4, deep)) * f32(under_sea < 0.0);
-    let blue = mix(mix(vec3f(0.38, 0.62, 0.73), vec3f(0.05, 0.20, 0.38), deep), vec3f(0.80, 0.90, 0.95), 0.6 * foam);
+    let blue = mix(mix(vec3f(0.38, 0.62, 0.73), DEEP_WATER, deep), vec3f(0.80, 0.90, 0.95), 0.6 * foam);
     let wet = max(smoothstep(0.0012, 0.0038, running), smoothstep(-0.001, 0.001, under_sea));
     // A river shows from where it drains a thousandth of the map.
     let river = smoothstep(0.03, 0.13, sqrt(value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0)));
     let cover = max(wet * (0.78 + 0.22 * smoothstep(0.0, 0.5, deep)), 0.9 * river);
-    return vec4f(saturate(mix(color, blue * (0.75 + 0.25 * sun), cover)), 1.0) * spot.known;
+    return vec4f(saturate(mix(color, blue * mix(0.75 + 0.25 * sun, 1.0, offshore), cover)), 1.0) * spot.known;
 }
 
 @fragment

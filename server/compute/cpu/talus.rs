@@ -1,7 +1,5 @@
 //! The native talus kernel. Its twin is `shaders/compute/talus.wgsl`.
 
-use std::f32::consts::SQRT_2;
-
 use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
@@ -19,19 +17,31 @@ impl CellKernel<1> for Talus<'_> {
     #[inline(always)]
     fn update<S: Simd>(&self, at: At<S>, _: [S::f32s; 1]) -> [S::f32s; 1] {
         let (stride, zero) = (self.params.stride as isize, at.splat(0.0));
+        let per_holding_drop = 1.0 / (self.params.drop * stride as f32);
         let (height, mut gain) = (at.load(self.heights, [0, 0], 0.0), zero);
-        for [x, y] in AROUND {
-            let (length, share) = if x != 0 && y != 0 { (SQRT_2, SHARE / 2.0) } else { (1.0, SHARE) };
-            let holds = self.params.drop * length * stride as f32;
-            let rise = at.load(self.heights, [x * stride, y * stride], f32::NAN) - height;
-            let (mut least, mut most) = (rise, rise);
+        for &[x, y] in &AROUND[..4] {
+            let [x, y] = [x * stride, y * stride];
+            let mut rise = at.load(self.heights, [x, y], f32::NAN) - height;
+            let is_known = !rise.is_nan();
             if stride > 1 {
-                let near = at.load(self.heights, [x * stride / 2, y * stride / 2], f32::NAN) - height;
-                (least, most) = (near.min(rise - near) * 2.0, near.max(rise - near) * 2.0);
+                let near = at.load(self.heights, [x / 2, y / 2], f32::NAN) - height;
+                rise = (near.min(rise - near).max(zero) + near.max(rise - near).min(zero)) * 2.0;
             }
-            let slid = (least - holds).max(zero) + (most + holds).min(zero);
-            gain += rise.is_nan().select(zero, slid * share);
+            let tilt = (self.tilt(at, [0, 0], [y, x]) + self.tilt(at, [x, y], [y, x])) * 0.25;
+            let (along, across) = (rise * per_holding_drop, tilt * per_holding_drop);
+            let steepness = (along * along + across * across).sqrt().max(1.0);
+            gain += is_known.select((rise - rise / steepness) * SHARE, zero);
         }
         [height + gain]
+    }
+}
+
+impl Talus<'_> {
+    /// The rise from one side of a cell to the other; 0 beside the edge or no data.
+    #[inline(always)]
+    fn tilt<S: Simd>(&self, at: At<S>, [column, row]: [isize; 2], [x, y]: [isize; 2]) -> S::f32s {
+        let rise = at.load(self.heights, [column + x, row + y], f32::NAN)
+            - at.load(self.heights, [column - x, row - y], f32::NAN);
+        rise.is_nan().select(at.splat(0.0), rise)
     }
 }

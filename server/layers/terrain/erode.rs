@@ -93,7 +93,8 @@ impl Terrain {
 
     /// One iteration slides at every stride, from the longest down.
     fn slide(&mut self, thermal: Thermal) {
-        let drop = (self.cell_size() * thermal.talus.to_radians().tan()) as f32;
+        // The kernel divides by the drop, so it is never quite 0.
+        let drop = (self.cell_size() * thermal.talus.to_radians().tan()).max(1e-9 * self.scale()) as f32;
         // A stride could carry rock across a strip of no data.
         let longest = if self.start.has_voids { 1 } else { (self.side() / FEWEST_STRIDES).max(1) };
         for power in (0..=longest.ilog2()).rev() {

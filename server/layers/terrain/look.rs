@@ -23,11 +23,13 @@ static PAINT_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "land");
 static PAINT_SHADOWED_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "shadowed_land");
 static PAINT_DATA: Pipeline = Pipeline::new("draw/terrain_paint", "data");
 static MAP: Pipeline = Pipeline::new("draw/terrain", "map").vertex("map_corner", &[]).over();
+static OCEAN: Pipeline = Pipeline::new("draw/terrain", "ocean").vertex("ocean_corner", &[]).over();
 static SURFACE: Pipeline = Pipeline::new("draw/terrain", "surface").vertex("node", &[]).depth_test(true);
 /// Discarding pixels costs the early depth test, so it has a pipeline of its own.
 static CUT_SURFACE: Pipeline =
     Pipeline::new("draw/terrain", "cut_surface").vertex("node", &[]).depth_test(true);
 
+const QUAD: Draw = Draw { vertices: 6, ..Draw::SCREEN };
 const LARGEST_PAINTING: f32 = 4096.0;
 /// Steps towards the sun in search of what casts a shadow, for still and for moving land.
 const SHADOW_STEPS: [u32; 2] = [40, 8];
@@ -70,7 +72,7 @@ struct PaintParams {
     per_cell: f32,
     shrink: f32,
     palette: u32,
-    padding: u32,
+    ocean: u32,
 }
 
 /// Its twin is in `shaders/draw/terrain.wgsl`.
@@ -140,7 +142,7 @@ impl TerrainLook {
             per_cell: 1.0 / Grid::cells(params.grid) as f32,
             shrink: 1.0,
             palette: params.palette as u32,
-            padding: 0,
+            ocean: placement.has_ocean.into(),
         };
         let quads = fitted(params.grid, terrain.side().max(64).min(params.detail) as f32);
         Self {
@@ -236,6 +238,9 @@ impl TerrainLook {
             canvas.gpu().buffer_of(bytemuck::cast_slice(&indices), wgpu::BufferUsages::INDEX)
         });
         let (target, depth) = (canvas.over(), canvas.scratch("depth", canvas.size, DEPTH));
+        if self.placement.has_ocean {
+            OCEAN.draw(&mut canvas.commands, &target, binds, QUAD);
+        }
         let binds =
             [binds, &[("heights", Bind::Texture(&heights)), ("water", Bind::Texture(&water))]].concat();
         let draw = Draw {
@@ -257,7 +262,7 @@ impl Look for TerrainLook {
             self.draw_surface(canvas, &binds);
         } else {
             let target = canvas.over();
-            MAP.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 6, ..Draw::SCREEN });
+            MAP.draw(&mut canvas.commands, &target, &binds, QUAD);
         }
     }
 

@@ -42,6 +42,8 @@ pub struct Params {
     pub palette: Palette,
     /// Where the `surface` view is seen from.
     pub camera: Camera,
+    /// In the `surface` view, the sea reaches to the horizon, instead of ending with the map. It needs `sea_level`.
+    pub ocean: bool,
     /// How much steeper the land is drawn than it is.
     #[default = 1.0]
     #[schemars(range(min = 0, max = 1000), extend("x-slider" = [0.25, 4]))]

@@ -26,8 +26,9 @@ pub struct Placement {
     /// The height at the camera's z = 0, and z per unit of height.
     pub middle: f32,
     pub lift: f32,
-    /// The z of the bottom of the block that the land lies on.
+    /// The z of the bottom of the block that the land lies on, or of the ocean around it.
     pub floor: f32,
+    pub has_ocean: bool,
     sea: f32,
 }
 
@@ -41,15 +42,22 @@ impl Terrain {
         let (area, grid) = (Vec2::new(width, height), Vec2::from(params.grid.map(|side| side as f32)));
         let camera = (params.view == View::Surface).then_some(params.camera);
         let extent = if camera.is_some() { area } else { grid * (area / grid).min_element() };
+        let middle = self.start.range[0].midpoint(self.start.range[1]);
+        let has_ocean = params.ocean && params.sea_level.is_some() && camera.is_some();
         let lift = (2.0 * params.exaggeration / (self.cell_size() * f64::from(self.side()))) as f32;
         Placement {
             origin: Vec2::new(x, y) + (area - extent) / 2.0,
             extent,
             camera,
             grid,
-            middle: self.start.range[0].midpoint(self.start.range[1]),
+            middle,
             lift,
-            floor: -0.5 * self.relief() as f32 * lift - PLINTH,
+            floor: if has_ocean {
+                (self.sea() - middle) * lift
+            } else {
+                -0.5 * self.relief() as f32 * lift - PLINTH
+            },
+            has_ocean,
             sea: self.sea(),
         }
     }
