@@ -31,12 +31,21 @@ pub struct Draw<'a> {
     pub clear: bool,
     /// A texture of the [`DEPTH`] format, and whether to clear it.
     pub depth: Option<(&'a Texture, bool)>,
+    /// The only rows of the target to draw on: the first, and the one past the last.
+    pub rows: Option<[u32; 2]>,
 }
 
 impl Draw<'_> {
     /// The one triangle with which `shared/screen.wgsl` covers the target.
-    pub const SCREEN: Self =
-        Self { vertices: 3, instances: 1, buffers: &[], indices: None, clear: false, depth: None };
+    pub const SCREEN: Self = Self {
+        vertices: 3,
+        instances: 1,
+        buffers: &[],
+        indices: None,
+        clear: false,
+        depth: None,
+        rows: None,
+    };
 }
 
 impl Pipeline {
@@ -106,6 +115,9 @@ impl Pipeline {
         });
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
+        if let Some([top, bottom]) = draw.rows {
+            pass.set_scissor_rect(0, top, target.size()[0], bottom - top);
+        }
         for (slot, buffer) in (0..).zip(draw.buffers) {
             pass.set_vertex_buffer(slot, buffer.slice(..));
         }

@@ -21,6 +21,9 @@ static GENERATORS: [Pipeline; BUILT_IN.len()] = [
     Pipeline::new("draw/pictures/meadow", "meadow"),
 ];
 
+/// A picture is generated this much at a time, about 50 ms on Mesa, so that other scenes get their turn.
+const BAND_PIXELS: u32 = 1 << 18;
+
 static IMAGE: Pipeline = Pipeline::new("draw/image", "image").vertex("corner", &[]).over();
 
 pub struct ImageLook {
@@ -84,7 +87,12 @@ impl ImageLook {
         });
         canvas.keep("generated", key_of((index, area.map(f32::to_bits))), |canvas| {
             let texture = canvas.gpu().texture(size, COLOR);
-            GENERATORS[index].fill(&mut canvas.commands, &texture, &[("area", uniform(&area))]);
+            let band_rows = BAND_PIXELS / size[0];
+            for top in (0..size[1]).step_by(band_rows as usize) {
+                let band = Draw { rows: Some([top, size[1].min(top + band_rows)]), ..Draw::SCREEN };
+                GENERATORS[index].draw(&mut canvas.commands, &texture, &[("area", uniform(&area))], band);
+                canvas.commands.submit();
+            }
             texture
         })
     }
