@@ -11,8 +11,6 @@ const SKY = vec3f(0.76, 0.93, 1.0);
 const SUN = vec3f(1.0, 0.96, 0.84);
 // Shade is lit by the sky alone, so it loses more red than blue.
 const SHADE = vec3f(0.42, 0.33, 0.25);
-// The sun has a width, so no beam is squeezed to less than this share of its area.
-const NARROWEST = 0.22;
 // The direction to the eye, which leans toward the lower right.
 const EYE = vec3f(0.3, 0.77, 0.563);
 // The slopes that mirror a bright bank of cloud lie this way, from this far out.
@@ -36,7 +34,7 @@ fn surface(pixel: Pixel) -> @location(0) vec4f {
 fn sunlit(floor: vec4f, spread: f32) -> vec3f {
     // Past its focus a beam widens again, but lies over its neighbours, so it dims only a little.
     let area = max(1.0 + spread, min(-0.7 * (1.0 + spread), 0.3));
-    let extra = sqrt(1.0 + NARROWEST * NARROWEST) * inverseSqrt(area * area + NARROWEST * NARROWEST) - 1.0;
+    let extra = inverseSqrt(mix(area * area, 1.0, params.narrowest * params.narrowest)) - 1.0;
     // Added light fills a share of what is left below white, so it nears white without clipping.
     let gain = max(extra, 0.0) * (1.0 - 0.1 * extra);
     let added = gain * SUN * (floor.a - floor.rgb) * (0.1 + 0.55 * floor.rgb);

@@ -15,6 +15,8 @@ struct RipplesParams {
     reflection: f32,
     glint: f32,
     caustics: f32,
+    // No beam of sunlight is squeezed to less than this share of its area.
+    narrowest: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: RipplesParams;

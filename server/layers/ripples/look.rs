@@ -1,6 +1,6 @@
 //! Draws ripples: slopes and caustics at grid size, then refraction and reflections at frame size.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, UVec2, Vec2};
@@ -11,7 +11,7 @@ use super::ponds;
 use crate::base::{Grid, limits};
 use crate::compute::Plane;
 use crate::device::{Bind, Texture, uniform};
-use crate::render::{Canvas, Look, Pipeline, key_of};
+use crate::render::{Canvas, Draw, Look, Pipeline, key_of};
 
 static MEASURE: Pipeline = Pipeline::new("draw/ripples_shape", "measure");
 static ENLARGE: Pipeline = Pipeline::new("draw/ripples_shape", "enlarge");
@@ -20,11 +20,16 @@ static SURFACE: Pipeline = Pipeline::new("draw/ripples", "surface");
 
 /// Past this many frame pixels a texel, bilinear filtering shows as corners in glints and caustics.
 const PIXELS_PER_TEXEL: f32 = 4.5;
+/// Enough along each side for any cell to look smooth. It bounds the memory for cells larger than the frame.
+const TEXELS_PER_CELL: f32 = 64.0;
 /// The widest cell that can hold a drop of the default size. With wider ones the ripples are
 /// larger, so the look is scaled up with them.
 const UNSCALED_CELL: f64 = 4.0;
 /// How far a slope of 1 shifts the view of the floor, before that scaling, in scene pixels.
 const REFRACTION_SHIFT: f32 = 18.0;
+/// The sun has a width, so a focus squeezes a beam to no less than this share of its area. In a
+/// shrunk or squashed frame it is more, or the lines would break into dots.
+const NARROWEST_BEAM: f32 = 0.22;
 /// How far from land the water reaches its full depth, before that scaling, in scene pixels. It is
 /// more than the default refraction ever shifts, so land is not dragged into the water.
 const SHALLOWS: f32 = 24.0;
@@ -39,6 +44,17 @@ pub struct RipplesLook {
     params: RipplesParams,
 }
 
+/// Where the water lies. It is kept for as long as the mask is the same.
+#[derive(Clone)]
+struct Basin {
+    /// For each cell, from 0 on and beside land to 1.
+    depths: Texture,
+    /// The top and bottom of the water, as shares of the grid's height. Nothing else is drawn.
+    wet: [f32; 2],
+    /// Held so that no later mask can have the same address, which is the key.
+    _ponds: Option<Weak<Grid>>,
+}
+
 /// Its twin is in `shaders/draw/ripples_common.wgsl`, which says what each field means.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -50,6 +66,8 @@ struct RipplesParams {
     reflection: f32,
     glint: f32,
     caustics: f32,
+    narrowest: f32,
+    _padding: f32,
 }
 
 impl RipplesLook {
@@ -68,25 +86,34 @@ impl RipplesLook {
         Self { heights, ponds, grid, cell, refraction, params }
     }
 
-    /// The water's depth in each cell, from 0 on and beside land to 1.
-    fn depths(&self, canvas: &mut Canvas) -> Texture {
+    fn basin(&self, canvas: &mut Canvas) -> Basin {
         let key = key_of((self.ponds.as_ref().map(Arc::as_ptr), self.params.steps_per_cell.to_bits()));
-        // The weak pointer is kept so that no later mask can have the same address.
-        let (texture, _) = canvas.keep("depths", key, |canvas| {
+        canvas.keep("basin", key, |canvas| {
             let (size, depths) = match &self.ponds {
                 Some(ponds) => (self.grid, ponds::depths(ponds, SHALLOWS / self.params.steps_per_cell)),
                 None => ([1, 1], vec![u8::MAX]),
             };
             let texture = canvas.gpu().texture(size, R8Unorm);
             canvas.gpu().write(&texture, &depths);
-            (texture, self.ponds.as_ref().map(Arc::downgrade))
-        });
-        texture
+            let (mut rows, is_wet) =
+                (depths.chunks(size[0] as usize), |row: &[u8]| row.iter().any(|&depth| depth > 0));
+            // Filtering carries a row's look into the next one.
+            let top = rows.clone().position(is_wet).map_or(0, |first| first.saturating_sub(1));
+            let bottom = rows.rposition(is_wet).map_or(0, |last| last + 2);
+            Basin {
+                depths: texture,
+                wet: [top, bottom].map(|row| row as f32 / size[1] as f32),
+                _ponds: self.ponds.as_ref().map(Arc::downgrade),
+            }
+        })
     }
 
     /// The grid's size, multiplied along any axis on which a cell covers many frame pixels.
     fn smooth_size(&self, canvas: &Canvas) -> [u32; 2] {
-        let factor = (self.cell * canvas.scale() / PIXELS_PER_TEXEL).ceil().as_uvec2().to_array();
+        let factor = (self.cell * canvas.scale() / PIXELS_PER_TEXEL)
+            .ceil()
+            .min(Vec2::splat(TEXELS_PER_CELL))
+            .as_uvec2();
         [0, 1].map(|axis| self.grid[axis] * factor[axis].clamp(1, limits().side / self.grid[axis]))
     }
 }
@@ -95,31 +122,46 @@ impl Look for RipplesLook {
     fn draw(&self, canvas: &mut Canvas) {
         let scene_in_grid = Vec2::from(canvas.scene_size) / (self.cell * UVec2::from(self.grid).as_vec2());
         let shift_in_scene = REFRACTION_SHIFT * self.refraction * self.params.step_in_grid / scene_in_grid;
-        let params = RipplesParams { scene_in_grid, shift_in_scene, ..self.params };
-        let (heights, depths) = (self.heights.texture(canvas, "heights"), self.depths(canvas));
+        let pixels_per_step = self.cell.min_element() * canvas.scale() / self.params.steps_per_cell;
+        let narrowest = (NARROWEST_BEAM / pixels_per_step).clamp(NARROWEST_BEAM, 0.6);
+        let params = RipplesParams { scene_in_grid, shift_in_scene, narrowest, ..self.params };
+        let (heights, basin) = (self.heights.texture(canvas, "heights"), self.basin(canvas));
         let size = self.smooth_size(canvas);
         let optics = canvas.scratch("optics", size, Rgba16Float);
         let (below, target) = canvas.replace();
-        let pass = |pipeline: &Pipeline, canvas: &mut Canvas, shape: &Texture, target: &Texture| {
+        let pass = |pipeline: &Pipeline, canvas: &mut Canvas, shape: &Texture, target: &Texture, draw| {
             let binds = [
                 ("params", uniform(&params)),
                 ("heights", Bind::Texture(&heights)),
-                ("depths", Bind::Texture(&depths)),
+                ("depths", Bind::Texture(&basin.depths)),
                 ("shape", Bind::Texture(shape)),
                 ("optics", Bind::Texture(&optics)),
                 ("below", Bind::Texture(&below)),
                 ("bilinear", Bind::CLAMP),
             ];
-            pipeline.fill(&mut canvas.commands, target, &binds);
+            pipeline.draw(&mut canvas.commands, target, &binds, draw);
         };
+        let of_grid = |[_, height]: [u32; 2]| Draw { clear: true, ..basin.rows(height, 1.0) };
         let mut shape = canvas.scratch("shape", self.grid, Rgba16Float);
-        pass(&MEASURE, canvas, &shape, &shape);
+        pass(&MEASURE, canvas, &shape, &shape, of_grid(self.grid));
         if size != self.grid {
             let enlarged = canvas.scratch("enlarged", size, Rgba16Float);
-            pass(&ENLARGE, canvas, &shape, &enlarged);
+            pass(&ENLARGE, canvas, &shape, &enlarged, of_grid(size));
             shape = enlarged;
         }
-        pass(&TRACE, canvas, &shape, &optics);
-        pass(&SURFACE, canvas, &shape, &target);
+        pass(&TRACE, canvas, &shape, &optics, of_grid(size));
+        let of_frame = basin.rows(canvas.size[1], scene_in_grid.y);
+        if of_frame.rows != Some([0, canvas.size[1]]) {
+            canvas.commands.copy(&below, &target);
+        }
+        pass(&SURFACE, canvas, &shape, &target, of_frame);
+    }
+}
+
+impl Basin {
+    /// A draw over the wet rows of a target that is `height` tall and spans `share` of the grid.
+    fn rows(&self, height: u32, share: f32) -> Draw<'static> {
+        let [top, bottom] = self.wet.map(|edge| edge / share * height as f32);
+        Draw { rows: Some([top.floor(), bottom.ceil()].map(|row| (row as u32).min(height))), ..Draw::SCREEN }
     }
 }
