@@ -7,6 +7,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::noise::{Noise, NoiseParams};
+
 /// The share of a drop that a pipe gains in a step, in deep water. Waves are stable up to 0.25.
 pub(super) const MOST_PULL: f32 = 0.2;
 /// What still water keeps of its outflow in a step, so that lakes come to rest.
@@ -44,4 +46,13 @@ pub struct WaterParams {
     pub per_rain: f32,
     /// 1 if water leaves over the map's edge and into no data, else 0.
     pub open: f32,
+}
+
+/// Noise from about 0 to 2: how easily each cell gives up sediment. On even rock, a smooth hill
+/// would only grow gullies where the grid seeds them, along its rows and columns.
+pub(super) fn softness(size: [u32; 2]) -> NoiseParams {
+    const FEATURE_CELLS: f64 = 6.0;
+    let frequency = f64::from(size[0].max(size[1])) / FEATURE_CELLS;
+    let noise = Noise { octaves: 1, frequency, ..Noise::default() };
+    NoiseParams { stretch: [1.6, 1.0, 0.0, 0.0], ..noise.params(0, size) }
 }

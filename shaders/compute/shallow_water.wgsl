@@ -37,6 +37,7 @@ const ALL = vec4f(1.0);
 // Sediment per unit of water.
 @group(0) @binding(9) var loads: texture_storage_2d<r32float, read_write>;
 @group(0) @binding(10) var flow: texture_storage_2d<r32float, write>;
+@group(0) @binding(11) var softness: texture_2d<f32>;
 
 fn outflows_of(cell: vec2i) -> vec4f {
     return vec4f(textureLoad(left, cell).x, textureLoad(right, cell).x, textureLoad(up, cell).x, textureLoad(down, cell).x);
@@ -97,7 +98,7 @@ fn exchange(@builtin(global_invocation_id) id: vec3u) {
     let spare = dot(outflows, ALL) * slope * params.capacity * depth / (depth + params.film) - held;
     let lowest = min(min(min(rises.x, rises.y), min(rises.z, rises.w)), 0.0);
     let highest = max(max(max(rises.x, rises.y), max(rises.z, rises.w)), 0.0);
-    let picked = min(spare * params.pickup, lowest * -MOST_CHANGE);
+    let picked = min(spare * params.pickup * max(textureLoad(softness, cell, 0).x, 0.0), lowest * -MOST_CHANGE);
     let dropped = max(spare * params.settle, (highest + depth) * -MOST_CHANGE);
     let bed = height - select(dropped, picked, spare > 0.0);
     // What the bed really lost, after rounding.

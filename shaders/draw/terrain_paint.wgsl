@@ -148,10 +148,11 @@ fn scenery(pixel: Pixel, spot: Spot, sun: f32) -> vec4f {
     // Towards an ocean the sea deepens, so that the map has no visible border.
     let inside = min(pixel.uv, 1.0 - pixel.uv);
     let offshore = f32(params.ocean) * (1.0 - smoothstep(0.01, 0.12, min(inside.x, inside.y))) * smoothstep(0.0, 0.01, under_sea);
-    let deep = mix(depth / (depth + 0.03), 1.0, offshore);
+    // Elevation files often give the whole sea as exactly 0, so the sea is never quite shallow.
+    let deep = mix(depth / (depth + 0.03), 1.0, max(offshore, 0.15 * f32(under_sea >= 0.0)));
     let foam = smoothstep(0.05, 0.4, ground.steep) * (1.0 - smoothstep(0.0, 0.4, deep)) * f32(under_sea < 0.0);
     let blue = mix(mix(vec3f(0.38, 0.62, 0.73), DEEP_WATER, deep), vec3f(0.80, 0.90, 0.95), 0.6 * foam);
-    let wet = max(smoothstep(0.0012, 0.0038, running), smoothstep(-0.001, 0.001, under_sea));
+    let wet = max(smoothstep(0.0012, 0.0038, running), smoothstep(-0.0015, 0.0, under_sea));
     // A river shows from where it drains a thousandth of the map.
     let river = smoothstep(0.03, 0.13, sqrt(value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0)));
     let cover = max(wet * (0.78 + 0.22 * smoothstep(0.0, 0.5, deep)), 0.9 * river);

@@ -10,7 +10,7 @@ use crate::compute::Plane;
 use crate::compute::flow::FlowParams;
 use crate::compute::land::{self, Heap, Land, Sheet};
 use crate::compute::noise::NoiseParams;
-use crate::compute::shallow_water::WaterParams;
+use crate::compute::shallow_water::{self, WaterParams};
 use crate::compute::talus::TalusParams;
 
 pub struct CpuLand {
@@ -19,11 +19,12 @@ pub struct CpuLand {
     /// Working grids, kept from one step to the next.
     next_heights: Option<Arc<Grid>>,
     loads: Option<Arc<Grid>>,
+    softness: Option<Grid>,
 }
 
 impl CpuLand {
     pub fn new(size: [u32; 2]) -> Self {
-        Self { size, sheets: Default::default(), next_heights: None, loads: None }
+        Self { size, sheets: Default::default(), next_heights: None, loads: None, softness: None }
     }
 }
 
@@ -51,8 +52,10 @@ impl Land for CpuLand {
         let [flow, water, sediment, left, right, up, down] =
             others.each_mut().map(|sheet| writable(sheet, size));
         let loads = writable(&mut self.loads, size);
+        let softness =
+            self.softness.get_or_insert_with(|| noise::noise(&shallow_water::softness(size), size));
         for _ in 0..steps {
-            let exchange = Exchange { params, heights: readable(heights, size), water };
+            let exchange = Exchange { params, heights: readable(heights, size), water, softness };
             cells::run(
                 &exchange,
                 [left, right, up, down, sediment, loads, writable(&mut self.next_heights, size)],

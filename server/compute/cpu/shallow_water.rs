@@ -12,6 +12,7 @@ pub struct Exchange<'a> {
     pub params: &'a WaterParams,
     pub heights: &'a Grid,
     pub water: &'a Grid,
+    pub softness: &'a Grid,
 }
 
 /// Updates the water and the sediment, and writes the flow.
@@ -61,7 +62,8 @@ impl CellKernel<7> for Exchange<'_> {
             (falls[0].max(falls[1]) * params.per_drop, falls[2].max(falls[3]) * params.per_drop);
         let slope = (across * across + along * along).sqrt().min(one);
         let spare = wanted * share * slope * params.capacity * water / (water + params.film) - sediment;
-        let picked = (spare * params.pickup).min(lowest * -MOST_CHANGE);
+        let softness = at.load(self.softness, [0, 0], 0.0).max(zero);
+        let picked = (spare * params.pickup * softness).min(lowest * -MOST_CHANGE);
         let dropped = (spare * params.settle).max((highest + water) * -MOST_CHANGE);
         let bed = height - spare.simd_gt(zero).select(picked, dropped);
         // What the bed really lost, after rounding.

@@ -8,7 +8,7 @@ use crate::base::Grid;
 use crate::compute::flow::FlowParams;
 use crate::compute::land::{self, Heap, Land, Sheet};
 use crate::compute::noise::NoiseParams;
-use crate::compute::shallow_water::WaterParams;
+use crate::compute::shallow_water::{self, WaterParams};
 use crate::compute::talus::TalusParams;
 use crate::compute::{Plane, cpu};
 use crate::device::{Bind, Commands, Gpu, Kernel, Texture, uniform};
@@ -33,11 +33,12 @@ pub struct GpuLand {
     /// Working textures, kept from one step to the next.
     next_heights: Option<Texture>,
     loads: Option<Texture>,
+    softness: Option<Texture>,
 }
 
 impl GpuLand {
     pub fn new(gpu: &'static Gpu, size: [u32; 2]) -> Self {
-        Self { gpu, size, sheets: Default::default(), next_heights: None, loads: None }
+        Self { gpu, size, sheets: Default::default(), next_heights: None, loads: None, softness: None }
     }
 
     fn sheet(&mut self, sheet: Sheet) -> Texture {
@@ -47,12 +48,18 @@ impl GpuLand {
     fn swap_heights(&mut self) {
         std::mem::swap(&mut self.sheets[Sheet::Height as usize], &mut self.next_heights);
     }
+}
 
-    fn run(&self, kernel: &'static Kernel, binds: &[(&str, Bind)], size: [u32; 2]) {
-        let mut commands = Commands::new(self.gpu);
-        commands.dispatch(&kernel.bind(self.gpu, binds), size);
-        commands.submit();
-    }
+fn run(gpu: &'static Gpu, kernel: &'static Kernel, binds: &[(&str, Bind)], size: [u32; 2]) {
+    let mut commands = Commands::new(gpu);
+    commands.dispatch(&kernel.bind(gpu, binds), size);
+    commands.submit();
+}
+
+fn noise(gpu: &'static Gpu, params: &NoiseParams, size: [u32; 2]) -> Texture {
+    let heights = gpu.texture(size, TextureFormat::R32Float);
+    run(gpu, &NOISE, &[("params", uniform(params)), ("heights", Bind::Texture(&heights))], size);
+    heights
 }
 
 fn made(texture: &mut Option<Texture>, gpu: &Gpu, size: [u32; 2]) -> Texture {
@@ -61,8 +68,7 @@ fn made(texture: &mut Option<Texture>, gpu: &Gpu, size: [u32; 2]) -> Texture {
 
 impl Land for GpuLand {
     fn noise(&mut self, params: &NoiseParams) {
-        let heights = self.sheet(Sheet::Height);
-        self.run(&NOISE, &[("params", uniform(params)), ("heights", Bind::Texture(&heights))], self.size);
+        self.sheets[Sheet::Height as usize] = Some(noise(self.gpu, params, self.size));
     }
 
     fn flow(&mut self, params: &FlowParams) {
@@ -112,6 +118,8 @@ impl Land for GpuLand {
             made(&mut self.next_heights, gpu, size),
             made(&mut self.loads, gpu, size),
         );
+        let softness =
+            self.softness.get_or_insert_with(|| noise(gpu, &shallow_water::softness(size), size)).clone();
         let [left, right, up, down] = Sheet::OUTFLOWS;
         let sheets = [("left", left), ("right", right), ("up", up), ("down", down)];
         let sheets = sheets.into_iter().chain([
@@ -119,8 +127,10 @@ impl Land for GpuLand {
             ("sediment", Sheet::Sediment),
             ("flow", Sheet::Flow),
         ]);
-        let sheets: Vec<_> =
-            sheets.map(|(name, sheet)| (name, self.sheet(sheet))).chain([("loads", loads)]).collect();
+        let sheets: Vec<_> = sheets
+            .map(|(name, sheet)| (name, self.sheet(sheet)))
+            .chain([("loads", loads), ("softness", softness)])
+            .collect();
         let bind = |kernel: &'static Kernel, heights: &Texture, next: &Texture| {
             let others = [
                 ("params", uniform(params)),
@@ -156,7 +166,7 @@ impl Land for GpuLand {
             ("heights", Bind::Texture(&heights)),
             ("next_heights", Bind::Texture(&next)),
         ];
-        self.run(&TALUS, &binds, self.size);
+        run(self.gpu, &TALUS, &binds, self.size);
         self.swap_heights();
     }
 
@@ -175,7 +185,7 @@ impl Land for GpuLand {
                 ("values", Bind::Texture(&values)),
                 ("heights", Bind::Texture(&heights)),
             ];
-            self.run(&HEAP, &binds, [heaps.len().div_ceil(8) as u32, 8]);
+            run(self.gpu, &HEAP, &binds, [heaps.len().div_ceil(8) as u32, 8]);
         }
     }
 

@@ -21,7 +21,7 @@ use crate::compute::Backend;
 use crate::compute::land::{self, Land, Sheet};
 use crate::render::Look;
 
-/// `hydraulic` takes the most: the start, eight sheets and two working grids, and copies to draw.
+/// `hydraulic` takes the most: the start, eight sheets and three working grids, and copies to draw.
 /// The GPU backend also stages what it moves.
 const BYTES_PER_CELL: u64 = 60;
 const BYTES_PER_CELL_ON_GPU: u64 = 80;
