@@ -1,11 +1,25 @@
 //! Tarn: a headless server for simulated water, spring meshes, weather and terrain.
+//!
+//! `docs/architecture.md` has the map. Each module imports only from those after it here.
+
+mod runner;
+
+mod script;
+
+mod scene;
+
+mod layers;
 
 mod assets;
-mod base;
+
 mod compute;
-mod device;
-mod formats;
-mod layers;
+
 mod render;
+
+mod device;
+
+mod formats;
+
+mod base;
 
 fn main() {}

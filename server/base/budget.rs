@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use bytes::Bytes;
 use bytesize::ByteSize;
 
 use super::{Error, Result, limits};
@@ -17,6 +18,11 @@ pub fn reserve(bytes: u64, what: &str) -> Result<Lease> {
     let mut lease = Lease::default();
     lease.resize(bytes, what)?;
     Ok(lease)
+}
+
+/// Bytes that count against the budget for as long as anyone, such as a slow client, holds them.
+pub fn leased(bytes: Vec<u8>, what: &str) -> Result<Bytes> {
+    Ok(reserve(bytes.len() as u64, what)?.hold(bytes))
 }
 
 pub fn used() -> u64 {
@@ -51,6 +57,21 @@ impl Lease {
                  delete a scene or try again later"
             ))
         })
+    }
+
+    /// Makes this the lease of `bytes`, for as long as they live.
+    pub fn hold(mut self, bytes: Vec<u8>) -> Bytes {
+        struct Held {
+            bytes: Vec<u8>,
+            _lease: Lease,
+        }
+        impl AsRef<[u8]> for Held {
+            fn as_ref(&self) -> &[u8] {
+                &self.bytes
+            }
+        }
+        self.record(bytes.len() as u64);
+        Bytes::from_owner(Held { bytes, _lease: self })
     }
 
     /// Sets the size without asking, for memory that is already in use.

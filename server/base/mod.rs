@@ -10,6 +10,7 @@ pub mod hash;
 mod limits;
 pub mod names;
 mod place;
+pub mod text;
 mod validate;
 
 pub use error::{Error, Fault, Result};

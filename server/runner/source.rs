@@ -1,0 +1,153 @@
+//! Reads what a scene can be made from: a document, a script or a snapshot.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use bytesize::ByteSize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Snapshot;
+use crate::base::{Error, Object, Result, declare, files, limits, names, text};
+use crate::script::Library;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SourceFormat {
+    Json,
+    Lua,
+    Snapshot,
+}
+
+#[derive(Default)]
+pub struct Source {
+    /// A scene document; with a snapshot, what to change after restoring it.
+    pub document: Object,
+    pub snapshot: Option<Box<Snapshot>>,
+    /// The local file that it came from.
+    pub file: Option<PathBuf>,
+    /// For a file or preset, the checksum of its contents.
+    pub digest: Option<u32>,
+}
+
+impl Source {
+    /// With no `format`, the content decides.
+    pub fn read(bytes: &[u8], format: Option<SourceFormat>) -> Result<Self> {
+        if format.map_or(Self::is_snapshot(bytes), |format| format == SourceFormat::Snapshot) {
+            return Ok(Self {
+                snapshot: Some(Snapshot::read(Cursor::new(bytes))?.into()),
+                ..Self::default()
+            });
+        }
+        if bytes.len() as u64 > limits().body {
+            let limit = ByteSize(limits().body);
+            return Err(Error::too_large(format!(
+                "a document or script can be at most {limit} (--max-body)"
+            )));
+        }
+        let text = text::decode(bytes)?;
+        let document = match format.unwrap_or_else(|| guess(&text)) {
+            SourceFormat::Lua => Object::from_iter([("script".into(), Self::check_script(text)?.into())]),
+            _ => declare::object("a scene document", declare::read_json(text.as_bytes())?)?,
+        };
+        Ok(Self::of(document))
+    }
+
+    pub fn of(document: Object) -> Self {
+        Self { document, ..Self::default() }
+    }
+
+    pub fn is_snapshot(start: &[u8]) -> bool {
+        start.starts_with(b"PK\x03\x04")
+    }
+
+    /// Reads a command line's `FILE|PRESET`. A file wins over a preset of the same name.
+    pub fn open(argument: &Path, library: &Library) -> Result<Self> {
+        let preset = argument.to_str().filter(|name| names::is_valid(name) && !argument.is_file());
+        let file = preset.map_or(Some(argument.to_owned()), |name| library.path("scenes", name));
+        let bytes = match &file {
+            Some(file) => files::read(file)?,
+            None => library
+                .preset(preset.unwrap_or_default())
+                .map_err(|error| error.within("there is no such file"))?
+                .script
+                .into_bytes(),
+        };
+        let extension =
+            file.as_ref().map_or(Some("lua".into()), |file| Some(file.extension()?.to_str()?.to_lowercase()));
+        let format = match extension.as_deref() {
+            Some("lua" | "luau") => Some(SourceFormat::Lua),
+            other => other.and_then(|name| serde_json::from_value(name.into()).ok()),
+        };
+        let mut source = Self::read(&bytes, format).map_err(|error| Self::locate(error, argument))?;
+        if source.snapshot.is_none() && format != Some(SourceFormat::Lua) {
+            // What the file leaves out is not there, also when it is loaded again.
+            source.document.entry("layers").or_insert(Value::Null);
+            source.document.entry("script").or_insert(Value::Null);
+        }
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&bytes);
+        Ok(Self { file, digest: Some(checksum.sum()), ..source })
+    }
+
+    /// Makes an error that came of loading `file` start with `FILE:LINE`, as far as the line can be told.
+    pub fn locate(mut error: Error, file: &Path) -> Error {
+        let own_name = format!("{}:", file.file_name().unwrap_or_default().display());
+        let numbered =
+            |text: &str| text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse::<usize>().ok();
+        let rest =
+            [&own_name, "script:", "line "].into_iter().find_map(|prefix| error.detail.strip_prefix(prefix));
+        if let Some(rest) = rest.filter(|rest| numbered(rest).is_some()) {
+            error.detail = format!("{}:{rest}", file.display());
+            return error;
+        }
+        // The JSON parser says where it stopped. For a wrong value, the first mention of its key will do.
+        let line = error.detail.split_once(" at line ").and_then(|(_, rest)| numbered(rest)).or_else(|| {
+            let text = text::decode(&files::read(file).ok()?).ok()?;
+            let names = error
+                .detail
+                .split('`')
+                .skip(1)
+                .step_by(2)
+                .filter_map(|name| name.rsplit('.').next()?.split('[').next());
+            let mentions =
+                names.map(|name| text.lines().position(|line| line.contains(&format!("\"{name}\""))));
+            Some(mentions.skip(error.layer.is_some().into()).flatten().next().unwrap_or(0) + 1)
+        });
+        error.within(
+            line.map_or_else(|| file.display().to_string(), |line| format!("{}:{line}", file.display())),
+        )
+    }
+
+    /// The id that the document or snapshot gives itself.
+    pub fn id(&self) -> Result<Option<String>> {
+        match self.document.get("id").unwrap_or(&Value::Null) {
+            Value::String(id) => names::check("`id`", id).map(|()| Some(id.clone())),
+            Value::Null => Ok(None),
+            other => Err(Error::invalid(format!(
+                "`id` cannot be {}; it must be a string",
+                names::quoted(&other.to_string())
+            ))),
+        }
+    }
+
+    /// Refuses what is left of a script after `curl -d` has stripped its line ends.
+    pub fn check_script(source: String) -> Result<String> {
+        let line = source.trim();
+        if line.starts_with("--") && !line.starts_with("--[") && !line.contains('\n') {
+            return Err(Error::invalid(
+                "the script is one comment line; if its line ends were lost, send it with `curl --data-binary`, not `-d`",
+            ));
+        }
+        Ok(source)
+    }
+}
+
+fn guess(text: &str) -> SourceFormat {
+    // No Lua statement starts like a JSON value.
+    match text.trim_start().chars().next() {
+        None | Some('{' | '[' | '"') => SourceFormat::Json,
+        _ => SourceFormat::Lua,
+    }
+}

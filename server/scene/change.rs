@@ -1,0 +1,223 @@
+//! Changes a scene to match a blueprint, as a whole or not at all.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::{Blueprint, LayerSpec, Scene, Slot};
+use crate::assets::Named;
+use crate::base::{Error, Limits, Object, Result, limits, names};
+use crate::layers::{Env, Needs, Plan};
+
+/// What a scene costs before its layers: a thread, its queues and its log.
+const SCENE_BYTES: u64 = 1 << 20;
+
+/// What will happen to one layer, once every layer has passed its checks.
+struct Step {
+    spec: LayerSpec,
+    /// The slot that it carries on.
+    serial: Option<u64>,
+    /// `None` if it is unchanged.
+    plan: Option<(Plan, Named)>,
+    onto: Option<String>,
+    bytes: u64,
+}
+
+impl Scene {
+    pub fn apply(&mut self, blueprint: Blueprint) -> Result<()> {
+        self.rebuild(blueprint, false)
+    }
+
+    /// Checks and configures every layer again, after something that they refer to by name was replaced.
+    pub fn refresh(&mut self) -> Result<()> {
+        self.rebuild(self.blueprint(), true)
+    }
+
+    pub fn add_layer(&mut self, spec: LayerSpec) -> Result<()> {
+        let mut blueprint = self.blueprint();
+        if blueprint.layer(&spec.name).is_some() {
+            return Err(Error::conflict(format!(
+                "there is already a layer `{}`; give this one another `name`",
+                spec.name
+            )));
+        }
+        blueprint.layers.push(spec);
+        self.apply(blueprint)
+    }
+
+    pub fn patch_layer(&mut self, layer: &str, patch: Object) -> Result<()> {
+        let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
+        blueprint.layers[index] = blueprint.layers[index].patched(patch)?;
+        self.apply(blueprint)
+    }
+
+    pub fn remove_layer(&mut self, layer: &str) -> Result<()> {
+        let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
+        blueprint.layers.remove(index);
+        self.apply(blueprint)
+    }
+
+    /// The pictures that the layers use.
+    pub fn pictures_in_use(&self) -> Named {
+        self.slots.iter().flat_map(|slot| slot.pictures.clone()).collect()
+    }
+
+    /// The names under which an asset is shown, or would be if there were one.
+    pub fn asset_names(&self) -> Vec<String> {
+        let names = self.slots.iter().flat_map(|slot| slot.pictures.keys().chain(&slot.built_in));
+        names.filter(|name| !self.pictures.own.contains_key(*name)).cloned().collect()
+    }
+
+    pub(super) fn total_bytes(layers: impl Iterator<Item = u64>) -> u64 {
+        layers.fold(SCENE_BYTES, u64::saturating_add)
+    }
+
+    fn rebuild(&mut self, blueprint: Blueprint, refresh: bool) -> Result<()> {
+        let outcome = self.check(&blueprint, refresh).and_then(|steps| {
+            self.lease.resize(Self::total_bytes(steps.iter().map(|step| step.bytes)), "the scene")?;
+            self.commit(blueprint, steps, refresh);
+            Ok(())
+        });
+        let in_use = self.pictures_in_use();
+        self.pictures.own.retain(|name, _| in_use.contains_key(name));
+        outcome
+    }
+
+    fn check(&mut self, blueprint: &Blueprint, refresh: bool) -> Result<Vec<Step>> {
+        blueprint.settings.check()?;
+        Limits::check("the number of `layers`", blueprint.layers.len(), limits().layers, "--max-layers")?;
+        let mut steps: Vec<Step> = Vec::new();
+        for spec in &blueprint.layers {
+            let blame = |error: Error| Error {
+                layer: Some(spec.name.clone()),
+                ..error.within(format_args!("layer `{}`", spec.name))
+            };
+            if steps.iter().any(|step| step.spec.name == spec.name) {
+                return Err(blame(Error::invalid("two layers have this name; give each its own `name`")));
+            }
+            let step = self.check_layer(spec, blueprint, refresh).map_err(|error| blame(error.in_body()))?;
+            if let Some(onto) = &step.onto {
+                self.check_onto(onto, blueprint).map_err(blame)?;
+            }
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+
+    fn check_layer(&mut self, spec: &LayerSpec, blueprint: &Blueprint, refresh: bool) -> Result<Step> {
+        let restarts = self.settings.restarts(&blueprint.settings);
+        let env = self.env_with(&blueprint.settings, if restarts { 0 } else { self.tick });
+        let slot = self
+            .slots
+            .iter()
+            .find(|slot| !restarts && slot.name == spec.name && slot.kind.name == spec.kind.name);
+        let (spec, serial) = (spec.clone(), slot.map(|slot| slot.serial));
+        let same_params = |slot: &&Slot| {
+            slot.params
+                .get()
+                .is_some_and(|params| Arc::ptr_eq(params, &spec.params) || *params == spec.params)
+        };
+        if let Some(slot) = slot.filter(|_| !refresh && env.size == self.settings.size).filter(same_params) {
+            return Ok(Step { spec, serial, plan: None, onto: slot.onto.clone(), bytes: slot.bytes });
+        }
+        let plan = spec.kind.plan((*spec.params).clone(), slot.map(|slot| &*slot.layer), &env)?;
+        let Needs { bytes, pictures: needed, onto } = &plan.needs;
+        let mut pictures = Named::new();
+        for need in needed {
+            let held = slot.and_then(|slot| slot.pictures.get(&need.name).cloned());
+            let found = match held {
+                // A picture that is in use outlives its file being removed from a shared folder.
+                Some(held) if refresh => self.pictures.find(&need.name).ok().flatten().or(Some(held)),
+                Some(held) => Some(held),
+                None => self.pictures.find(&need.name)?,
+            };
+            match found {
+                Some(picture) => drop(pictures.insert(need.name.clone(), picture)),
+                None if need.built_in.contains(&&*need.name) => {}
+                None => {
+                    return Err(self
+                        .pictures
+                        .assets
+                        .unknown(&need.name, need.built_in)
+                        .within(format_args!("`{}`", need.key)));
+                }
+            }
+        }
+        Ok(Step { spec, serial, onto: onto.clone(), bytes: *bytes, plan: Some((plan, pictures)) })
+    }
+
+    fn check_onto(&self, onto: &str, blueprint: &Blueprint) -> Result<()> {
+        let catchers = blueprint.layers.iter().filter(|spec| spec.kind.catches).map(|spec| &spec.name);
+        let problem = match blueprint.layer(onto) {
+            Some(target) if target.kind.catches => return Ok(()),
+            Some(target) => format!("but nothing can land on a layer of kind {}", target.kind.name),
+            None if self.index(onto).is_ok() => {
+                "so that layer cannot be removed until `onto` is changed".into()
+            }
+            None => "but there is no such layer".into(),
+        };
+        Err(Error::invalid(format!(
+            "`onto` names {}, {problem}{}",
+            names::quoted(onto),
+            names::choices(onto, catchers)
+        )))
+    }
+
+    fn commit(&mut self, blueprint: Blueprint, steps: Vec<Step>, refresh: bool) {
+        let before = self.blueprint();
+        let old_serials: Vec<_> = self.slots.iter().map(|slot| slot.serial).collect();
+        if self.settings.restarts(&blueprint.settings) {
+            self.tick = 0;
+            self.changes.structure += 1;
+        }
+        self.settings = blueprint.settings;
+        let env = self.env();
+        // What is not carried on is freed before anything new is made.
+        let mut old = std::mem::take(&mut self.slots);
+        old.retain(|slot| {
+            steps.iter().any(|step| {
+                step.serial == Some(slot.serial) && step.plan.as_ref().is_none_or(|(plan, _)| !plan.restarts)
+            })
+        });
+        let mut new_pictures = false;
+        for Step { spec, serial, plan, onto, bytes } in steps {
+            let kept =
+                old.iter().position(|slot| Some(slot.serial) == serial).map(|index| old.swap_remove(index));
+            let Some((plan, pictures)) = plan else {
+                self.slots.extend(kept.map(|slot| Slot { visible: spec.visible, ..slot }));
+                continue;
+            };
+            self.changes.structure += u64::from(kept.is_none());
+            let serial = kept.as_ref().map_or(self.changes.structure, |slot| slot.serial);
+            let ids = |pictures: &Named| pictures.values().map(|picture| picture.id).collect::<Vec<_>>();
+            new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
+            let names = plan.needs.pictures.iter().map(|need| need.name.clone());
+            let built_in = names.filter(|name| !pictures.contains_key(name)).collect();
+            let layer = plan.apply(kept.map(|slot| slot.layer), &Env { pictures: &pictures, ..env });
+            let LayerSpec { kind, name, visible, .. } = spec;
+            self.slots.push(Slot {
+                serial,
+                kind,
+                name,
+                visible,
+                layer,
+                params: OnceCell::new(),
+                pictures,
+                built_in,
+                onto,
+                bytes,
+            });
+        }
+
+        let after = self.blueprint();
+        let same_slots = self.slots.iter().map(|slot| slot.serial).eq(old_serials);
+        let same = |(old, new): (&LayerSpec, &LayerSpec)| {
+            old.visible == new.visible && (Arc::ptr_eq(&old.params, &new.params) || old.params == new.params)
+        };
+        let same_layers = same_slots && before.layers.iter().zip(&after.layers).all(same);
+        let same_frame =
+            before.settings.size == after.settings.size && !before.settings.restarts(&after.settings);
+        self.changes.structure += u64::from(!same_slots || (new_pictures && !refresh));
+        self.changes.document += u64::from(!same_layers || new_pictures || before.settings != after.settings);
+        self.changes.state += u64::from(!same_layers || new_pictures || !same_frame);
+    }
+}

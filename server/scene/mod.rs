@@ -1,0 +1,216 @@
+//! A scene: its settings, its clock and its stack of layers.
+
+mod change;
+mod document;
+mod fields;
+mod state;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use document::{Blueprint, Document, LayerSpec, Settings, layer_schema};
+use serde_json::{Value, json};
+pub use state::LayerState;
+
+use crate::assets::{Named, Pictures};
+use crate::base::budget::Lease;
+use crate::base::{Object, Result, declare, names};
+use crate::compute::Backend;
+use crate::layers::{Env, KindInfo, Layer, Slice};
+use crate::render::Sight;
+
+/// Called between slices of long work with the share that is done. It may read or draw the scene,
+/// and cancels the work by failing.
+pub type Watcher = Rc<dyn Fn(&Scene, f32) -> Result<()>>;
+
+pub struct Scene {
+    pub pictures: Pictures,
+    pub watcher: Watcher,
+    backend: Backend,
+    settings: Settings,
+    tick: u64,
+    slots: Vec<Slot>,
+    changes: Changes,
+    lease: Lease,
+}
+
+/// Counters that rise whenever something of their sort changes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Changes {
+    /// Anything that could show in a frame or a field.
+    pub state: u64,
+    /// The scene document.
+    pub document: u64,
+    /// Events that the script handled, which may have changed `scene.state`.
+    pub events: u64,
+    /// Which state there is: a layer came, went or restarted, or the script was replaced.
+    pub structure: u64,
+}
+
+/// A layer with what the scene knows about it.
+struct Slot {
+    /// Unique in the scene, and new whenever the layer restarts.
+    serial: u64,
+    kind: &'static KindInfo,
+    name: String,
+    visible: bool,
+    layer: Box<dyn Layer>,
+    /// The layer's parameters as JSON, made when first needed after a change.
+    params: OnceCell<Arc<Object>>,
+    pictures: Named,
+    /// The built-in pictures that it shows, which an asset of the same name would replace.
+    built_in: Vec<String>,
+    onto: Option<String>,
+    bytes: u64,
+}
+
+impl Slot {
+    fn spec(&self) -> LayerSpec {
+        let params = self.params.get_or_init(|| self.layer.params().into()).clone();
+        LayerSpec { kind: self.kind, name: self.name.clone(), visible: self.visible, params }
+    }
+}
+
+static NO_PICTURES: Named = Named::new();
+
+impl Scene {
+    /// A scene with no layers.
+    pub fn new(backend: Backend, pictures: Pictures, watcher: Watcher) -> Self {
+        let (settings, changes, lease) = Default::default();
+        Self { pictures, watcher, backend, settings, tick: 0, slots: Vec::new(), changes, lease }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    pub fn time(&self) -> f64 {
+        self.env().time()
+    }
+
+    pub fn changes(&self) -> Changes {
+        self.changes
+    }
+
+    /// Counts a change that the scene cannot see: that of its script.
+    pub fn count_new_script(&mut self) {
+        self.changes.document += 1;
+        self.changes.structure += 1;
+    }
+
+    pub fn count_event(&mut self) {
+        self.changes.events += 1;
+    }
+
+    pub fn blueprint(&self) -> Blueprint {
+        Blueprint { settings: self.settings.clone(), layers: self.slots.iter().map(Slot::spec).collect() }
+    }
+
+    pub fn kind_of(&self, layer: &str) -> Result<&'static KindInfo> {
+        Ok(self.slot(layer)?.kind)
+    }
+
+    /// The settings and the layers, each with its status.
+    pub fn document(&self) -> Object {
+        let layer = |slot: &Slot| {
+            let sizes = slot
+                .kind
+                .fields
+                .iter()
+                .map(|field| (field.name.into(), json!(slot.layer.field_size(field.name))));
+            let mut status = Object::from_iter([("fields".into(), Value::Object(sizes.collect()))]);
+            status.extend(slot.layer.status(&self.env_of(slot)));
+            let mut layer = slot.spec().to_object();
+            layer.insert("status".into(), status.into());
+            layer
+        };
+        let mut document = declare::to_object(&self.settings);
+        document.insert("layers".into(), self.slots.iter().map(layer).collect());
+        document
+    }
+
+    /// Moves every layer on by `ticks`, and delivers what lands after each tick.
+    pub fn advance(&mut self, ticks: u32) {
+        let batch = if self.slots.iter().any(|slot| slot.onto.is_some()) { 1 } else { ticks.max(1) };
+        for _ in 0..ticks / batch {
+            let env = self.env();
+            for slot in &mut self.slots {
+                slot.layer.step(batch, &Env { pictures: &slot.pictures, ..env });
+            }
+            for index in 0..self.slots.len() {
+                let Some(target) = self.slots[index].onto.as_ref().and_then(|onto| self.index(onto).ok())
+                else {
+                    continue;
+                };
+                let landings = self.slots[index].layer.take_landings();
+                if !landings.is_empty() {
+                    let slot = &mut self.slots[target];
+                    slot.layer.catch(&landings, &Env { pictures: &slot.pictures, ..env });
+                }
+            }
+            self.tick += u64::from(batch);
+        }
+        self.changes.state += 1;
+    }
+
+    /// Runs an action to its end, or until the watcher cancels it.
+    pub fn act(&mut self, layer: &str, action: &str, args: Value) -> Result<Value> {
+        let (index, env) = (self.index(layer)?, self.env());
+        let slot = &mut self.slots[index];
+        let info = slot.kind.action(action)?;
+        let started = slot.layer.start(action, args, &Env { pictures: &slot.pictures, ..env });
+        started.map_err(|error| error.in_body().within(action))?;
+        loop {
+            let slot = &mut self.slots[index];
+            let slice = slot.layer.resume(&Env { pictures: &slot.pictures, ..env });
+            self.changes.state += u64::from(info.changes_state);
+            if info.changes_params {
+                slot.params.take();
+                self.changes.document += 1;
+            }
+            match slice? {
+                Slice::Done(Value::Null) => return Ok(json!({})),
+                Slice::Done(result) => return Ok(result),
+                Slice::More(progress) => {
+                    (self.watcher)(self, progress).inspect_err(|_| self.slots[index].layer.abandon())?
+                }
+            }
+        }
+    }
+
+    /// A copy of what is drawn, to hand to another thread.
+    pub fn sight(&self) -> Sight {
+        let visible = self.slots.iter().filter(|slot| slot.visible);
+        let looks = visible.filter_map(|slot| Some((slot.serial, slot.layer.look(&self.env_of(slot))?)));
+        Sight { size: self.settings.size, looks: looks.collect() }
+    }
+
+    fn index(&self, layer: &str) -> Result<usize> {
+        let unknown = || names::unknown("layer", layer, self.slots.iter().map(|slot| &slot.name));
+        self.slots.iter().position(|slot| slot.name == layer).ok_or_else(unknown)
+    }
+
+    fn slot(&self, layer: &str) -> Result<&Slot> {
+        Ok(&self.slots[self.index(layer)?])
+    }
+
+    /// What all layers are told, less each one's pictures.
+    fn env(&self) -> Env<'static> {
+        self.env_with(&self.settings, self.tick)
+    }
+
+    fn env_with(&self, settings: &Settings, tick: u64) -> Env<'static> {
+        let Settings { size, tick_rate, seed, .. } = *settings;
+        let seed = seed as u32 ^ ((seed >> 32) as u32).wrapping_mul(0x9e37_79b9);
+        Env { backend: self.backend, size, tick_rate, seed, tick, pictures: &NO_PICTURES }
+    }
+
+    fn env_of<'a>(&self, slot: &'a Slot) -> Env<'a> {
+        Env { pictures: &slot.pictures, ..self.env() }
+    }
+}

@@ -1,0 +1,31 @@
+//! Takes a scene's solver state out, and puts it back.
+
+use std::collections::BTreeMap;
+
+use super::{Blueprint, Scene};
+use crate::base::{Error, Result};
+use crate::layers::{Env, Saved};
+
+/// Each layer's state, by its name.
+pub type LayerState = BTreeMap<String, Saved>;
+
+impl Scene {
+    pub fn save(&self) -> LayerState {
+        self.slots.iter().map(|slot| (slot.name.clone(), slot.layer.save())).collect()
+    }
+
+    /// Turns a new scene into a saved one.
+    pub fn restore(&mut self, blueprint: Blueprint, tick: u64, mut state: LayerState) -> Result<()> {
+        self.apply(blueprint)?;
+        self.tick = tick;
+        let env = self.env();
+        for slot in &mut self.slots {
+            let saved = state.remove(&slot.name).ok_or_else(|| Error::invalid("its state is missing"));
+            let loaded =
+                saved.and_then(|saved| slot.layer.load(saved, &Env { pictures: &slot.pictures, ..env }));
+            loaded.map_err(|error| error.within(format_args!("layer `{}`", slot.name)))?;
+            slot.params.take();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! What a script's top level declares, and how that meets a scene that is already running.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::base::declare::Modes;
+use crate::base::{Object, Result};
+use crate::scene::{Blueprint, LayerSpec};
+
+/// It is kept until the next load, to see what that changes, and is part of the snapshot format.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Declaration {
+    /// From `scene.set`.
+    pub settings: Object,
+    pub layers: Vec<DeclaredLayer>,
+    /// From `scene.remove`.
+    pub removed: Vec<String>,
+    /// The layers that exist only because of the script, and go with it.
+    pub owned: BTreeSet<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DeclaredLayer {
+    pub name: String,
+    pub kind: String,
+    /// The parameters that the script states.
+    pub values: Object,
+    /// Whether `scene.add` named it, rather than only `scene.layer`.
+    pub added: bool,
+    /// Where it was last touched, as `name:LINE: `.
+    #[serde(skip)]
+    pub place: String,
+}
+
+/// What a request states beside a script, which wins over it.
+#[derive(Clone, Default)]
+pub struct Stated {
+    pub settings: Object,
+    pub layers: Vec<LayerSpec>,
+}
+
+/// A load in progress.
+pub struct Draft {
+    /// The scene as it would be without this load.
+    pub base: Blueprint,
+    pub stated: Stated,
+    pub last: Declaration,
+    pub next: Declaration,
+}
+
+impl Draft {
+    /// The scene as it will be if the script declares nothing more.
+    pub fn blueprint(&self) -> Result<Blueprint> {
+        let changed = changed(&self.last.settings, &self.next.settings);
+        let settings = self.base.settings.patched(changed)?.patched(self.stated.settings.clone())?;
+        let stays = |spec: &&LayerSpec| match self.next.layers.iter().find(|layer| layer.name == spec.name) {
+            Some(layer) => layer.kind == spec.kind.name,
+            None => !self.next.removed.contains(&spec.name) && !self.is_only_the_scripts(&spec.name),
+        };
+        let mut layers: Vec<_> = self.base.layers.iter().filter(stays).cloned().collect();
+        self.order(&mut layers);
+
+        // A new layer goes after the one declared before it, or under the script's others, or on top.
+        let is_added = |spec: &LayerSpec| self.next.added().any(|name| *name == spec.name);
+        let mut position = layers.iter().position(is_added).unwrap_or(layers.len());
+        for layer in &self.next.layers {
+            let index = match layers.iter().position(|spec| spec.name == layer.name) {
+                Some(index) => {
+                    layers[index] = self.adopt(&layers[index], layer)?;
+                    index
+                }
+                None => {
+                    let mut object = layer.values.clone();
+                    object.extend([("kind".into(), json!(layer.kind)), ("name".into(), json!(layer.name))]);
+                    layers.insert(position, LayerSpec::parse(object)?);
+                    position
+                }
+            };
+            if layer.added {
+                position = index + 1;
+            }
+        }
+        Ok(Blueprint { settings, layers })
+    }
+
+    /// The declaration to keep.
+    pub fn finish(mut self) -> Declaration {
+        let owned = self
+            .next
+            .added()
+            .filter(|name| self.base.layer(name).is_none() || self.is_only_the_scripts(name));
+        self.next.owned = owned.cloned().collect();
+        self.next
+    }
+
+    pub fn is_only_the_scripts(&self, layer: &str) -> bool {
+        self.last.owned.contains(layer) && self.stated.layers.iter().all(|spec| spec.name != layer)
+    }
+
+    /// If the script changed the order of its layers, puts them in that order, in the places that they hold.
+    fn order(&self, layers: &mut [LayerSpec]) {
+        let rank = |spec: &LayerSpec| self.next.added().position(|name| *name == spec.name);
+        let in_both = |name: &&String| {
+            self.last.added().any(|old| old == *name) && self.next.added().any(|new| new == *name)
+        };
+        if self.last.added().filter(in_both).eq(self.next.added().filter(in_both)) {
+            return;
+        }
+        let places: Vec<_> = (0..layers.len()).filter(|&index| rank(&layers[index]).is_some()).collect();
+        let mut sorted: Vec<_> = places.iter().map(|&index| layers[index].clone()).collect();
+        sorted.sort_by_key(rank);
+        places.into_iter().zip(sorted).for_each(|(index, spec)| layers[index] = spec);
+    }
+
+    /// Applies to an existing layer only what differs from the last load, so a client's changes survive.
+    fn adopt(&self, spec: &LayerSpec, layer: &DeclaredLayer) -> Result<LayerSpec> {
+        let last = self.last.layers.iter().find(|last| last.name == layer.name && last.kind == layer.kind);
+        let (none, current) = (Object::new(), spec.to_object());
+        let last = last.map_or(&none, |last| &last.values);
+        let mut patch = changed(last, &layer.values);
+        // A value that the script no longer states goes back to its default, unless a client has set it.
+        let dropped = last
+            .iter()
+            .filter(|(key, value)| !layer.values.contains_key(*key) && current.get(*key) == Some(value));
+        patch.extend(dropped.map(|(key, _)| (key.clone(), Value::Null)));
+        if let Some(modes) = Modes::of(spec.kind.params) {
+            if patch.contains_key(modes.tag) {
+                patch.retain(|key, _| key == modes.tag || spec.kind.params["properties"].get(key).is_some());
+                patch.extend(layer.values.clone());
+            } else if let Some(own) =
+                modes.pick(&layer.values).filter(|own| !last.is_empty() && Some(*own) != modes.pick(&current))
+            {
+                // A client changed the mode, to which the parameters of the script's mode mean nothing.
+                patch.retain(|key, _| own["properties"].get(key).is_none());
+            }
+        }
+        let adopted = spec.patched(patch)?;
+        match self.stated.layers.iter().find(|stated| stated.name == layer.name) {
+            Some(stated) => adopted.patched(stated.to_object()),
+            None => Ok(adopted),
+        }
+    }
+}
+
+impl Declaration {
+    fn added(&self) -> impl Iterator<Item = &String> {
+        self.layers.iter().filter(|layer| layer.added).map(|layer| &layer.name)
+    }
+}
+
+fn changed(last: &Object, next: &Object) -> Object {
+    next.iter()
+        .filter(|(key, value)| last.get(*key) != Some(value))
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
+}

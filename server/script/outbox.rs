@@ -1,0 +1,88 @@
+//! What a scene's scripts have said since its host last looked.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::base::budget::{self, Lease};
+use crate::base::{Error, Result, limits, names};
+
+/// How many of the latest lines a scene's log keeps.
+pub const LOG_LINES: usize = 500;
+const LONGEST_LINE: usize = 2000;
+const EVENTS_PER_TICK: usize = 1000;
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct LogLine {
+    pub tick: u64,
+    pub level: Level,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+}
+
+/// From `scene.send`.
+pub struct Event {
+    pub name: String,
+    pub data: Value,
+    pub lease: Lease,
+}
+
+/// It is bounded, since a VM's memory limit does not cover it.
+#[derive(Default)]
+pub struct Outbox {
+    lines: RefCell<VecDeque<LogLine>>,
+    events: RefCell<Vec<Event>>,
+    /// The latest failure since the script was loaded.
+    error: RefCell<Option<String>>,
+}
+
+impl Outbox {
+    pub fn log(&self, tick: u64, level: Level, text: &str) {
+        let mut lines = self.lines.borrow_mut();
+        if lines.len() == LOG_LINES {
+            lines.pop_front();
+        }
+        lines.push_back(LogLine { tick, level, text: names::shortened(text, LONGEST_LINE) });
+    }
+
+    /// Puts a failure in the log and in `status.script_error`.
+    pub fn report(&self, tick: u64, error: &Error) {
+        self.log(tick, Level::Error, &error.detail);
+        self.error.replace(Some(error.detail.clone()));
+    }
+
+    pub fn error(&self) -> Option<String> {
+        self.error.borrow().clone()
+    }
+
+    pub fn clear_error(&self) {
+        self.error.take();
+    }
+
+    pub fn send(&self, name: String, data: Value) -> Result<()> {
+        let mut events = self.events.borrow_mut();
+        let bytes = (name.len() + data.to_string().len()) as u64;
+        let waiting: u64 = events.iter().map(|event| event.lease.bytes()).sum();
+        if events.len() >= EVENTS_PER_TICK || waiting + bytes > limits().body {
+            return Err(Error::invalid(format!(
+                "scene.send can send {EVENTS_PER_TICK} events a tick, within --max-body in all"
+            )));
+        }
+        events.push(Event { name, data, lease: budget::reserve(bytes, "the event")? });
+        Ok(())
+    }
+
+    pub fn take(&self) -> (VecDeque<LogLine>, Vec<Event>) {
+        (self.lines.take(), self.events.take())
+    }
+}

@@ -1,0 +1,171 @@
+//! The global `scene` table, and `print`.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, UserData, UserDataMethods, Value, Variadic};
+
+use super::json;
+use super::layer_api::LayerHandle;
+use super::outbox::Level;
+use super::schedule::Trigger;
+use super::world::World;
+use crate::base::{Error, Result, names};
+
+const PROPERTIES: [&str; 5] = ["time", "tick", "width", "height", "state"];
+
+pub fn install(world: &Rc<World>) -> Result<()> {
+    let lua = &world.vm.lua;
+    let functions = [
+        (
+            "set",
+            expose(world, |world, values: Value| {
+                world.set(json::object_from_lua("scene.set's argument", &values)?)
+            })?,
+        ),
+        ("add", expose(world, add)?),
+        ("layer", expose(world, |world, name: String| Ok(LayerHandle::new(world, &world.layer(&name)?)))?),
+        ("remove", expose(world, |world, name: String| world.remove(&name))?),
+        ("send", expose(world, send)?),
+        ("on", expose(world, |world, (name, function)| on(world, Trigger::Event(name), function))?),
+        ("on_start", expose(world, |world, function| on(world, Trigger::Start, function))?),
+        ("on_load", expose(world, |world, function| on(world, Trigger::Load, function))?),
+        ("on_tick", expose(world, |world, function| on(world, Trigger::Tick, function))?),
+        ("after", expose(world, after)?),
+        ("every", expose(world, every)?),
+    ];
+    let known: Vec<_> = functions.iter().map(|(name, _)| *name).chain(PROPERTIES).collect();
+    let scene = lua.create_table_from(functions)?;
+    let metatable = lua.create_table()?;
+    metatable.set(
+        "__index",
+        expose(world, move |world, (_, key): (Value, String)| property(world, &key, &known))?,
+    )?;
+    metatable.set(
+        "__newindex",
+        expose(world, |world, (_, key, value): (Value, String, Value)| assign(world, &key, value))?,
+    )?;
+    metatable.set("__metatable", false)?;
+    scene.set_metatable(Some(metatable))?;
+    scene.set_readonly(true);
+    lua.globals().set("scene", scene)?;
+    Ok(lua.globals().set("print", expose(world, print)?)?)
+}
+
+/// Makes a Lua function of one that needs the world.
+pub fn expose<A: FromLuaMulti, R: IntoLuaMulti>(
+    world: &Rc<World>,
+    function: impl Fn(&Rc<World>, A) -> Result<R> + 'static,
+) -> Result<Function> {
+    let weak = Rc::downgrade(world);
+    let call = move |_: &mlua::Lua, args| Ok(function(&weak.upgrade().ok_or_else(World::gone)?, args)?);
+    Ok(world.vm.lua.create_function(call)?)
+}
+
+impl World {
+    pub fn gone() -> Error {
+        Error::invalid("the script has been replaced")
+    }
+}
+
+fn add(world: &Rc<World>, (kind, params): (String, Value)) -> Result<LayerHandle> {
+    Ok(LayerHandle::new(
+        world,
+        &world.add(&kind, json::object_from_lua("scene.add's second argument", &params)?)?,
+    ))
+}
+
+fn send(world: &Rc<World>, (name, data): (String, Value)) -> Result<()> {
+    world.check_in_handler("scene.send")?;
+    world.outbox.send(name, json::from_lua("scene.send's data", &data)?)
+}
+
+fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Cancel> {
+    let loading = world.is_loading();
+    if !loading {
+        world.check_in_handler("adding a handler")?;
+    }
+    if matches!(&trigger, Trigger::Event(name) if name.len() > 256) {
+        return Err(Error::invalid("an event's name can be at most 256 bytes long"));
+    }
+    let handler = world.schedule.borrow_mut().add(trigger, function)?;
+    if !loading {
+        let (tick, tick_rate) = world.clock()?;
+        handler.arm(tick, tick_rate);
+        handler.due.set(handler.due.get().max(tick + 1));
+    }
+    Ok(Cancel(handler.active.clone()))
+}
+
+fn after(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Cancel> {
+    if !(seconds >= 0.0 && seconds.is_finite()) {
+        return Err(Error::invalid(format!("scene.after cannot wait {seconds} seconds; give 0 or more")));
+    }
+    let (tick, tick_rate) = if world.is_loading() { (0, 1.0) } else { world.clock()? };
+    on(world, Trigger::At(tick as f64 / tick_rate + seconds), function)
+}
+
+fn every(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Cancel> {
+    if !(seconds > 0.0 && seconds.is_finite()) {
+        return Err(Error::invalid(format!(
+            "scene.every cannot have a period of {seconds} seconds; give more than 0"
+        )));
+    }
+    on(world, Trigger::Every(seconds), function)
+}
+
+/// The handle of a timer or handler.
+struct Cancel(Rc<Cell<bool>>);
+
+impl UserData for Cancel {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("cancel", |_, handle, ()| {
+            handle.0.set(false);
+            Ok(())
+        });
+    }
+}
+
+fn property(world: &World, key: &str, known: &[&str]) -> Result<Value> {
+    let number = match key {
+        "state" => return Ok(Value::Table(world.state.borrow().clone())),
+        "time" => world.clock().map(|(tick, tick_rate)| tick as f64 / tick_rate)?,
+        "tick" => world.clock()?.0 as f64,
+        "width" => world.view()?.1.settings.size[0].into(),
+        "height" => world.view()?.1.settings.size[1].into(),
+        _ => return Err(names::unknown("member of `scene` called", key, known)),
+    };
+    Ok(number.into_lua(&world.vm.lua)?)
+}
+
+fn assign(world: &World, key: &str, value: Value) -> Result<()> {
+    match (key, value) {
+        ("state", Value::Table(table)) => drop(world.state.replace(table)),
+        ("state", other) => {
+            return Err(Error::invalid(format!("scene.state must be a table, not {}", other.type_name())));
+        }
+        _ => {
+            let key = names::quoted(key);
+            return Err(Error::invalid(format!(
+                "{key} of `scene` cannot be assigned; use scene.set, or scene.state for your own data"
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn print(world: &Rc<World>, values: Variadic<Value>) -> Result<()> {
+    const LONGEST_VALUE: usize = 8192;
+    let text = |value: &Value| match value {
+        Value::String(text) => {
+            Ok(String::from_utf8_lossy(&text.as_bytes()[..LONGEST_VALUE.min(text.as_bytes().len())])
+                .into_owned())
+        }
+        Value::Error(error) => Ok(Error::from((**error).clone()).detail),
+        // Luau's own `tostring` writes numbers as scripts expect.
+        other => world.vm.lua.globals().get::<Function>("tostring")?.call::<String>(other),
+    };
+    let parts = values.iter().take(256).map(text).collect::<mlua::Result<Vec<_>>>()?;
+    world.outbox.log(world.clock()?.0, Level::Info, &parts.join("\t"));
+    Ok(())
+}

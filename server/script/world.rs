@@ -1,0 +1,224 @@
+//! The scene as a script sees it: a draft while the top level runs, and the real one in handlers.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::rc::Rc;
+
+use mlua::Table;
+
+use super::declaration::{Declaration, DeclaredLayer, Draft};
+use super::meter::Allowance;
+use super::outbox::Outbox;
+use super::schedule::Schedule;
+use super::vm::{Vm, at_caller};
+use crate::base::{Error, Limits, Object, Result, declare, limits};
+use crate::scene::{Blueprint, LayerSpec, Scene};
+
+pub struct World {
+    pub scene: Rc<RefCell<Scene>>,
+    pub outbox: Rc<Outbox>,
+    /// Present while the top level runs.
+    pub draft: RefCell<Option<Draft>>,
+    pub declaration: RefCell<Declaration>,
+    pub schedule: RefCell<Schedule>,
+    /// `scene.state`.
+    pub state: RefCell<Table>,
+    pub warned_of_state: Cell<bool>,
+    /// Whether a handler is running, and not an effect or a `fill` callback.
+    pub may_change: Cell<bool>,
+    /// What the running handler has used.
+    pub actions: Cell<usize>,
+    pub fill_time: Cell<Allowance>,
+    /// The tick and the scene before the layers began to move, for effects to read meanwhile.
+    pub before_moving: RefCell<(u64, Blueprint)>,
+    /// Last, so that the Lua values above are dropped before it.
+    pub vm: Vm,
+}
+
+impl World {
+    /// The tick and the scene, for reading.
+    pub fn view(&self) -> Result<(u64, Blueprint)> {
+        let Ok(scene) = self.scene.try_borrow() else { return Ok(self.before_moving.borrow().clone()) };
+        let Some(draft) = &*self.draft.borrow() else { return Ok((scene.tick(), scene.blueprint())) };
+        let blueprint = draft.blueprint()?;
+        Ok((if scene.settings().restarts(&blueprint.settings) { 0 } else { scene.tick() }, blueprint))
+    }
+
+    /// The tick, and ticks per second: the part of [`World::view`] that is read all the time.
+    pub fn clock(&self) -> Result<(u64, f64)> {
+        match self.scene.try_borrow() {
+            Ok(scene) if !self.is_loading() => Ok((scene.tick(), scene.settings().tick_rate)),
+            _ => self.view().map(|(tick, blueprint)| (tick, blueprint.settings.tick_rate)),
+        }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.draft.borrow().is_some()
+    }
+
+    /// Refuses `what` unless a handler is running.
+    pub fn check_in_handler(&self, what: &str) -> Result<()> {
+        if self.is_loading() {
+            return Err(Error::invalid(format!(
+                "the top level only declares; move {what} into scene.on_start(function() … end)"
+            )));
+        }
+        if !self.may_change.get() {
+            return Err(Error::invalid(format!(
+                "effects and fill callbacks cannot change the scene, as {what} would"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn scene_mut(&self, what: &str) -> Result<RefMut<'_, Scene>> {
+        self.check_in_handler(what).map(|()| self.scene.borrow_mut())
+    }
+
+    /// Runs `work` off the handler's clock, counting it as one of its actions.
+    pub fn as_action<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        self.actions.set(self.actions.get() + 1);
+        Limits::check(
+            "the number of actions in one handler",
+            self.actions.get(),
+            limits().actions,
+            "--max-actions",
+        )
+        .map_err(|error| self.vm.abort(&error.detail))?;
+        self.vm.meter.timed(&mut { Allowance::UNLIMITED }, work)
+    }
+
+    pub fn set(&self, patch: Object) -> Result<()> {
+        let seed = self.view()?.1.settings.seed;
+        if let Some(blueprint) = self.declare(|next| declare::merge(&mut next.settings, patch.clone()))? {
+            if blueprint.settings.seed != seed {
+                self.vm.random.borrow_mut().seed(blueprint.settings.seed);
+            }
+            return Ok(());
+        }
+        let mut blueprint = self.view()?.1;
+        let settings = blueprint.settings.patched(patch)?;
+        if settings.restarts(&blueprint.settings) {
+            return Err(Error::invalid(
+                "`tick_rate` and `seed` restart the scene, so only the top level can set them",
+            ));
+        }
+        blueprint.settings = settings;
+        self.change("scene.set", |scene| scene.apply(blueprint))
+    }
+
+    /// Adds a layer, or adopts one of the same name and kind.
+    pub fn add(&self, kind: &str, mut values: Object) -> Result<LayerSpec> {
+        values.insert("kind".into(), kind.into());
+        let spec = LayerSpec::parse(values.clone())?;
+        values.retain(|key, _| key != "kind" && key != "name");
+        let (name, place) = (spec.name.clone(), at_caller(&self.vm.lua, ""));
+        let layer = DeclaredLayer {
+            name: name.clone(),
+            kind: kind.into(),
+            values: values.clone(),
+            added: true,
+            place,
+        };
+        if self
+            .draft
+            .borrow()
+            .as_ref()
+            .is_some_and(|draft| draft.next.layers.iter().any(|layer| layer.name == name))
+        {
+            return Err(Error::invalid(format!(
+                "there is already a layer `{name}`; give this one another `name`"
+            )));
+        }
+        if self.declare(|next| next.layers.push(layer))?.is_none() {
+            self.change("scene.add", |scene| {
+                if scene.kind_of(&name).is_ok_and(|known| known.name == kind) {
+                    return scene.patch_layer(&name, values);
+                }
+                scene.add_layer(spec.clone())?;
+                self.declaration.borrow_mut().owned.insert(name.clone());
+                Ok(())
+            })?;
+        }
+        Ok(spec)
+    }
+
+    pub fn patch(&self, layer: &str, patch: Object) -> Result<()> {
+        if !self.is_loading() {
+            return self.change("setting a parameter", |scene| scene.patch_layer(layer, patch));
+        }
+        let spec = self.layer(layer)?;
+        spec.patched(patch.clone())?;
+        let place = at_caller(&self.vm.lua, "");
+        let declared =
+            self.declare(|next| match next.layers.iter_mut().find(|declared| declared.name == layer) {
+                Some(declared) => {
+                    spec.kind.patch(&mut declared.values, patch);
+                    declared.place = place;
+                }
+                None => next.layers.push(DeclaredLayer {
+                    name: spec.name,
+                    kind: spec.kind.name.into(),
+                    values: patch,
+                    added: false,
+                    place,
+                }),
+            });
+        declared.map(drop)
+    }
+
+    pub fn remove(&self, layer: &str) -> Result<()> {
+        let removed_before = self
+            .draft
+            .borrow()
+            .as_ref()
+            .is_some_and(|draft| draft.last.removed.iter().any(|name| name == layer));
+        if !removed_before {
+            self.layer(layer)?;
+        }
+        let declared = self.declare(|next| {
+            next.layers.retain(|declared| declared.name != layer);
+            next.removed.retain(|name| name != layer);
+            next.removed.push(layer.into());
+        });
+        if declared?.is_none() {
+            self.change("scene.remove", |scene| scene.remove_layer(layer))?;
+            self.declaration.borrow_mut().owned.remove(layer);
+        }
+        Ok(())
+    }
+
+    pub fn layer(&self, name: &str) -> Result<LayerSpec> {
+        let mut blueprint = self.view()?.1;
+        Ok(blueprint.layers.swap_remove(blueprint.index(name)?))
+    }
+
+    /// At the top level, adds to the declaration if that leaves it valid, and gives the scene that
+    /// it now describes. Elsewhere it does nothing.
+    fn declare(&self, edit: impl FnOnce(&mut Declaration)) -> Result<Option<Blueprint>> {
+        let Some(draft) = &mut *self.draft.borrow_mut() else { return Ok(None) };
+        let before = draft.next.clone();
+        edit(&mut draft.next);
+        let checked = draft.blueprint().and_then(|blueprint| {
+            Limits::check("the number of layers", blueprint.layers.len(), limits().layers, "--max-layers")
+                .map(|()| blueprint)
+        });
+        checked.map(Some).inspect_err(|_| draft.next = before)
+    }
+
+    /// Changes the real scene. That is the handler's own time, unless layers had to be made.
+    fn change(&self, what: &str, edit: impl FnOnce(&mut Scene) -> Result<()>) -> Result<()> {
+        let mut scene = self.scene_mut(what)?;
+        let (structure, mut spent) = (scene.changes().structure, self.fill_time.get());
+        if spent.left <= 0.0 {
+            return Err(self.vm.abort("it spent too long changing the scene (--max-load-seconds)"));
+        }
+        let before = spent.left;
+        let outcome = self.vm.meter.timed(&mut spent, || edit(&mut scene));
+        if scene.changes().structure == structure {
+            self.vm.meter.spend(before - spent.left);
+        } else {
+            self.fill_time.set(spent);
+        }
+        outcome
+    }
+}
