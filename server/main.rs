@@ -2,6 +2,8 @@
 //!
 //! `docs/architecture.md` has the map. Each module imports only from those after it here.
 
+mod host;
+
 mod runner;
 
 mod script;

@@ -1,0 +1,281 @@
+//! Streams of frames and fields. Each distinct one is made once, however many watch it.
+//!
+//! A stream's task makes a packet when three things hold: the scene has changed, the frame rate
+//! allows one, and some viewer is ready for it. It leaves through a newest-value channel, so a slow
+//! viewer skips packets and holds on to one at most.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::task::AbortHandle;
+
+use super::{Live, blocking, metrics};
+use crate::base::budget::{self, Lease};
+use crate::base::{Error, Grid, Result, declare, limits};
+use crate::device;
+use crate::formats::frame::FrameFormat;
+use crate::formats::quantized::Quantized;
+use crate::render::{Framing, Painter, Sight};
+use crate::scene::Scene;
+
+/// What a stream carries.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Content {
+    Frames(Framing, FrameFormat),
+    Field { layer: String, field: String, format: FieldFormat },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum FieldFormat {
+    F32,
+    U16,
+    /// With the bits of its tolerance, if it has one.
+    Packed(Option<u64>),
+}
+
+/// One frame or field, as a binary WebSocket message: a header's length, the header, and the payload.
+pub struct Packet {
+    pub message: Bytes,
+    pub payload: Bytes,
+    pub tick: u64,
+    pub size: [u32; 2],
+}
+
+pub(super) struct Stream {
+    latest: watch::Receiver<Option<Latest>>,
+    /// How many viewers are ready for a packet.
+    ready: watch::Sender<usize>,
+    interval: Duration,
+    task: AbortHandle,
+}
+
+#[derive(Clone)]
+struct Latest {
+    /// Counts this stream's packets from 1.
+    serial: u64,
+    /// The scene's version that it shows.
+    version: u64,
+    made: Instant,
+    packet: Result<Arc<Packet>>,
+}
+
+/// One client's hold on a stream.
+pub struct Viewer {
+    stream: Arc<Stream>,
+    version: watch::Receiver<u64>,
+    /// The serial of the last packet that it was given.
+    seen: u64,
+}
+
+/// What is copied from the scene for a packet. Only this crosses threads.
+struct Capture {
+    version: u64,
+    tick: u64,
+    time: f64,
+    subject: Subject,
+}
+
+enum Subject {
+    Sight(Sight, Framing, FrameFormat),
+    Field(Grid, FieldFormat, Lease),
+}
+
+impl Live {
+    /// Joins a stream, starting it if this is its first viewer.
+    pub async fn watch(self: &Arc<Self>, content: Content, fps: f64) -> Result<Viewer> {
+        let checked = content.clone();
+        self.glance(move |scene| checked.check(scene)).await?;
+        let key = (content.clone(), Duration::from_secs_f64(1.0 / fps));
+        let mut streams = self.streams.lock();
+        streams.retain(|_, stream| stream.strong_count() > 0);
+        let stream = match streams.get(&key).and_then(Weak::upgrade) {
+            Some(stream) => stream,
+            None if streams.len() >= limits().streams => {
+                return Err(Error::unavailable(format!(
+                    "the scene is at its limit of {} distinct streams (--max-streams); use the options of one that is running",
+                    limits().streams
+                )));
+            }
+            None => {
+                let ((sender, latest), ready) = (watch::channel(None), watch::Sender::new(0));
+                let task = tokio::spawn(produce(self.clone(), content, key.1, sender, ready.subscribe()))
+                    .abort_handle();
+                Arc::new(Stream { latest, ready, interval: key.1, task })
+            }
+        };
+        streams.insert(key, Arc::downgrade(&stream));
+        Ok(Viewer { stream, version: self.board.version.subscribe(), seen: 0 })
+    }
+
+    /// The current frame, on its own.
+    pub async fn frame(&self, framing: Framing, format: FrameFormat) -> Result<Packet> {
+        let mut kept = self.painter.lock().await;
+        let mut painter = kept.take().map(|(painter, _)| painter).unwrap_or_default();
+        let capture = self.glance(move |scene| Content::Frames(framing, format).capture(scene)).await?;
+        let packet = self.encode(capture, &mut painter).await;
+        *kept = Some((painter, Instant::now()));
+        packet
+    }
+
+    async fn encode(&self, capture: Capture, painter: &mut Painter) -> Result<Packet> {
+        let mut lent = std::mem::take(painter);
+        let outcome = blocking(move || Ok((capture.encode(&mut lent), lent))).await;
+        // Only a panic, which is how a GPU error shows, gets out of the closure as an error.
+        let (packet, returned) = outcome.inspect_err(|error| self.fail(error.clone()))?;
+        *painter = returned;
+        self.board.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
+        packet
+    }
+}
+
+async fn produce(
+    live: Arc<Live>,
+    content: Content,
+    interval: Duration,
+    latest: watch::Sender<Option<Latest>>,
+    mut ready: watch::Receiver<usize>,
+) {
+    let (mut versions, mut painter) = (live.board.version.subscribe(), Painter::default());
+    let mut slot = Instant::now();
+    for serial in 1.. {
+        if ready.wait_for(|ready| *ready > 0).await.is_err() {
+            return;
+        }
+        // A packet that was a little late does not hold up the next, so the rate comes out exact.
+        slot = (slot + interval).max(Instant::now() + interval / 2);
+        let (mut version, content) = (*versions.borrow(), content.clone());
+        let packet = match live.glance(move |scene| content.capture(scene)).await {
+            Ok(capture) => {
+                version = capture.version;
+                live.encode(capture, &mut painter).await.map(Arc::new)
+            }
+            Err(error) => Err(error),
+        };
+        latest.send_replace(Some(Latest { serial, version, made: Instant::now(), packet }));
+        if slot > Instant::now() {
+            tokio::time::sleep_until(slot.into()).await;
+        }
+        if versions.wait_for(|now| *now > version).await.is_err() {
+            return;
+        }
+    }
+}
+
+impl Viewer {
+    /// Waits for a packet that this viewer has not had, and that is not stale.
+    pub async fn next(&mut self) -> Result<Arc<Packet>> {
+        struct Ready<'a>(&'a watch::Sender<usize>);
+        impl Drop for Ready<'_> {
+            fn drop(&mut self) {
+                self.0.send_modify(|ready| *ready -= 1);
+            }
+        }
+
+        let (mut packets, version) = (self.stream.latest.clone(), *self.version.borrow());
+        let oldest = Instant::now().checked_sub(self.stream.interval);
+        // A stream stands still while no viewer is ready, so its latest packet may be long out of date.
+        let wanted = |latest: &Latest| {
+            latest.serial > self.seen && (latest.version >= version || Some(latest.made) >= oldest)
+        };
+        let at_hand = packets.borrow().clone().filter(wanted);
+        let latest = match at_hand {
+            Some(latest) => Some(latest),
+            None => {
+                self.stream.ready.send_modify(|ready| *ready += 1);
+                let _ready = Ready(&self.stream.ready);
+                packets
+                    .wait_for(|latest| latest.as_ref().is_some_and(wanted))
+                    .await
+                    .ok()
+                    .and_then(|latest| latest.clone())
+            }
+        };
+        let latest = latest.ok_or_else(|| Error::unavailable("the stream has ended"))?;
+        if self.seen > 0 {
+            metrics::get().frames_skipped.inc_by(latest.serial - self.seen - 1);
+        }
+        self.seen = latest.serial;
+        latest.packet
+    }
+
+    pub fn interval(&self) -> Duration {
+        self.stream.interval
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl Content {
+    fn check(&self, scene: &Scene) -> Result<[u32; 2]> {
+        match self {
+            Self::Frames(framing, _) => {
+                framing.size(scene.settings().size).and_then(|size| device::gpu().and(Ok(size)))
+            }
+            Self::Field { layer, field, .. } => scene.field_size(layer, field),
+        }
+    }
+
+    fn capture(&self, scene: &Scene) -> Result<Capture> {
+        let size = self.check(scene)?;
+        let subject = match self {
+            Self::Frames(framing, format) => Subject::Sight(scene.sight(), *framing, *format),
+            Self::Field { layer, field, format } => {
+                let lease = budget::reserve(12 * Grid::cells(size) as u64, "a stream of that field")?;
+                Subject::Field(scene.read_field(layer, field)?, *format, lease)
+            }
+        };
+        Ok(Capture { version: scene.changes().state, tick: scene.tick(), time: scene.time(), subject })
+    }
+}
+
+impl Capture {
+    fn encode(self, painter: &mut Painter) -> Result<Packet> {
+        let mut header = json!({ "tick": self.tick, "time": declare::number(self.time) });
+        let mut started = Instant::now();
+        let mut quantized = |levels: Quantized, name, encode: fn(&Quantized) -> Vec<u8>| {
+            (header["min"], header["step"]) = (levels.min.into(), levels.step.into());
+            (name, encode(&levels))
+        };
+        let (size, (format, payload)) = match self.subject {
+            Subject::Sight(sight, framing, format) => {
+                let frame = painter.paint(&sight, framing)?;
+                metrics::get().draw_seconds.observe(started.elapsed().as_secs_f64());
+                started = Instant::now();
+                (frame.size, (format.name(), frame.encode(format)?))
+            }
+            Subject::Field(grid, format, _lease) => {
+                let encoded = match format {
+                    FieldFormat::F32 => {
+                        ("f32", grid.values.iter().flat_map(|value| value.to_le_bytes()).collect())
+                    }
+                    FieldFormat::U16 => quantized(Quantized::finest(&grid), "u16", Quantized::little_endian),
+                    FieldFormat::Packed(bits) => quantized(
+                        Quantized::within(&grid, bits.map(f64::from_bits)),
+                        "packed",
+                        Quantized::packed,
+                    ),
+                };
+                (grid.size, encoded)
+            }
+        };
+        metrics::get().encode_seconds.observe(started.elapsed().as_secs_f64());
+        (header["width"], header["height"], header["format"]) =
+            (size[0].into(), size[1].into(), format.into());
+
+        let mut header = header.to_string().into_bytes();
+        header.resize(header.len().next_multiple_of(4), b' ');
+        let message = budget::leased(
+            [&(header.len() as u32).to_le_bytes()[..], &header, &payload].concat(),
+            "a packet",
+        )?;
+        Ok(Packet { payload: message.slice(4 + header.len()..), message, tick: self.tick, size })
+    }
+}
