@@ -2,6 +2,10 @@
 //!
 //! `docs/architecture.md` has the map. Each module imports only from those after it here.
 
+mod cli;
+
+mod api;
+
 mod host;
 
 mod runner;
@@ -24,4 +28,6 @@ mod formats;
 
 mod base;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

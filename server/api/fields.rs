@@ -1,0 +1,106 @@
+//! Routes that export, import and sample fields.
+
+use axum::response::{IntoResponse, Response};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::access::Role;
+use super::call::{self, Call};
+use super::route::{Route, component};
+use crate::base::{Error, Grid, Result, budget, declare, names};
+use crate::formats::field::{self, ExportOptions, Format, ImportOptions};
+use crate::host::blocking;
+
+pub fn routes() -> Vec<Route> {
+    let mut media_types: Vec<_> = Format::extensions()
+        .filter_map(|name| Some(Format::from_extension(name).ok()?.media_type()))
+        .collect();
+    media_types.sort_unstable();
+    media_types.dedup();
+    vec![
+        Route::new("GET L/fields/{field}.{ext}", "Exports a field", export)
+            .open_to(Role::Guest)
+            .query::<ExportOptions>()
+            .gives_files(&media_types),
+        Route::new("PUT L/fields/{field}.{ext}", "Imports a field, and answers with the scene", import)
+            .query::<ImportOptions>()
+            .takes_files(&["application/octet-stream"])
+            .gives_json(component("Scene")),
+        Route::new("POST L/fields/{field}/sample", "Reads bilinear values", sample)
+            .open_to(Role::Guest)
+            .takes::<Points>()
+            .gives::<Sampled>(),
+    ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Points {
+    /// Each is `[column, row]`, with whole numbers at cell centres.
+    cells: Vec<[f64; 2]>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Sampled {
+    tick: u64,
+    /// Null off the grid and on no-data.
+    values: Vec<Option<f32>>,
+}
+
+async fn export(call: Call) -> Result<Response> {
+    let (live, layer, (name, format)) = (call.scene()?, call.param("name"), file_name(&call)?);
+    let options: ExportOptions = call.query()?;
+    options.check(format)?;
+    let copied = live.run(move |runner| {
+        let scene = runner.scene();
+        let lease =
+            budget::reserve(4 * Grid::cells(scene.field_size(&layer, &name)?) as u64, "a copy of the field")?;
+        Ok((scene.tick(), scene.read_field(&layer, &name)?, scene.place(&layer)?, lease))
+    });
+    let (tick, grid, (place, cell_size), _lease) = copied.await?;
+    let exported = blocking(move || {
+        field::export(field::Source { grid: &grid, place: place.as_ref(), cell_size }, format, &options)
+    })
+    .await?;
+    let [min, max] = exported.range.map(|bound| bound.to_string());
+    let body = call::file(format.media_type(), exported.lease.hold(exported.bytes))?;
+    Ok((call::measures(tick, exported.size), [("tarn-min", min), ("tarn-max", max)], body).into_response())
+}
+
+async fn import(mut call: Call) -> Result<Response> {
+    let (live, layer, (name, format)) = (call.scene()?, call.param("name"), file_name(&call)?);
+    let options: ImportOptions = call.query()?;
+    options.check(format)?;
+    let names = (layer.clone(), name.clone());
+    live.glance(move |scene| scene.kind_of(&names.0)?.writable_field(&names.1).map(drop)).await?;
+    let body = call.file().await?;
+    let imported = blocking(move || field::import(&body, format, &options))
+        .await
+        .map_err(|error| error.within(call.param("field")))?;
+    let (grid, place, lease) = (imported.grid, imported.place, imported.lease);
+    live.change(move |runner| runner.scene_mut().write_field(&layer, &name, grid, place)).await?;
+    drop(lease);
+    call::json(&live.document().await)
+}
+
+async fn sample(mut call: Call) -> Result<Response> {
+    let (live, layer, name) = (call.scene()?, call.param("name"), call.param("field"));
+    let Points { cells } = declare::parse(call.json().await?)?;
+    let sampled = live.run(move |runner| {
+        let scene = runner.scene();
+        Ok(Sampled { tick: scene.tick(), values: scene.sample(&layer, &name, &cells)? })
+    });
+    call::json(&sampled.await?)
+}
+
+/// The field and format in a path that ends like `height.npy` or `height.hgt.zip`.
+fn file_name(call: &Call) -> Result<(String, Format)> {
+    let file = call.param("field");
+    let Some((name, extension)) = file.split_once('.') else {
+        return Err(Error::not_found(format!(
+            "{} needs an extension{}",
+            names::quoted(&file),
+            names::choices("", Format::extensions())
+        )));
+    };
+    Ok((name.into(), Format::from_extension(extension)?))
+}

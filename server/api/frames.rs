@@ -1,0 +1,128 @@
+//! Routes for single frames and for MJPEG.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+
+use super::access::Role;
+use super::call::{self, Call};
+use super::route::Route;
+use crate::base::{Limits, Result, limits, names};
+use crate::formats::frame::FrameFormat;
+use crate::host::{Content, Live, Packet, Seat, Viewer};
+use crate::render::Framing;
+
+const MJPEG: &str = "multipart/x-mixed-replace; boundary=frame";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::new("GET S/frame.{ext}", "The current frame, as png, jpg or rgba", frame)
+            .open_to(Role::Guest)
+            .query::<FrameOptions>()
+            .gives_files(&["image/png", "image/jpeg", "application/octet-stream"]),
+        Route::new("GET S/stream.mjpeg", "An endless stream of JPEG frames", mjpeg)
+            .open_to(Role::Guest)
+            .query::<StreamOptions>()
+            .gives_files(&[MJPEG]),
+    ]
+}
+
+#[derive(Clone, Copy, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct FrameOptions {
+    /// Scales the frame; with `height` too, crops it to fill.
+    #[schemars(range(min = 1))]
+    width: Option<u32>,
+    /// Scales the frame; with `width` too, crops it to fill.
+    #[schemars(range(min = 1))]
+    height: Option<u32>,
+    /// Of a JPEG.
+    #[default = 80]
+    #[schemars(range(min = 1, max = 100))]
+    pub quality: u8,
+}
+
+#[derive(Clone, Copy, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct StreamOptions {
+    #[serde(flatten)]
+    pub frame: FrameOptions,
+    /// The most frames per second.
+    #[default = 30.0]
+    #[schemars(range(min = 0.001))]
+    fps: f64,
+}
+
+impl FrameOptions {
+    pub fn framing(self) -> Framing {
+        Framing { width: self.width, height: self.height }
+    }
+}
+
+impl StreamOptions {
+    pub async fn watch(self, live: &Arc<Live>, content: Content) -> Result<Viewer> {
+        Limits::check("`fps`", self.fps, limits().fps.into(), "--max-fps")?;
+        live.watch(content, self.fps).await
+    }
+}
+
+async fn frame(call: Call) -> Result<Response> {
+    let (live, extension, options) = (call.scene()?, call.param("ext"), call.query::<FrameOptions>()?);
+    let format = FrameFormat::named(&extension, options.quality);
+    let format = format.ok_or_else(|| names::unknown("frame format", &extension, ["png", "jpg", "rgba"]))?;
+    let packet = live.frame(options.framing(), format).await?;
+    Ok((call::measures(packet.tick, packet.size), call::file(format.media_type(), packet.payload)?)
+        .into_response())
+}
+
+async fn mjpeg(call: Call) -> Result<Response> {
+    let (live, options) = (call.scene()?, call.query::<StreamOptions>()?);
+    let seat = live.take_seat()?;
+    let content =
+        Content::Frames(options.frame.framing(), FrameFormat::Jpeg { quality: options.frame.quality });
+    let mut viewer = options.watch(&live, content).await?;
+    let first = viewer.next().await?;
+    let parts = Parts { live, viewer, unrepeated: None, _seat: seat };
+    let later = stream::unfold(parts, |mut parts| async move { Some((parts.next().await?, parts)) });
+    let chunks = stream::iter([first.clone(), first]).chain(later).flat_map(|packet| {
+        let head = format!(
+            "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n",
+            packet.payload.len()
+        );
+        stream::iter(
+            [head.into(), packet.payload.clone(), Bytes::from_static(b"\r\n")].map(Ok::<_, Infallible>),
+        )
+    });
+    Ok(([("x-accel-buffering", "no")], call::file(MJPEG, Body::from_stream(chunks))?).into_response())
+}
+
+/// Chrome paints a part only when the next one starts, so the first frame is sent twice, and so is
+/// the last one before the motion stops.
+struct Parts {
+    live: Arc<Live>,
+    viewer: Viewer,
+    unrepeated: Option<Arc<Packet>>,
+    _seat: Seat,
+}
+
+impl Parts {
+    async fn next(&mut self) -> Option<Arc<Packet>> {
+        let stillness = self.viewer.interval() + Duration::from_millis(200);
+        tokio::select! {
+            packet = self.viewer.next() => {
+                self.unrepeated = packet.ok();
+                self.unrepeated.clone()
+            }
+            () = tokio::time::sleep(stillness), if self.unrepeated.is_some() => self.unrepeated.take(),
+            _ = self.live.ended() => None,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Routes for a scene's layers, of whatever kind.
+
+use axum::response::Response;
+use serde_json::Value;
+
+use super::call::{self, Call};
+use super::route::{Route, component};
+use crate::base::{Object, Result, names};
+use crate::host::Live;
+use crate::scene::LayerSpec;
+
+pub fn routes() -> Vec<Route> {
+    let layer = || component("Layer");
+    vec![
+        Route::new("POST S/layers", "Adds a layer on top", add)
+            .takes_json(layer())
+            .statuses(&[201])
+            .gives_json(layer()),
+        Route::new("GET L", "Reads a layer", get).gives_json(layer()),
+        Route::new("PATCH L", "Changes parameters, as a JSON merge patch", patch)
+            .takes::<Object>()
+            .gives_json(layer()),
+        Route::new("DELETE L", "Removes a layer", remove).statuses(&[204]),
+        Route::new(
+            "POST L/actions/{action}",
+            "Runs one of the actions that /v1/kinds lists, and answers when it is done",
+            act,
+        )
+        .takes::<Object>()
+        .gives::<Object>(),
+    ]
+}
+
+async fn add(mut call: Call) -> Result<Response> {
+    let (live, spec) = (call.scene()?, LayerSpec::parse(call.object().await?)?);
+    let name = spec.name.clone();
+    live.change(|runner| runner.scene_mut().add_layer(spec)).await?;
+    call::created(format!("/v1/scenes/{}/layers/{name}", live.id), &read(&live, &name).await?)
+}
+
+async fn get(call: Call) -> Result<Response> {
+    call::json(&read(&*call.scene()?, &call.param("name")).await?)
+}
+
+async fn patch(mut call: Call) -> Result<Response> {
+    let (live, name, patch) = (call.scene()?, call.param("name"), call.object().await?);
+    live.change(move |runner| runner.scene_mut().patch_layer(&name, patch)).await?;
+    call::json(&read(&live, &call.param("name")).await?)
+}
+
+async fn remove(call: Call) -> Result<Response> {
+    let name = call.param("name");
+    call.scene()?.change(move |runner| runner.scene_mut().remove_layer(&name)).await?;
+    call::nothing()
+}
+
+async fn act(mut call: Call) -> Result<Response> {
+    let (live, name, action, args) =
+        (call.scene()?, call.param("name"), call.param("action"), call.object().await?);
+    call::json(&live.change(move |runner| runner.scene_mut().act(&name, &action, args.into())).await?)
+}
+
+async fn read(live: &Live, name: &str) -> Result<Value> {
+    let document = live.document().await;
+    let layers = || document["layers"].as_array().into_iter().flatten();
+    let unknown = || names::unknown("layer", name, layers().filter_map(|layer| layer["name"].as_str()));
+    layers().find(|layer| layer["name"] == name).cloned().ok_or_else(unknown)
+}

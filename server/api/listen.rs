@@ -1,0 +1,62 @@
+//! Accepts connections, and sets them up for live streams.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use serde::Serialize;
+use socket2::{SockRef, TcpKeepalive};
+use tokio::net::{TcpListener, TcpStream};
+
+use super::App;
+use crate::base::limits;
+
+/// Numbers a connection; scripts see it as a pointer event's `client`.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct ClientId(u64);
+
+/// Serves until it is dropped.
+pub async fn listen(listener: TcpListener, app: App) {
+    let service = TowerToHyperService::new(super::router(Arc::new(app)));
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new())
+        .header_read_timeout(Duration::from_secs_f64(limits().request_seconds))
+        .max_buf_size(64 << 10);
+    for client in (1..).map(ClientId) {
+        let stream = match listener.accept().await {
+            Ok((stream, _)) => stream,
+            Err(error) => {
+                // Most likely we are out of file descriptors, until some connection ends.
+                tracing::warn!("cannot accept a connection: {error}");
+                tokio::time::sleep(Duration::from_millis(250)).await;
+                continue;
+            }
+        };
+        if let Err(error) = tune(&stream) {
+            tracing::debug!("cannot set a connection's options: {error}");
+        }
+        let service = service.clone();
+        let numbered = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+            request.extensions_mut().insert(client);
+            service.call(request)
+        });
+        tokio::spawn(http.serve_connection(TokioIo::new(stream), numbered).with_upgrades());
+    }
+}
+
+fn tune(stream: &TcpStream) -> std::io::Result<()> {
+    let socket = SockRef::from(stream);
+    socket.set_tcp_nodelay(true)?;
+    // Finds viewers that vanished while their scene had nothing to send.
+    socket.set_tcp_keepalive(
+        &TcpKeepalive::new().with_time(Duration::from_secs(20)).with_interval(Duration::from_secs(5)),
+    )?;
+    // A slow viewer must skip frames, rather than have megabytes of them queue up in the kernel.
+    #[cfg(target_os = "linux")]
+    return socket.set_tcp_notsent_lowat(16 << 10);
+    #[cfg(not(target_os = "linux"))]
+    socket.set_send_buffer_size(256 << 10)
+}

@@ -1,0 +1,104 @@
+//! Routes about the server itself, and what it has to offer.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use axum::http::Method;
+use axum::response::Response;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::access::Role;
+use super::call::{self, Call};
+use super::route::Route;
+use crate::base::{Error, Limits, Object, Result, limits};
+use crate::device;
+use crate::host::metrics;
+use crate::layers::{KINDS, KindInfo};
+use crate::script::Preset;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::new("GET /healthz", "Succeeds while the server is alive", health)
+            .open_to(Role::Anyone)
+            .gives_files(&["text/plain"]),
+        Route::new("GET /readyz", "Succeeds if a new scene would be taken", readiness)
+            .open_to(Role::Anyone)
+            .gives_files(&["text/plain"]),
+        Route::new("GET /metrics", "Prometheus figures", figures).gives_files(&[OPEN_METRICS]),
+        Route::new("GET /v1/info", "The version, backend, adapter and limits", info).gives::<Info>(),
+        Route::new("PUT /v1/drain", "Stops taking new scenes; those running carry on", drain)
+            .statuses(&[204]),
+        Route::new("DELETE /v1/drain", "Takes new scenes again", drain).statuses(&[204]),
+        Route::new("GET /v1/openapi.json", "This document", openapi).gives::<Object>(),
+        Route::new("GET /v1/kinds", "The kinds of layer, with their parameters, actions and fields", kinds)
+            .gives::<Vec<KindInfo>>(),
+        Route::new("GET /v1/presets", "The presets", presets).gives::<Vec<Preset>>(),
+        Route::new("GET /v1/presets/{preset}/picture.jpg", "A small picture of a preset", preset_picture)
+            .gives_files(&["image/jpeg"]),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Info {
+    version: &'static str,
+    /// Where solvers run: `cpu` or `gpu`.
+    backend: &'static str,
+    /// What frames are drawn on; null if there is nothing.
+    adapter: Option<String>,
+    node: Option<String>,
+    /// For making watch-only links.
+    view_token: Option<String>,
+    limits: Limits,
+}
+
+async fn health(_: Call) -> Result<Response> {
+    match device::lost() {
+        Some(reason) => {
+            Err(Error::unavailable(format!("the graphics device was lost ({reason}); restart the server")))
+        }
+        None => call::file("text/plain", "alive\n"),
+    }
+}
+
+async fn readiness(call: Call) -> Result<Response> {
+    call.app.host.check_ready()?;
+    call::file("text/plain", "ready\n")
+}
+
+async fn figures(call: Call) -> Result<Response> {
+    call::file(OPEN_METRICS, metrics::render(&call.app.host))
+}
+
+async fn info(call: Call) -> Result<Response> {
+    call::json(&Info {
+        version: env!("CARGO_PKG_VERSION"),
+        backend: call.app.host.setup.backend.name(),
+        adapter: device::gpu().ok().map(device::Gpu::description),
+        node: call.app.host.node.clone(),
+        view_token: call.app.access.view_token.clone(),
+        limits: limits().clone(),
+    })
+}
+
+async fn drain(call: Call) -> Result<Response> {
+    call.app.host.draining.store(call.parts.method == Method::PUT, Relaxed);
+    call::nothing()
+}
+
+async fn openapi(_: Call) -> Result<Response> {
+    call::json(&super::openapi::document())
+}
+
+async fn kinds(_: Call) -> Result<Response> {
+    call::json(&*KINDS)
+}
+
+async fn presets(call: Call) -> Result<Response> {
+    call::json(&call.app.host.setup.library.presets())
+}
+
+async fn preset_picture(call: Call) -> Result<Response> {
+    call::file("image/jpeg", call.app.host.preset_picture(&call.param("preset")).await?)
+}

@@ -1,0 +1,56 @@
+//! The flags of every command that runs scenes, and starting what they share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::progress::Progress;
+use crate::assets::Assets;
+use crate::base::{Error, Limits, Result};
+use crate::compute::{Backend, BackendChoice};
+use crate::device;
+use crate::runner::{Runner, Setup, Source};
+use crate::script::Library;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Engine")]
+pub struct Engine {
+    /// Where solvers run.
+    #[arg(long, env = "TARN_BACKEND", value_enum, default_value_t)]
+    backend: BackendChoice,
+    /// A folder of assets, which several servers may share.
+    #[arg(long, env = "TARN_ASSETS_DIR", value_name = "FOLDER")]
+    pub assets_dir: Option<PathBuf>,
+    /// A folder with more `scenes/` and `effects/`.
+    #[arg(long, env = "TARN_SCRIPTS_DIR", value_name = "FOLDER")]
+    scripts_dir: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Engine {
+    /// Opens the device, if there is one, and puts the limits in force.
+    pub fn start(mut self) -> Result<Arc<Setup>> {
+        if let Some(folder) = self.scripts_dir.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(Error::invalid(format!("--scripts-dir {} is not a folder", folder.display())));
+        }
+        if let Ok(gpu) = device::gpu() {
+            self.limits.side = self.limits.side.min(gpu.device.limits().max_texture_dimension_2d);
+        }
+        self.limits.install();
+        let (backend, assets) = (Backend::choose(self.backend)?, Assets::open(self.assets_dir)?);
+        Ok(Arc::new(Setup { backend, assets, library: Library { folder: self.scripts_dir } }))
+    }
+}
+
+/// Loads a `FILE|PRESET` on this thread, with `seed` instead of its own if there is one.
+pub fn load(setup: &Arc<Setup>, argument: &Path, seed: Option<u64>, progress: &Progress) -> Result<Runner> {
+    let mut source = Source::open(argument, &setup.library)?;
+    source.document.extend(seed.map(|seed| ("seed".into(), seed.into())));
+    let runner = progress.runner(setup, source).map_err(|error| Source::locate(error, argument))?;
+    check_script(&runner, argument).map(|()| runner)
+}
+
+/// Fails if a call in the scene's script has. With nobody watching the log, it would go unnoticed.
+pub fn check_script(runner: &Runner, argument: &Path) -> Result<()> {
+    runner.outbox().error().map_or(Ok(()), |error| Err(Source::locate(Error::invalid(error), argument)))
+}

@@ -1,0 +1,78 @@
+//! The command line: a file per command, and what they share.
+
+mod check;
+mod engine;
+mod progress;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::base::{Error, Result};
+
+/// Simulated water, spring meshes, weather and terrain, scripted in Lua and streamed to thin clients.
+///
+/// Plain `tarn` is `tarn serve`.
+#[derive(Parser)]
+#[command(name = "tarn", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Serve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server.
+    Serve(serve::Serve),
+    /// Load scene files, and report errors as FILE:LINE.
+    Check(check::Check),
+    /// Print completions for a shell.
+    Completions { shell: clap_complete::Shell },
+}
+
+pub fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            eprintln!("tarn: {}", one_line(&error));
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
+    if !matches!(command, Command::Serve(_)) {
+        // It is reported below, as one line.
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    match std::panic::catch_unwind(|| run(command)).unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!("tarn: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Serve(serve) => serve.run()?,
+        Command::Check(check) => return check.run(),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "tarn", &mut std::io::stdout())
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// clap's message without its usage block.
+fn one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines = text
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more information"));
+    let words: Vec<_> = lines.flat_map(str::split_whitespace).skip_while(|word| *word == "error:").collect();
+    format!("{} (see --help)", words.join(" "))
+}

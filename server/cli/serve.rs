@@ -1,0 +1,129 @@
+//! `tarn serve`: the server.
+
+use std::io::{IsTerminal, Write};
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use tokio::net::{TcpListener, TcpSocket};
+
+use super::engine::Engine;
+use super::progress::StopSignals;
+use crate::api::{self, Access, App};
+use crate::base::{Error, Result, limits};
+use crate::device;
+use crate::host::{DataFolder, Host};
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// Scenes to start, each named after its file or preset. A file is reloaded when it changes.
+    #[arg(value_name = "FILE|PRESET")]
+    sources: Vec<PathBuf>,
+    /// The address to listen on; port 0 picks one.
+    #[arg(long, env = "TARN_LISTEN", default_value = "127.0.0.1:7878", value_name = "ADDRESS", value_parser = address)]
+    listen: SocketAddr,
+    /// Where scenes and assets are saved; by default the platform's data folder.
+    #[arg(long, env = "TARN_DATA_DIR", value_name = "FOLDER")]
+    data_dir: Option<PathBuf>,
+    /// Save nothing.
+    #[arg(long, env = "TARN_IN_MEMORY", conflicts_with = "data_dir", value_parser = clap::builder::BoolishValueParser::new())]
+    in_memory: bool,
+    /// Start every scene id with NAME-, for a proxy to route on.
+    #[arg(long, env = "TARN_NODE", value_name = "NAME", value_parser = node_name)]
+    node: Option<String>,
+    /// The least important thing to log: error, warn, info or debug.
+    #[arg(long, env = "TARN_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    log_level: tracing::Level,
+    /// Log a JSON object a line.
+    #[arg(long, env = "TARN_LOG_JSON", value_parser = clap::builder::BoolishValueParser::new())]
+    log_json: bool,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    engine: Engine,
+}
+
+impl Serve {
+    pub fn run(mut self) -> Result<()> {
+        self.access.check(self.listen)?;
+        self.start_logging();
+        // Every viewer is an open file, and the usual soft limit is 1,024.
+        rlimit::increase_nofile_limit(1 << 16).ok();
+        let root =
+            if self.in_memory { None } else { Some(self.data_dir.map_or_else(platform_data_folder, Ok)?) };
+        let data = root.as_deref().map(DataFolder::open).transpose()?;
+        self.engine.assets_dir = self.engine.assets_dir.or(root.as_ref().map(|root| root.join("assets")));
+        let host = Host::new(self.engine.start()?, data, self.node);
+
+        let cannot_start = |error| Error::unavailable(format!("cannot start: {error}"));
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().enable_all().build().map_err(cannot_start)?;
+        let outcome = runtime.block_on(async {
+            let mut signals = StopSignals::new()?;
+            let listener = bind(self.listen)
+                .map_err(|error| Error::unavailable(format!("cannot listen on {}: {error}", self.listen)))?;
+            let address = listener.local_addr().map_err(cannot_start)?;
+            host.open(&self.sources).await?;
+            writeln!(std::io::stdout(), "listening on http://{address}").ok();
+            tracing::info!(
+                version = env!("CARGO_PKG_VERSION"),
+                backend = host.setup.backend.name(),
+                adapter = device::gpu().map_or_else(|error| error.detail, device::Gpu::description),
+                data = root.map_or("none".into(), |root| root.display().to_string()),
+                memory_budget = %bytesize::ByteSize(limits().memory),
+                "started"
+            );
+            tokio::select! {
+                () = api::listen(listener, App { host: host.clone(), access: self.access }) => {}
+                () = signals.next() => tracing::info!("stopping"),
+            }
+            tokio::select! {
+                saved = host.shut_down() => saved,
+                () = signals.next() => Err(Error::conflict("stopped before everything was saved")),
+            }
+        });
+        // Open streams would keep a graceful shutdown waiting for ever.
+        runtime.shutdown_background();
+        outcome
+    }
+
+    fn start_logging(&self) {
+        let logger = tracing_subscriber::fmt()
+            .with_writer(std::io::stderr)
+            .with_max_level(self.log_level)
+            .with_target(false)
+            .log_internal_errors(false);
+        if self.log_json {
+            logger.json().flatten_event(true).init()
+        } else {
+            logger.with_ansi(std::io::stderr().is_terminal()).init()
+        }
+        std::panic::set_hook(Box::new(|panic| {
+            tracing::error!(thread = std::thread::current().name(), "{panic}")
+        }));
+    }
+}
+
+fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    // Room for every viewer to reconnect at once after a restart.
+    socket.listen(2048)
+}
+
+fn platform_data_folder() -> Result<PathBuf> {
+    let folders = directories::ProjectDirs::from("", "", "tarn");
+    folders
+        .map(|folders| folders.data_dir().into())
+        .ok_or_else(|| Error::invalid("there is no home folder; give --data-dir or --in-memory"))
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected an address and a port, such as 127.0.0.1:7878")
+}
+
+fn node_name(text: &str) -> Result<String, &'static str> {
+    let is_valid = text.len() <= 32 && crate::base::names::is_valid(text);
+    is_valid.then(|| text.into()).ok_or("expected 1 to 32 letters, digits, `_` or `-`")
+}
