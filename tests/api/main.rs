@@ -1,0 +1,7 @@
+//! Tests that drive the real `tarn` binary from outside, a module per topic.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+#[macro_use]
+mod support;
+
+mod ripples;
