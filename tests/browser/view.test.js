@@ -1,0 +1,69 @@
+// The bare picture at /view/{id}, and the API browser.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { becomes, click, drag, eventually, picture, POND, setUp } from "./harness.js";
+import { Server } from "./server.js";
+
+const rig = setUp();
+
+/** The colour on screen at a place on the page, over a ground that is itself see-through. */
+async function colourOnScreen(page, x, y) {
+  const shot = await page.screenshot({ omitBackground: true, clip: { x, y, width: 1, height: 1 } });
+  const read = async (bytes) => {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+    return [...pen.getImageData(0, 0, 1, 1).data];
+  };
+  return page.evaluate(read, [...shot]);
+}
+
+test("a click makes ripples that a second browser sees too", async () => {
+  const scene = await rig.server.scene({ script: POND, running: true });
+  const [one, other] = [await rig.open(scene.view), await rig.open(scene.view)];
+  const calm = await picture(other);
+  await click(one, 0.5, 0.5);
+  await eventually(async () => assert.notEqual(await picture(other), calm));
+});
+
+test("the picture fills the window, and presses and keys arrive in scene pixels", async () => {
+  const scene = await rig.server.scene({ script: POND });
+  const page = await rig.open(`${scene.view}?width=160`, { viewport: { width: 360, height: 360 } });
+  assert.deepEqual(await page.locator(".frame[data-tick]").boundingBox(), { x: -140, y: 0, width: 640, height: 360 });
+  await drag(page, [0.25, 0.5], [0.75, 0.5]);
+  await page.keyboard.press("r");
+  await becomes(async () => (await scene.log()).slice(-4), ["move 240 90", "up 240 90", "r down", "r up"]);
+  assert.equal((await scene.log())[0], "down 80 90");
+});
+
+test("it is transparent where the scene is, and JPEG while the scene is opaque", async () => {
+  const scene = await rig.server.scene({ layers: [{ kind: "image", source: "checker" }] });
+  const page = await rig.open("about:blank", { viewport: { width: 320, height: 180 } });
+  const formats = [];
+  page.on("websocket", (socket) => formats.push(new URL(socket.url()).searchParams.get("format")));
+  await page.goto(scene.view);
+  await picture(page);
+  await scene.call("PATCH", "/layers/image", { rect: [0, 0, 160, 180] });
+  await becomes(() => colourOnScreen(page, 240, 90), [0, 0, 0, 0]);
+  assert.equal((await colourOnScreen(page, 80, 90))[3], 255);
+  assert.deepEqual(formats, ["jpeg", "png"]);
+});
+
+test("it waits for its scene, and comes back after the server has", async (t) => {
+  let server = await Server.start();
+  t.after(() => server.stop());
+  const page = await rig.open(`${server.url}/view/lobby`);
+  await page.getByRole("status").getByText("lobby").waitFor();
+  await server.scene({ id: "lobby", layers: [{ kind: "image", source: "checker" }] });
+  const before = await picture(page);
+  await server.stop();
+  server = await Server.start({ listen: new URL(server.url).host });
+  assert.equal(await picture(page), before);
+  await server.scene({ id: "lobby", layers: [{ kind: "image", source: "sky" }] });
+  await eventually(async () => assert.notEqual(await picture(page), before));
+});
+
+test("the API browser lists the routes, with nothing from another host", async () => {
+  const page = await rig.open(`${rig.server.url}/docs`);
+  await page.locator('[data-path="/v1/scenes/{id}/step"]').waitFor();
+});

@@ -1,0 +1,123 @@
+// Requests to the HTTP API, and the shapes of its answers.
+
+import { token } from "./token.js";
+
+/**
+ * @typedef {Record<string, any>} Values
+ * @typedef {Record<string, string | number | boolean | null | undefined>} Query
+ * @typedef {{ method?: string, path: string, query?: Query, json?: unknown, body?: BodyInit }} Request
+ *
+ * @typedef {Values & { kind: string, name: string, visible: boolean, status: LayerStatus }} Layer
+ * @typedef {Values & { fields: Record<string, [number, number]> }} LayerStatus
+ *
+ * @typedef {object} SceneDocument
+ * @property {string} id
+ * @property {[number, number]} size
+ * @property {number} tick_rate
+ * @property {boolean} running
+ * @property {number | null} ttl
+ * @property {string | null} script
+ * @property {Layer[]} layers
+ * @property {SceneStatus} status
+ *
+ * @typedef {object} SceneStatus
+ * @property {number} tick
+ * @property {number} time
+ * @property {string} backend
+ * @property {number} viewers
+ * @property {number | null} progress
+ * @property {string | null} script_error
+ * @property {string | null} [error]
+ * @property {number | null} [pace]
+ */
+
+/** A request that did not succeed. Its message is fit to show. */
+export class Refusal extends Error {
+  /**
+   * @param {string} detail
+   * @param {number} [status] The HTTP status, if there was an answer.
+   */
+  constructor(detail, status = 0) {
+    super(detail);
+    this.status = status;
+  }
+}
+
+/**
+ * Sends a request with this page's token, and throws a {@link Refusal} unless it succeeds.
+ * @param {Request} request
+ */
+export async function send({ method = "GET", path, query, json, body }) {
+  const headers = new Headers();
+  if (token()) headers.set("Authorization", `Bearer ${token()}`);
+  if (json !== undefined) headers.set("Content-Type", "application/json");
+  const options = { method, headers, body: body ?? JSON.stringify(json) };
+  const answer = await fetch(address(path, query), options).catch(() => {
+    throw new Refusal("The server cannot be reached.");
+  });
+  if (answer.ok) return answer;
+  const problem = await answer.json().catch(() => null);
+  throw new Refusal(problem?.detail ?? `The server answered ${answer.status}.`, answer.status);
+}
+
+/**
+ * Like {@link send}, for an answer in JSON.
+ * @param {Request} request
+ * @returns {Promise<any>}
+ */
+export async function call(request) {
+  const text = await (await send(request)).text();
+  return text ? JSON.parse(text) : null;
+}
+
+/**
+ * The full URL of a path on this server, without the options that are not set.
+ * @param {string} path
+ * @param {Query} [query]
+ */
+export function address(path, query = {}) {
+  const url = new URL(path, location.origin);
+  for (const [key, value] of Object.entries(query)) if (value != null) url.searchParams.set(key, String(value));
+  return url.href;
+}
+
+/** @param {string} id */
+export function scenePath(id) {
+  return `/v1/scenes/${encodeURIComponent(id)}`;
+}
+
+/**
+ * @param {string} id
+ * @param {string} layer
+ */
+export function layerPath(id, layer) {
+  return `${scenePath(id)}/layers/${encodeURIComponent(layer)}`;
+}
+
+/**
+ * The same request as a shell command. It names the token's variable, never the token.
+ * @param {Request} request
+ * @param {string} [output] A file for the answer.
+ */
+export function curlLine({ method = "GET", path, query, json }, output) {
+  const quoted = (/** @type {string} */ word) =>
+    /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return [
+    "curl",
+    method !== "GET" && `-X ${method}`,
+    token() && '-H "Authorization: Bearer $TARN_TOKEN"',
+    quoted(address(path, query)),
+    json !== undefined && `-d ${quoted(JSON.stringify(json))}`,
+    output && `-fo ${quoted(output)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/**
+ * The words for anything thrown.
+ * @param {unknown} error
+ */
+export function explain(error) {
+  return error instanceof Error ? error.message : String(error);
+}

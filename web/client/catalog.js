@@ -1,0 +1,119 @@
+// What this server offers: its layer kinds, effects, presets and assets.
+
+import { call, layerPath, scenePath, send } from "./api.js";
+import { withoutNull } from "./schema.js";
+
+/** @import { Layer, Request, SceneDocument } from "./api.js" */
+/** @import { Schema } from "./schema.js" */
+
+/**
+ * @typedef {{ name: string, description: string }} Named
+ * @typedef {Named & { args: Schema }} Action
+ * @typedef {Named & { params: Schema, actions: Action[], fields: (Named & { writable: boolean })[] }} Kind
+ * @typedef {{ version: string, backend: string, view_token: string | null, node: string | null }} Info
+ */
+
+/** How long a scene made here outlives its last viewer, until it is kept. */
+export const TTL_SECONDS = 600;
+
+export const catalog = {
+  info: /** @type {Info} */ ({}),
+  kinds: /** @type {Kind[]} */ ([]),
+  effects: /** @type {(Named & { params: Schema })[]} */ ([]),
+  presets: /** @type {Named[]} */ ([]),
+  assets: /** @type {Named[]} */ ([]),
+};
+
+export async function loadCatalog() {
+  await Promise.all([reload("info"), reload("kinds"), reload("presets"), reload("assets")]);
+}
+
+/**
+ * Reads one part of the catalog afresh. Assets and effects come and go while the server runs.
+ * @param {keyof catalog} part
+ */
+export async function reload(part) {
+  catalog[part] = await call({ path: `/v1/${part}` });
+}
+
+/** @param {Layer} layer */
+export function kindOf(layer) {
+  return /** @type {Kind} */ (catalog.kinds.find((kind) => kind.name === layer.kind));
+}
+
+/**
+ * @param {Kind} kind
+ * @param {string} name
+ */
+export function actionOf(kind, name) {
+  return kind.actions.find((action) => action.name === name);
+}
+
+/**
+ * Whether a kind's heights are those of land, with no level of rest, as opposed to waves.
+ * @param {Kind} kind
+ */
+export function isLand(kind) {
+  return actionOf(kind, "erode") !== undefined;
+}
+
+/**
+ * The parameter that holds the picture which a kind shows. Unlike a mask, it offers built-in pictures.
+ * @param {Kind} kind
+ */
+export function pictureKey(kind) {
+  const shown = (/** @type {Schema} */ schema) => schema.format === "picture" && schema.examples;
+  return Object.entries(kind.params.properties ?? {}).find(([, schema]) => shown(withoutNull(schema)))?.[0];
+}
+
+/**
+ * Makes a scene that goes away by itself unless it is kept.
+ * @param {string} name What its id starts with.
+ * @param {Pick<Request, "json" | "body">} content
+ * @returns {Promise<SceneDocument>}
+ */
+export async function createScene(name, content) {
+  // Behind a proxy the node that takes the scene is not known yet, so it has to choose the id.
+  const id = catalog.info.node ? null : `${plainName(name)}-${Math.random().toString(36).slice(2, 6)}`;
+  const scene = await call({ method: "POST", path: "/v1/scenes", query: { id }, ...content });
+  return call({ method: "PATCH", path: scenePath(scene.id), json: { ttl: TTL_SECONDS } });
+}
+
+/**
+ * Stores a picture under a name that replaces no other.
+ * @param {File} file
+ */
+export async function uploadAsset(file) {
+  await reload("assets");
+  const name = freeName(plainName(file.name), catalog.assets);
+  await send({ method: "PUT", path: `/v1/assets/${name}`, body: file });
+  await reload("assets");
+  return name;
+}
+
+/**
+ * @param {string} id
+ * @param {string} layer
+ * @param {string} field
+ * @param {string} extension
+ */
+export function fieldPath(id, layer, field, extension) {
+  return `${layerPath(id, layer)}/fields/${field}.${extension}`;
+}
+
+/**
+ * `name`, numbered if it is taken.
+ * @param {string} name
+ * @param {{ name: string }[]} taken
+ */
+export function freeName(name, taken) {
+  let free = name;
+  for (let count = 2; taken.some((other) => other.name === free); count++) free = `${name}-${count}`;
+  return free;
+}
+
+/** @param {string} fileName */
+function plainName(fileName) {
+  const stem = fileName.replace(/\..*/, "").normalize("NFD").replace(/\p{M}/gu, "");
+  return (stem.match(/\w+/g) ?? ["untitled"]).join("-").slice(0, 40);
+}

@@ -1,0 +1,71 @@
+// The script's panel: the editor, what went wrong and where, and the log.
+
+import { explain } from "../client/api.js";
+import { button, h, setText } from "../ui/dom.js";
+import { toast } from "../ui/toast.js";
+import { Editor } from "./editor.js";
+import { logView } from "./log.js";
+
+/** @import { LiveScene } from "../client/scene.js" */
+
+const STARTER = `-- This scene has no script yet. Change this one, and press Ctrl-Enter.
+scene.on("pointer", function(p)
+  print(p.phase, p.x, p.y)
+end)
+`;
+
+/** @param {LiveScene} scene */
+export function scriptPanel(scene) {
+  const editor = new Editor({ edited: () => show(), run: () => run() });
+  const state = h("span", { class: "hint", role: "status" });
+  const problem = h("button", { class: "problem", role: "alert", onclick: () => line && editor.goTo(line) });
+  const reverter = button("Revert", () => load(running()), { class: "bare" });
+  /** The running script as it was when the editor last took it. */
+  let base = "";
+  /** The text that the server last refused, and why. @type {{ text: string, detail: string } | null} */
+  let refused = null;
+  /** @type {number | null} */
+  let line = null;
+
+  // A textarea has only line feeds.
+  const running = () => scene.document.script?.replace(/\r\n?/g, "\n") ?? STARTER;
+  const isEdited = () => editor.text !== base;
+  const load = (/** @type {string} */ text) => {
+    editor.text = base = text;
+    refused = null;
+    show();
+  };
+  const show = () => {
+    if (editor.text === running()) [base, refused] = [editor.text, null];
+    const overtaken = base !== running();
+    const detail = refused?.detail ?? scene.document.status.script_error ?? "";
+    // A line number only holds for the text that it was given for.
+    const applies = editor.text === (refused?.text ?? running());
+    line = (applies && Number(detail.match(/:(\d+):/)?.[1])) || null;
+    editor.mark(line);
+    setText(problem, detail);
+    reverter.hidden = !isEdited();
+    const resting = scene.document.script === null ? "" : "Running";
+    setText(state, !isEdited() ? resting : overtaken ? "Edited here, and changed elsewhere" : "Edited");
+  };
+  const run = async (text = editor.text) => {
+    if (text !== editor.text) editor.text = text;
+    const sent = editor.text;
+    try {
+      await scene.change({ method: "PUT", path: `${scene.path}/script`, body: sent });
+      [base, refused] = [sent, null];
+      toast("The script is running.");
+    } catch (error) {
+      refused = { text: sent, detail: explain(error) };
+    }
+    show();
+    editor.reveal();
+  };
+
+  load(running());
+  scene.on("document", () => (!isEdited() && base !== running() ? load(running()) : show()));
+  addEventListener("beforeunload", (event) => isEdited() && event.preventDefault());
+  const runner = button("Run", () => run(), { icon: "play", class: "primary", "aria-keyshortcuts": "Control+Enter" });
+  const header = h("div", { class: "buttons" }, runner, h("kbd", {}, "Ctrl ↵"), state, reverter);
+  return { element: h("div", { class: "script" }, header, editor.element, problem, logView(scene)), run };
+}

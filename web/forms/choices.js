@@ -1,0 +1,149 @@
+// Controls for everything but numbers: switches, lists of names, colours, pictures and text.
+
+import { catalog, reload, uploadAsset } from "../client/catalog.js";
+import { same } from "../client/schema.js";
+import { fill, h, iconButton } from "../ui/dom.js";
+import { pickFile } from "../ui/files.js";
+
+/** @import { Schema } from "../client/schema.js" */
+/** @import { Attributes } from "../ui/dom.js" */
+/** @import { Control, Wiring } from "./form.js" */
+
+/** @typedef {(schema: Schema, wiring: Wiring) => Control} Maker */
+
+/**
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+export function toggle({ label, change }) {
+  const onchange = () => change(input.checked);
+  const input = h("input", { type: "checkbox", role: "switch", "aria-label": label, onchange });
+  return { element: h("div", { class: "control" }, input), show: (value) => (input.checked = Boolean(value)) };
+}
+
+/** @type {Maker} */
+export function choice(schema, wiring) {
+  return menu(schema, wiring, () => schema.enum ?? []);
+}
+
+/** @type {Maker} */
+export function layerName(schema, wiring) {
+  return menu(schema, wiring, () => wiring.layers?.() ?? []);
+}
+
+/** @type {Maker} */
+export function picture(schema, wiring) {
+  const names = () => [...(schema.examples ?? []), ...catalog.assets.map(({ name }) => name)];
+  const control = menu(schema, wiring, names, () => reload("assets"));
+  const upload = async () => {
+    const file = await pickFile("image/*");
+    if (file) wiring.change(await uploadAsset(file));
+  };
+  control.element.append(iconButton("upload", `Upload a picture for ${wiring.label.toLowerCase()}`, upload));
+  return control;
+}
+
+/** @type {Maker} */
+export function colour(schema, wiring) {
+  const control = text(schema, wiring);
+  const pick = (/** @type {boolean} */ passing) => {
+    show(well.value);
+    wiring.change(well.value, passing);
+  };
+  const well = h("input", {
+    ...{ type: "color", "aria-label": `Pick ${wiring.label.toLowerCase()}` },
+    oninput: () => pick(true),
+    onchange: () => pick(false),
+  });
+  const swatch = h("span", { class: "swatch" }, well);
+  const show = (/** @type {string | null} */ value) => {
+    control.show(value);
+    swatch.style.color = "transparent";
+    swatch.style.color = value ?? "transparent";
+    well.value = opaqueHex(value ?? "black");
+  };
+  control.element.prepend(swatch);
+  return { element: control.element, show };
+}
+
+/** @type {Maker} */
+export function text(_, { label, change }) {
+  const { input, show } = textBox({ "aria-label": label, placeholder: "none" }, () => change(input.value || null));
+  return { element: h("div", { class: "control" }, input), show: (value) => show(value ?? "") };
+}
+
+/**
+ * For a value that no other control fits. What is not JSON is sent as text, for the server to judge.
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+export function json({ label, change }) {
+  const parsed = (/** @type {string | null} */ source) => {
+    try {
+      return source && JSON.parse(source);
+    } catch {
+      return source;
+    }
+  };
+  const { element, show } = text({}, { label, change: (source) => change(parsed(source)) });
+  return { element, show: (value) => show(value === null ? null : JSON.stringify(value)) };
+}
+
+/**
+ * An input whose text is not replaced while it is being typed.
+ * @param {Attributes} attributes
+ * @param {() => void} commit
+ */
+export function textBox(attributes, commit) {
+  let typing = false;
+  const input = h("input", {
+    ...{ spellcheck: "false", autocapitalize: "off", ...attributes },
+    oninput: () => (typing = true),
+    onblur: () => (typing = false),
+    onchange: () => {
+      typing = false;
+      commit();
+    },
+  });
+  return { input, show: (/** @type {string} */ value) => void (typing || (input.value = value)) };
+}
+
+/**
+ * @param {Schema} schema
+ * @param {Wiring} wiring
+ * @param {() => string[]} names
+ * @param {() => Promise<void>} [update] Brings `names` up to date as the user comes near.
+ * @returns {Control}
+ */
+function menu(schema, { label, change }, names, update) {
+  /** @type {string[]} */
+  let offered = [];
+  const show = (/** @type {string | null} */ value) => {
+    const wanted = [...new Set([...(schema.default == null ? [""] : []), ...names(), value ?? ""])];
+    const options = wanted.map((name) => h("option", { value: name }, name || (schema.enum ? "auto" : "none")));
+    if (!same(wanted, offered)) fill(select, options);
+    offered = wanted;
+    select.value = value ?? "";
+  };
+  const refresh = async () => {
+    await update?.().catch(() => {});
+    show(select.value);
+  };
+  const onchange = () => change(select.value || null);
+  const select = h("select", { "aria-label": label, onchange, onfocus: refresh, onpointerenter: refresh });
+  return { element: h("div", { class: "control" }, select), show };
+}
+
+const painter = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
+
+/**
+ * A CSS colour in the only form that a colour input takes.
+ * @param {string} css
+ */
+function opaqueHex(css) {
+  painter.fillStyle = "black";
+  painter.fillStyle = css;
+  const normal = String(painter.fillStyle);
+  const parts = normal.match(/^rgba\((\d+), (\d+), (\d+)/)?.slice(1) ?? ["0", "0", "0"];
+  return normal.startsWith("#") ? normal : `#${parts.map((part) => (+part).toString(16).padStart(2, "0")).join("")}`;
+}

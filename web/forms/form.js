@@ -1,0 +1,246 @@
+// Builds a form from a schema: a row per key, nested as deeply as the schema is.
+
+import { explain } from "../client/api.js";
+import { newest } from "../client/newest.js";
+import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
+import { button, fill, h, iconButton, keyedList, setText, titled } from "../ui/dom.js";
+import { choice, colour, json, layerName, picture, text, toggle } from "./choices.js";
+import { number, numbers } from "./numbers.js";
+
+/** @import { Values } from "../client/api.js" */
+/** @import { Schema } from "../client/schema.js" */
+
+/**
+ * @typedef {{ element: HTMLElement, show: (value: any) => void, isGroup?: boolean }} Control
+ *
+ * @typedef {object} Wiring
+ * @property {string} label
+ * @property {(value: any, passing?: boolean) => unknown} change Null asks for the default. `passing` is true for the
+ *   values on the way through a drag. It may return a promise, whose failure is shown at the control.
+ * @property {() => string[]} [layers] The names that a reference to a layer may take.
+ *
+ * @typedef {object} FormOptions
+ * @property {(key: string, value: any, passing?: boolean) => unknown} change
+ * @property {() => string[]} [layers]
+ * @property {string[]} [omit] Keys that get no control.
+ */
+
+/**
+ * A form that shows an object and reports changes to its keys. It changes nothing itself.
+ * @param {Schema} schema
+ * @param {FormOptions} options
+ * @returns {Control}
+ */
+export function form(schema, { change, layers, omit = [] }) {
+  const element = h("div", { class: "form" });
+  const mode = modeKey(schema);
+  /** @type {(rows: { id: string, key: string, property: Schema, value: unknown }[]) => void} */
+  const showRows = keyedList(
+    element,
+    ({ id }) => id,
+    ({ key, property }) => {
+      const wiring = { label: titled(key), layers };
+      const { element, show } = row(property, { ...wiring, change: (value, passing) => change(key, value, passing) });
+      return { element, show: ({ value }) => show(value) };
+    },
+  );
+  const show = (/** @type {Values | null} */ values) => {
+    const shown = Object.entries(inMode(schema, values ?? {}).properties).filter(([key]) => !omit.includes(key));
+    // The same key may mean something else in another mode, and then needs a new control.
+    const idOf = (/** @type {string} */ key) => (mode && key !== mode ? `${values?.[mode]} ${key}` : key);
+    showRows(shown.map(([key, property]) => ({ id: idOf(key), key, property, value: values?.[key] })));
+  };
+  return { element, show };
+}
+
+/**
+ * A form that holds its own values, such as the arguments of an action. They are only those that the user has set,
+ * and those that are required.
+ * @param {Schema} schema
+ * @param {Partial<FormOptions> & { values?: Values }} [options]
+ */
+export function draft(schema, { values: initial, change, ...options } = {}) {
+  let values = { ...initial };
+  const complete = () => {
+    const { properties, required } = inMode(schema, values);
+    for (const key of required) if (!options.omit?.includes(key)) values[key] ??= blank(properties[key]);
+    show(values);
+  };
+  const { element, show } = form(schema, {
+    ...options,
+    change: (key, value) => {
+      values = withKey(schema, values, key, value);
+      complete();
+      return change?.(key, value);
+    },
+  });
+  complete();
+  return { element, values: () => values };
+}
+
+/**
+ * A labelled control, which sends one change at a time and holds still under the user's hand.
+ * @param {Schema} given
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function row(given, wiring) {
+  const schema = withoutNull(given);
+  const problem = h("p", { class: "problem", role: "alert" });
+  /** @type {unknown} */
+  let current;
+  let held = false;
+  let changes = 0;
+  const send = newest(wiring.change);
+  /** @type {Wiring["change"]} */
+  const change = async (value, passing = false) => {
+    const mine = ++changes;
+    held = true;
+    const failure = await send(value, passing).then(() => "", explain);
+    setText(problem, failure);
+    if (passing || mine !== changes) return;
+    held = false;
+    render();
+  };
+  // A group's own rows do the holding, and show the failures.
+  const inner = control(schema, {
+    ...wiring,
+    change: (...given) => (inner.isGroup ? wiring.change : change)(...given),
+  });
+  const reset = iconButton("reset", `Reset ${wiring.label.toLowerCase()}`, () => change(null));
+  const render = () => {
+    inner.show(current ?? schema.default ?? null);
+    reset.hidden = current == null || !("default" in schema) || same(current, schema.default);
+  };
+  const element = h(
+    "div",
+    { class: inner.isGroup ? "row group" : "row", role: "group", "aria-description": schema.description },
+    h("div", { class: "label" }, h("span", {}, wiring.label), reset),
+    inner.element,
+    problem,
+  );
+  let shown = false;
+  const show = (/** @type {unknown} */ value) => {
+    if (shown && same(value, current)) return;
+    [current, shown] = [value, true];
+    if (!held) render();
+  };
+  return { element, show };
+}
+
+/**
+ * @param {Schema} schema
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function control(schema, wiring) {
+  if (schema.anyOf) return shapes(schema.anyOf, wiring);
+  if (schema.enum) return choice(schema, wiring);
+  switch (schema.type) {
+    case "boolean":
+      return toggle(wiring);
+    case "integer":
+    case "number":
+      return number(schema, wiring);
+    case "string":
+      return ({ color: colour, picture, layer: layerName }[schema.format ?? ""] ?? text)(schema, wiring);
+    case "array":
+      if (isTuple(schema)) return numbers(schema, wiring);
+      return hasKeys(itemSchema(schema, 0)) ? list(itemSchema(schema, 0), wiring) : json(wiring);
+    default:
+      return hasKeys(schema) ? object(schema, wiring) : json(wiring);
+  }
+}
+
+/** @param {Schema} schema */
+function hasKeys(schema) {
+  return Boolean(schema.properties ?? schema.oneOf);
+}
+
+/** @param {Schema} schema */
+function isTuple(schema) {
+  const { minItems = 0, maxItems = Infinity } = schema;
+  return minItems === maxItems && maxItems <= 4 && ["number", "integer"].includes(String(itemSchema(schema, 0).type));
+}
+
+/**
+ * @param {Schema} schema
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function object(schema, { change, layers }) {
+  /** @type {Values} */
+  let current = {};
+  const { element, show } = form(schema, {
+    layers,
+    change: (key, value, passing) => change(withKey(schema, current, key, value), passing),
+  });
+  return { element, isGroup: true, show: (value) => show((current = value ?? {})) };
+}
+
+/**
+ * @param {Schema} item
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function list(item, { label, change, layers }) {
+  /** @type {Values[]} */
+  let current = [];
+  const items = h("div", { class: "items" });
+  const showItems = keyedList(
+    items,
+    (_, index) => String(index),
+    (_, index) => {
+      /** @type {Wiring["change"]} */
+      const changeItem = (value, passing) => change(current.with(index, value), passing);
+      const { element, show } = object(item, { label, layers, change: changeItem });
+      const remove = iconButton("close", `Remove item ${index + 1}`, () => change(current.toSpliced(index, 1)));
+      return { element: h("div", { class: "item" }, element, remove), show };
+    },
+  );
+  const add = button("Add", () => change([...current, blank(item)]), { icon: "plus", "aria-label": `Add to ${label}` });
+  return { element: h("div", {}, items, add), isGroup: true, show: (value) => showItems((current = value ?? [])) };
+}
+
+/**
+ * A value that may take one of several shapes, such as a number or a pair.
+ * @param {Schema[]} options
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function shapes(options, wiring) {
+  /** @type {any} */
+  let current;
+  const controls = options.map((option) => {
+    const [key, ...others] = Object.keys(option.properties ?? {});
+    if (!key || others.length > 0) return control(option, wiring);
+    // An object with one key is named by it, so only its value needs a control.
+    /** @type {Wiring["change"]} */
+    const change = (value, passing) => wiring.change({ [key]: value }, passing);
+    const { element, show } = control(withoutNull(option.properties?.[key] ?? {}), { ...wiring, change });
+    return { element, show: (/** @type {Values} */ value) => show(value[key]) };
+  });
+  const nameOf = (/** @type {Schema} */ { properties, type, maxItems }) =>
+    Object.keys(properties ?? {})[0] ?? (type === "array" ? (maxItems === 2 ? "pair" : "list") : "one");
+  const reshape = () => {
+    const option = options[picker.selectedIndex];
+    const [first] = [current].flat();
+    const fresh = blank(option);
+    if (typeof first !== "number") return wiring.change(fresh);
+    return wiring.change(isTuple(option) ? fresh.map(() => first) : typeof fresh === "number" ? first : fresh);
+  };
+  const picker = h(
+    "select",
+    { class: "shape", "aria-label": `Shape of ${wiring.label.toLowerCase()}`, onchange: reshape },
+    options.map((option) => h("option", {}, nameOf(option))),
+  );
+  const slot = h("div");
+  const show = (/** @type {any} */ value) => {
+    current = value;
+    const index = options.findIndex((option) => hasShape(option, value));
+    const { element, show } = controls[(picker.selectedIndex = Math.max(index, 0))];
+    if (slot.firstChild !== element) fill(slot, element);
+    if (index >= 0) show(value);
+  };
+  return { element: h("div", { class: "control shaped" }, slot, picker), show };
+}

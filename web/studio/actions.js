@@ -1,0 +1,84 @@
+// A layer's actions as buttons. One that takes arguments opens a form for them.
+
+import { inMode } from "../client/schema.js";
+import { draft } from "../forms/form.js";
+import { actionsLeftToTools } from "../tools/toolbox.js";
+import { button, h, titled } from "../ui/dom.js";
+import { toast } from "../ui/toast.js";
+
+/** @import { Values } from "../client/api.js" */
+/** @import { Action, Kind } from "../client/catalog.js" */
+/** @import { LiveScene } from "../client/scene.js" */
+
+/**
+ * @param {LiveScene} scene
+ * @param {string} layer
+ * @param {Kind} kind
+ */
+export function actionBar(scene, layer, kind) {
+  const actions = kind.actions.filter(({ name }) => !actionsLeftToTools(kind).includes(name));
+  /** @type {{ opener: HTMLElement, panel: HTMLElement }[]} */
+  const forms = [];
+  const unfold = (/** @type {HTMLElement | null} */ wanted) => {
+    for (const { opener, panel } of forms) {
+      panel.hidden = panel !== wanted;
+      opener.ariaExpanded = String(panel === wanted);
+    }
+  };
+  const buttons = actions.map((action) => {
+    const described = { "aria-description": action.description };
+    if (Object.keys(inMode(action.args).properties).length === 0) {
+      return actionButton(scene, layer, action, () => ({}), described);
+    }
+    const panel = actionForm(scene, layer, action);
+    const opener = button(`${titled(action.name)}…`, () => unfold(panel.hidden ? panel : null), described);
+    forms.push({ opener, panel });
+    return opener;
+  });
+  unfold(null);
+  const panels = forms.map(({ panel }) => panel);
+  return actions.length > 0 && h("div", { class: "actions" }, h("div", { class: "buttons" }, buttons), panels);
+}
+
+/**
+ * @param {LiveScene} scene
+ * @param {string} layer
+ * @param {Action} action
+ */
+function actionForm(scene, layer, action) {
+  const { element, values } = draft(action.args, { values: middle(scene, layer, action) });
+  const runner = actionButton(scene, layer, action, values, { class: "primary" });
+  return h("div", { class: "arguments", role: "group", "aria-label": `Arguments of ${action.name}` }, element, runner);
+}
+
+/**
+ * Arguments that put an action's place in the middle of the picture, where its effect is seen.
+ * @param {LiveScene} scene
+ * @param {string} layer
+ * @param {Action} action
+ */
+function middle(scene, layer, action) {
+  const [x, y] = scene.document.size.map((side) => side / 2);
+  const cell = scene.layer(layer)?.status.fields.height?.map((side) => side >> 1);
+  const places = { x, y, cell, from: [x / 2, y], to: [x * 1.5, y] };
+  return Object.fromEntries(Object.entries(places).filter(([key]) => key in inMode(action.args).properties));
+}
+
+/**
+ * @param {LiveScene} scene
+ * @param {string} layer
+ * @param {Action} action
+ * @param {() => Values} args
+ * @param {Record<string, string>} attributes
+ */
+function actionButton(scene, layer, { name }, args, attributes) {
+  const run = async () => {
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    const result = await scene.act(layer, name, args()).finally(() => (element.ariaBusy = null));
+    const told = Object.entries(result ?? {}).map(([key, value]) => `${key} ${JSON.stringify(value)}`);
+    if (told.length > 0) toast(`${titled(name)}: ${told.join(", ")}`);
+  };
+  const element = button(titled(name), run, attributes);
+  return element;
+}

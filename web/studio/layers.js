@@ -1,0 +1,99 @@
+// The stack of layers, topmost first, each with the controls of its kind.
+
+import { layerPath } from "../client/api.js";
+import { catalog, freeName, kindOf } from "../client/catalog.js";
+import { patchBetween } from "../client/schema.js";
+import { form } from "../forms/form.js";
+import { keysLeftToTools } from "../tools/toolbox.js";
+import { choose, confirmLoss } from "../ui/dialog.js";
+import { button, figure, h, icon, iconButton, keyedList, relabel, setText } from "../ui/dom.js";
+import { actionBar } from "./actions.js";
+
+/** @import { Layer } from "../client/api.js" */
+/** @import { LiveScene } from "../client/scene.js" */
+
+/** @param {LiveScene} scene */
+export function layersPanel(scene) {
+  const list = h("div", { class: "layers" });
+  /** The layer whose card starts open: the highest with heights to play with, and later any that is added here. */
+  let wanted = (scene.document.layers.findLast(({ status }) => status.fields.height) ?? scene.document.layers.at(-1))
+    ?.name;
+  /** @type {(layers: Layer[]) => void} */
+  const show = keyedList(
+    list,
+    ({ name, kind }) => `${name} ${kind}`,
+    (layer) => layerCard(scene, layer, layer.name === wanted),
+  );
+  scene.watch(({ layers }) => show(layers.toReversed()));
+  const add = async () => {
+    const kind = await choose("Add a layer", catalog.kinds);
+    if (!kind) return;
+    wanted = freeName(kind.name, scene.document.layers);
+    await scene.change({ method: "POST", path: `${scene.path}/layers`, json: { kind: kind.name, name: wanted } });
+  };
+  return h("div", {}, button("Add a layer", add, { icon: "plus", class: "add" }), list);
+}
+
+/**
+ * @param {LiveScene} scene
+ * @param {Layer} layer
+ * @param {boolean} open
+ */
+function layerCard(scene, layer, open) {
+  const { name } = layer;
+  const kind = kindOf(layer);
+  const others = () => scene.document.layers.map((other) => other.name).filter((other) => other !== name);
+  const parameters = form(kind.params, {
+    layers: others,
+    omit: keysLeftToTools(kind),
+    change: (key, value, passing) => scene.set(name, { [key]: patchBetween(layer[key], value) }, passing),
+  });
+  const facts = h("p", { class: "facts" });
+  const body = h("div", { class: "body" }, actionBar(scene, name, kind), parameters.element, facts);
+  const unfold = (/** @type {boolean} */ unfolded) => {
+    body.hidden = !unfolded;
+    title.ariaExpanded = String(unfolded);
+  };
+  const title = h(
+    "button",
+    { class: "name", "aria-description": kind.description, onclick: () => unfold(Boolean(body.hidden)) },
+    icon("chevron"),
+    h("strong", {}, name),
+    name !== kind.name && h("span", {}, kind.name),
+  );
+  unfold(open);
+
+  const place = () => scene.document.layers.findIndex((other) => other.name === name);
+  const move = (/** @type {number} */ by) => {
+    const { layers } = scene.document;
+    return scene.set(null, { layers: layers.toSpliced(place(), 1).toSpliced(place() + by, 0, layer) });
+  };
+  const remove = async () => {
+    if (!(await confirmLoss("Remove", name, "Its settings and its state go with it."))) return;
+    await scene.change({ method: "DELETE", path: layerPath(scene.id, name) });
+  };
+  const raiser = iconButton("up", `Raise ${name}`, () => move(1));
+  const lowerer = iconButton("down", `Lower ${name}`, () => move(-1));
+  const eye = iconButton("eye", `Hide ${name}`, () => scene.set(name, { visible: !layer.visible }));
+  const header = h("header", {}, title, raiser, lowerer, eye, iconButton("trash", `Remove ${name}`, remove));
+  const element = h("section", { class: "layer", "aria-label": `Layer ${name}` }, header, body);
+
+  const show = (/** @type {Layer} */ newer) => {
+    layer = newer;
+    element.classList.toggle("unseen", !layer.visible);
+    relabel(eye, layer.visible ? "eye" : "eye-shut", `${layer.visible ? "Hide" : "Show"} ${name}`);
+    raiser.disabled = place() === scene.document.layers.length - 1;
+    lowerer.disabled = place() === 0;
+    parameters.show(layer);
+    setText(facts, summary(layer));
+  };
+  return { element, show };
+}
+
+/** @param {Layer} layer */
+function summary({ status }) {
+  const figures = Object.entries(status).filter(([, value]) => typeof value === "number");
+  const cells = status.fields.height && `${status.fields.height.join(" × ")} cells`;
+  const parts = figures.map(([name, value]) => `${name.replaceAll("_", " ")} ${figure(value)}`);
+  return [cells, ...parts].filter(Boolean).join(" · ");
+}

@@ -1,0 +1,115 @@
+// The studio's picture, with what lies over it: markers, notices and the progress of long work.
+
+import { call } from "../client/api.js";
+import { same } from "../client/schema.js";
+import { Picture } from "../player/picture.js";
+import { button, fill, h, setText } from "../ui/dom.js";
+
+/** @import { Refusal } from "../client/api.js" */
+/** @import { LiveScene } from "../client/scene.js" */
+/** @import { Point } from "../player/gestures.js" */
+
+/** @typedef {{ point: Point | null, label?: string, colour?: string }} Marker */
+
+export class Stage {
+  /**
+   * Hears of each frame that is shown, by its tick.
+   * @type {(tick: number) => void}
+   */
+  onFrame = () => {};
+  #scene;
+  #markers = h("div", { class: "markers", "aria-hidden": "true" });
+  #outline = h("div", { class: "outline", hidden: true });
+  #notice = h("p", { class: "notice", role: "status" });
+  /** @type {{ scene?: Refusal | null, picture?: Refusal | null }} */
+  #troubles = {};
+
+  /** @param {LiveScene} scene */
+  constructor(scene) {
+    this.#scene = scene;
+    const picture = (this.picture = new Picture(scene.id, () => Picture.within(scene.document.size)));
+    picture.element.append(this.#markers, this.#outline, this.#notice, progress(scene));
+    picture.onFrame = ({ tick }) => this.onFrame(tick);
+    picture.onState = (trouble) => this.#report({ picture: trouble });
+    scene.on("connection", (trouble) => this.#report({ scene: trouble }));
+    this.element = h("div", { class: "stage" }, h("div", { class: "fit" }, picture.element));
+
+    let options = Picture.within(scene.document.size);
+    scene.watch(({ size }) => {
+      picture.resize(size);
+      this.element.style.setProperty("--aspect", String(size[0] / size[1]));
+      if (picture.socket.wanted && !same(options, Picture.within(size))) picture.socket.open();
+      options = Picture.within(size);
+      this.#report({});
+    });
+    picture.socket.open();
+  }
+
+  /**
+   * Shows another canvas in place of the server's picture, whose stream stops meanwhile.
+   * @param {HTMLCanvasElement} canvas
+   * @returns {() => void} Brings the picture back.
+   */
+  cover(canvas) {
+    const { picture } = this;
+    picture.socket.close();
+    picture.canvas.replaceWith(canvas);
+    this.#report({ picture: null });
+    return () => {
+      canvas.replaceWith(picture.canvas);
+      picture.socket.open();
+    };
+  }
+
+  /** @param {Marker[]} markers */
+  mark(markers) {
+    const pin = (/** @type {Marker} */ { point, label, colour }) =>
+      point && h("span", { style: `${this.#position(point)}; --colour: ${colour ?? "white"}` }, label);
+    fill(this.#markers, markers.map(pin));
+  }
+
+  /**
+   * Outlines the box between two corners, or nothing.
+   * @param {[Point, Point] | null} corners
+   */
+  outline(corners) {
+    this.#outline.hidden = !corners;
+    if (!corners) return;
+    const [width, height] = this.#scene.document.size;
+    const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
+    const rest = `right: ${100 - (Math.max(...xs) / width) * 100}%; bottom: ${100 - (Math.max(...ys) / height) * 100}%`;
+    this.#outline.style.cssText = `${this.#position({ x: Math.min(...xs), y: Math.min(...ys) })}; ${rest}`;
+  }
+
+  /** @param {Point} point */
+  #position({ x, y }) {
+    const [width, height] = this.#scene.document.size;
+    return `left: ${(x / width) * 100}%; top: ${(y / height) * 100}%`;
+  }
+
+  /** @param {{ scene?: Refusal | null, picture?: Refusal | null }} news */
+  #report(news) {
+    const { scene, picture } = Object.assign(this.#troubles, news);
+    const { status, layers } = this.#scene.document;
+    const trouble = scene ?? picture;
+    const told = trouble && (trouble.status === 0 ? `${trouble.message} Reconnecting…` : trouble.message);
+    const empty = layers.length === 0 ? "This scene is empty. Add a layer, write a script, or drop in a photo." : "";
+    setText(this.#notice, status.error ?? told ?? empty);
+  }
+}
+
+/** @param {LiveScene} scene */
+function progress(scene) {
+  const bar = h("progress", { "aria-label": "Progress" });
+  const share = h("span");
+  const cancel = button("Cancel", () => call({ method: "POST", path: `${scene.path}/cancel` }));
+  // These presses are for the button, not for the picture under it.
+  const stop = (/** @type {Event} */ event) => event.stopPropagation();
+  const element = h("div", { class: "progress", onpointerdown: stop, onkeydown: stop }, bar, share, cancel);
+  scene.watch(({ status: { progress } }) => {
+    element.hidden = progress === null;
+    bar.value = progress ?? 0;
+    setText(share, `${Math.round(bar.value * 100)}%`);
+  });
+  return element;
+}

@@ -1,0 +1,82 @@
+// The studio's page: the stage on one side, and layers, script and settings on the other.
+
+import { LiveScene } from "../client/scene.js";
+import { scriptPanel } from "../editor/panel.js";
+import { downloadDialog } from "../files/download.js";
+import { openFile } from "../files/open.js";
+import { toolbox } from "../tools/toolbox.js";
+import { button, h, icon, setText } from "../ui/dom.js";
+import { acceptDrops, pickFile } from "../ui/files.js";
+import { tabs } from "../ui/tabs.js";
+import { toast } from "../ui/toast.js";
+import { layersPanel } from "./layers.js";
+import { settingsPanel } from "./settings.js";
+import { shareDialog } from "./share.js";
+import { Stage } from "./stage.js";
+import { transport } from "./transport.js";
+
+/** @import { SceneDocument } from "../client/api.js" */
+
+/** @param {SceneDocument} initial */
+export function studio(initial) {
+  const scene = new LiveScene(initial);
+  const stage = new Stage(scene);
+  const tools = toolbox(scene, stage);
+  const script = scriptPanel(scene);
+  const panels = { Layers: layersPanel(scene), Script: script.element, Scene: settingsPanel(scene) };
+  const { list, select } = tabs(panels);
+  const runScript = (/** @type {string} */ source) => {
+    select("Script");
+    return script.run(source);
+  };
+  const open = (/** @type {File} */ file) => openFile(file, { scene, runScript });
+  acceptDrops(open);
+  scene.watch(({ status }) => list.children[1].classList.toggle("alarm", status.script_error !== null));
+  document.title = `${scene.id} · Tarn`;
+
+  return h(
+    "div",
+    { class: "studio" },
+    h(
+      "header",
+      { class: "bar" },
+      h("a", { class: "brand", href: "/", "aria-label": "Tarn: the gallery" }, icon("tarn"), h("span", {}, "Tarn")),
+      h("div", { class: "title" }, h("h1", {}, scene.id), keeper(scene)),
+      button("Open a file", () => pickFile().then((file) => file && open(file)), { icon: "upload", class: "bare" }),
+      button("Download", () => downloadDialog(scene), { icon: "download", class: "bare" }),
+      button("Share", () => shareDialog(scene), { icon: "share" }),
+    ),
+    h("main", {}, tools.bar, stage.element, transport(scene, stage), tools.dock),
+    h("aside", {}, list, Object.values(panels), helpLine()),
+  );
+}
+
+/**
+ * Offers to keep a scene for as long as it is temporary.
+ * @param {LiveScene} scene
+ */
+function keeper(scene) {
+  const keep = async () => {
+    await scene.set(null, { ttl: null });
+    toast("Kept. This scene now stays until it is deleted.");
+  };
+  const badge = h("span", {}, "Temporary");
+  const element = h("div", { class: "keeper" }, badge, button("Keep", keep, { icon: "pin", class: "primary" }));
+  scene.watch(({ ttl }) => {
+    element.hidden = ttl === null;
+    element.title = `It is deleted after ${ttl} seconds with nobody watching.`;
+  });
+  return element;
+}
+
+/** Shows the description of whatever the pointer or the focus is on. */
+function helpLine() {
+  const element = h("p", { class: "help", "aria-hidden": "true" });
+  const follow = (/** @type {Event} */ { target }) => {
+    const described = target instanceof Element ? target.closest("[aria-description]") : null;
+    setText(element, described?.ariaDescription?.replaceAll("`", "") ?? "");
+  };
+  addEventListener("pointerover", follow);
+  addEventListener("focusin", follow);
+  return element;
+}

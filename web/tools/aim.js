@@ -1,0 +1,52 @@
+// Runs an action at the place that is pressed: a drop, a poke, a brush.
+
+import { pause } from "../client/newest.js";
+import { inMode } from "../client/schema.js";
+import { draft } from "../forms/form.js";
+import { cellAt } from "./cells.js";
+
+/** @import { Action } from "../client/catalog.js" */
+/** @import { Point } from "../player/gestures.js" */
+/** @import { Bench, Tool } from "./toolbox.js" */
+
+/** The least time between two calls in a drag. */
+const REPEAT_MS = 40;
+
+/** @param {Action} action */
+export function isAimable({ args }) {
+  const { properties } = inMode(args);
+  return "cell" in properties || ("x" in properties && "y" in properties);
+}
+
+/**
+ * @param {Bench} bench
+ * @param {Action} action
+ * @returns {Tool}
+ */
+export function aimTool(bench, action) {
+  const { element, values } = draft(action.args, { omit: ["x", "y", "cell"] });
+  const byCell = "cell" in inMode(action.args).properties;
+  /** The places still to visit: where the press began, and the newest since. @type {Point[]} */
+  const route = [];
+  let busy = false;
+
+  const follow = async () => {
+    for (let point; (point = route.shift()); await pause(REPEAT_MS)) {
+      const place = byCell ? { cell: await cellAt(bench, point) } : point;
+      if ("cell" in place && !place.cell) continue;
+      await bench.scene.act(bench.name, action.name, { ...values(), ...place }, true);
+    }
+  };
+  return {
+    hint: `Click or drag on the picture. ${action.description.replaceAll("`", "")}`,
+    panel: element,
+    press: async (phase, point) => {
+      if (phase === "up") return;
+      if (phase === "move") route.pop();
+      route.push(point);
+      if (busy) return;
+      busy = true;
+      await follow().finally(() => (busy = false));
+    },
+  };
+}

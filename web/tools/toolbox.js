@@ -1,0 +1,154 @@
+// The tools for working on the picture. Which there are follows from the layers' actions, parameters and fields.
+
+import { actionOf, kindOf } from "../client/catalog.js";
+import { listen } from "../player/gestures.js";
+import { button, fill, h, keyedList, titled } from "../ui/dom.js";
+import { aimTool, isAimable } from "./aim.js";
+import { effectsTool } from "./effects.js";
+import { heightfieldTool } from "./heightfield.js";
+import { probesTool } from "./probes.js";
+import { turnTool } from "./turn.js";
+
+/** @import { Layer, SceneDocument } from "../client/api.js" */
+/** @import { Kind } from "../client/catalog.js" */
+/** @import { LiveScene } from "../client/scene.js" */
+/** @import { Gestures } from "../player/gestures.js" */
+/** @import { Stage } from "../studio/stage.js" */
+
+/**
+ * @typedef {{ scene: LiveScene, stage: Stage, name: string, kind: Kind }} Bench What a tool works on: the layer `name`.
+ *
+ * @typedef {Gestures & {
+ *   hint: string,
+ *   panel?: HTMLElement,
+ *   open?: () => void,
+ *   show?: (layer: Layer) => void,
+ *   close?: () => void,
+ * }} Tool It lives as long as its layer, and is opened and closed as the user picks it and another.
+ *
+ * @typedef {{ label: string, icon: string, make: (bench: Bench) => Tool }} Offer
+ * @typedef {{ key: string, label: string, icon: string, tool: () => Tool, layer?: Layer }} Entry
+ */
+
+const EFFECT_ACTIONS = ["add_effect", "set_effect", "remove_effect"];
+const LOOKUP_ACTIONS = ["pick", "locate"];
+
+/**
+ * @param {LiveScene} scene
+ * @param {Stage} stage
+ */
+export function toolbox(scene, stage) {
+  const bar = h("div", { class: "tools", role: "toolbar", "aria-label": "Tools" });
+  const dock = h("section", { class: "dock", "aria-label": "Tool" });
+  /** @type {Tool} */
+  const touch = { ...stage.picture.events, hint: "Clicks, drags and keys on the picture go to the scene's script." };
+  /** @type {Map<string, Tool>} */
+  const made = new Map();
+  /** @type {Entry[]} */
+  let entries = [];
+  /** @type {Tool | undefined} */
+  let active;
+  /** @type {string | undefined} */
+  let picked;
+
+  const entriesOf = (/** @type {Layer} */ layer) =>
+    offers(layer).map(({ label, icon, make }) => {
+      const key = `${layer.name} ${layer.kind} ${label}`;
+      const tool = () => {
+        if (!made.has(key)) made.set(key, make({ scene, stage, name: layer.name, kind: kindOf(layer) }));
+        return /** @type {Tool} */ (made.get(key));
+      };
+      return { key, label, icon, tool, layer };
+    });
+  const show = () => {
+    const { layers } = scene.document;
+    entries = [{ key: "touch", label: "Touch", icon: "touch", tool: () => touch }];
+    entries.push(...layers.toReversed().flatMap(entriesOf));
+    const entry = entries.find(({ key }) => key === picked) ?? firstChoice(scene.document, entries);
+    const tool = entry.tool();
+    if (tool !== active) {
+      active?.close?.();
+      stage.mark([]);
+      (active = tool).open?.();
+      fill(dock, h("p", { class: "hint" }, tool.hint), tool.panel);
+    }
+    if (entry.layer) tool.show?.(entry.layer);
+    showButtons(entries);
+  };
+  /** @type {(entries: Entry[]) => void} */
+  const showButtons = keyedList(
+    bar,
+    ({ key }) => key,
+    ({ key, label, icon, layer }) => {
+      const pick = () => {
+        picked = key;
+        show();
+      };
+      const element = button(label, pick, { icon, class: "bare" });
+      const owner = element.appendChild(h("small", {}, layer?.name));
+      return {
+        element,
+        show: ({ tool }) => {
+          element.ariaPressed = String((layer ? made.get(key) : tool()) === active);
+          owner.hidden = entries.filter((other) => other.label === label).length === 1;
+        },
+      };
+    },
+  );
+  scene.watch(show);
+  // The right button, the wheel and a pinch work a camera whichever tool is in hand.
+  const camera = () => (active?.zoom ? active : entries.find(({ label }) => label === "Turn")?.tool());
+  listen(stage.picture, (secondary) => (secondary ? camera() : active));
+  return { bar, dock };
+}
+
+/**
+ * The parameters that a tool edits better than a form could.
+ * @param {Kind} kind
+ */
+export function keysLeftToTools(kind) {
+  return hasEffects(kind) ? ["effects"] : [];
+}
+
+/**
+ * The actions that only make sense through a tool.
+ * @param {Kind} kind
+ */
+export function actionsLeftToTools(kind) {
+  return [...LOOKUP_ACTIONS, ...(hasEffects(kind) ? EFFECT_ACTIONS : [])];
+}
+
+/**
+ * @param {Layer} layer
+ * @returns {Offer[]}
+ */
+function offers(layer) {
+  const kind = kindOf(layer);
+  const aimable = kind.actions.filter((action) => isAimable(action) && !LOOKUP_ACTIONS.includes(action.name));
+  const hasHeights = "height" in layer.status.fields;
+  return [
+    hasEffects(kind) && { label: "Effects", icon: "effects", make: effectsTool },
+    "camera" in layer && { label: "Turn", icon: "turn", make: turnTool },
+    ...aimable.map((action) => ({
+      label: titled(action.name),
+      icon: action.name === "brush" ? "brush" : "aim",
+      make: (/** @type {Bench} */ bench) => aimTool(bench, action),
+    })),
+    hasHeights && { label: "Probes", icon: "probes", make: probesTool },
+    hasHeights && { label: "Heightfield", icon: "heightfield", make: heightfieldTool },
+  ].filter((offer) => offer !== false);
+}
+
+/**
+ * The tool in hand until the user picks one. Touch would do nothing where no script listens for it.
+ * @param {SceneDocument} document
+ * @param {Entry[]} entries
+ */
+function firstChoice({ script }, entries) {
+  return /["']pointer["']/.test(script ?? "") ? entries[0] : (entries[1] ?? entries[0]);
+}
+
+/** @param {Kind} kind */
+function hasEffects(kind) {
+  return [...EFFECT_ACTIONS, "pick"].every((name) => actionOf(kind, name));
+}

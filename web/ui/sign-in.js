@@ -1,0 +1,54 @@
+// Asks for a token when the server wants one.
+
+import { explain, Refusal } from "../client/api.js";
+import { setToken, token } from "../client/token.js";
+import { h, icon } from "./dom.js";
+
+/**
+ * Runs a first request, asking for a token until it is let through.
+ * @template Result
+ * @param {() => Promise<Result>} attempt
+ * @returns {Promise<Result>}
+ */
+export async function signedIn(attempt) {
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Refusal) || ![401, 403].includes(error.status)) throw error;
+      await askForToken(error.status === 403 ? explain(error) : token() && "That token was not accepted.");
+    }
+  }
+}
+
+/** @param {string | null} complaint */
+function askForToken(complaint) {
+  // A header can only hold Latin-1.
+  const input = h("input", {
+    type: "password",
+    required: true,
+    pattern: "[ -~¡-ÿ]+",
+    autocomplete: "current-password",
+  });
+  const remember = h("input", { type: "checkbox" });
+  const form = h(
+    "form",
+    { class: "sheet sign-in" },
+    h("h1", { class: "brand" }, icon("tarn"), "Tarn"),
+    h("p", {}, "This server needs a token: the one that it was started with."),
+    h("label", { class: "stacked" }, "Token", input),
+    complaint && h("p", { class: "problem", role: "alert" }, complaint),
+    h("label", { class: "check" }, remember, "Remember on this device"),
+    h("button", { class: "primary" }, "Continue"),
+  );
+  document.body.append(form);
+  input.focus();
+  return new Promise((resolve) => {
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      setToken(input.value.trim(), remember.checked);
+      form.remove();
+      resolve(undefined);
+    });
+  });
+}
