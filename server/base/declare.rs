@@ -26,7 +26,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use super::validate::{Modes, conform};
+pub use super::validate::{Modes, conform, from_pairs};
 use super::{Error, Object, Result, limits, validate};
 
 /// A type that is read from users' JSON.
@@ -57,7 +57,7 @@ pub fn parse<T: Declared>(mut value: Value) -> Result<T> {
 /// Reads `key=value` pairs, as in a query string or on the command line. Each text becomes what
 /// the schema expects there; a list is written with commas.
 pub fn parse_pairs<T: Declared>(pairs: impl IntoIterator<Item = (String, String)>) -> Result<T> {
-    parse(validate::from_pairs(pairs, schema::<T>()))
+    parse(from_pairs(pairs, schema::<T>()))
 }
 
 /// The JSON form of one of our own values, with whole numbers written without a fraction.

@@ -1,7 +1,10 @@
 //! The command line: a file per command, and what they share.
 
 mod check;
+mod convert;
 mod engine;
+mod erode;
+mod maps;
 mod progress;
 mod serve;
 
@@ -27,6 +30,10 @@ struct Arguments {
 enum Command {
     /// Run the server.
     Serve(serve::Serve),
+    /// Erode a height map, or noise, and write the result.
+    Erode(erode::Erode),
+    /// Convert a height map from one format to another.
+    Convert(convert::Convert),
     /// Load scene files, and report errors as FILE:LINE.
     Check(check::Check),
     /// Print completions for a shell.
@@ -59,6 +66,8 @@ pub fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Serve(serve) => serve.run()?,
+        Command::Erode(erode) => erode.run()?,
+        Command::Convert(convert) => convert.run()?,
         Command::Check(check) => return check.run(),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "tarn", &mut std::io::stdout())

@@ -97,7 +97,7 @@ impl Format {
     }
 
     /// Whether the file is nothing but numbers, so that its size and byte order must be told.
-    pub(super) fn is_headerless(self) -> bool {
+    pub fn is_headerless(self) -> bool {
         matches!(self, Self::F32 | Self::R16 | Self::Hgt)
     }
 }
