@@ -12,6 +12,11 @@ const CELLS_PER_TASK: usize = 32 << 10;
 /// Turns the cells' values in `N` grids into their next ones. Mark `update` as `#[inline(always)]`.
 pub trait CellKernel<const N: usize>: Sync {
     fn update<S: Simd>(&self, at: At<S>, values: [S::f32s; N]) -> [S::f32s; N];
+
+    /// The most columns or rows away that it loads.
+    fn reach(&self) -> usize {
+        1
+    }
 }
 
 /// A vector of cells along a row. The last of a row may hang over its end.
@@ -20,6 +25,10 @@ pub struct At<S: Simd> {
     pub simd: S,
     pub column: usize,
     pub row: usize,
+    pub columns: usize,
+    /// Whether all within the kernel's reach is on the grid. It is a constant wherever a kernel is
+    /// inlined, so most cells run a copy with no code for edges, which is twice as fast.
+    pub is_inside: bool,
 }
 
 impl<S: Simd> At<S> {
@@ -31,29 +40,26 @@ impl<S: Simd> At<S> {
     /// The values `[columns, rows]` away, with `outside` for those off the grid.
     #[inline(always)]
     pub fn load(self, grid: &Grid, [x, y]: [isize; 2], outside: f32) -> S::f32s {
-        let (row, columns) = (self.row.wrapping_add_signed(y), grid.columns());
-        if row >= grid.rows() {
-            return self.splat(outside);
+        let row = self.row.wrapping_add_signed(y);
+        if self.is_inside || row < grid.rows() {
+            self.load_from(&grid.values, row, x, outside)
+        } else {
+            self.splat(outside)
         }
-        self.load_from(&grid.values[row * columns..][..columns], x, outside)
     }
 
     #[inline(always)]
-    fn load_from(self, row: &[f32], x: isize, outside: f32) -> S::f32s {
-        let first = self.column.wrapping_add_signed(x);
-        if first < row.len() && first + S::f32s::LEN <= row.len() {
-            return S::f32s::from_slice(self.simd, &row[first..first + S::f32s::LEN]);
+    fn load_from(self, values: &[f32], row: usize, x: isize, outside: f32) -> S::f32s {
+        let (first, lanes) = (self.column.wrapping_add_signed(x), S::f32s::LEN);
+        if self.is_inside || (first < self.columns && first + lanes <= self.columns) {
+            let first = row * self.columns + first;
+            return S::f32s::from_slice(self.simd, &values[first..first + lanes]);
         }
-        let mut values = self.splat(outside);
-        copy_overlap(row, first, values.as_mut_slice());
-        values
-    }
-}
-
-#[cold]
-fn copy_overlap(row: &[f32], first: usize, lanes: &mut [f32]) {
-    for (lane, value) in lanes.iter_mut().enumerate() {
-        *value = row.get(first.wrapping_add(lane)).copied().unwrap_or(*value);
+        let (mut vector, row) = (self.splat(outside), &values[row * self.columns..][..self.columns]);
+        for (lane, value) in vector.as_mut_slice().iter_mut().enumerate() {
+            *value = row.get(first.wrapping_add(lane)).copied().unwrap_or(outside);
+        }
+        vector
     }
 }
 
@@ -72,33 +78,50 @@ pub fn run<const N: usize>(kernel: &impl CellKernel<N>, grids: [&mut Grid; N]) {
     let level = Level::new();
     bands
         .into_par_iter()
-        .for_each(|(top, band)| dispatch!(level, simd => run_band(simd, kernel, columns, top, band)));
+        .for_each(|(top, band)| dispatch!(level, simd => run_band(simd, kernel, [columns, rows], top, band)));
 }
 
 #[inline(always)]
 fn run_band<S: Simd, const N: usize>(
     simd: S,
     kernel: &impl CellKernel<N>,
-    columns: usize,
+    [columns, rows]: [usize; 2],
     top: usize,
-    band: [&mut [f32]; N],
+    mut band: [&mut [f32]; N],
 ) {
-    let lanes = S::f32s::LEN;
-    for row in 0..band[0].len() / columns {
+    let (lanes, reach) = (S::f32s::LEN, kernel.reach());
+    for row in top..top + band[0].len() / columns {
+        let has_margin = row >= reach && row + reach < rows;
         for column in (0..columns).step_by(lanes) {
-            let at = At { simd, column, row: top + row };
-            let mut values = [at.splat(0.0); N];
-            for index in 0..N {
-                values[index] = at.load_from(&band[index][row * columns..][..columns], 0, 0.0);
+            let at = At { simd, column, row, columns, is_inside: false };
+            if has_margin && column >= reach && column + lanes + reach <= columns {
+                run_vector(At { is_inside: true, ..at }, kernel, row - top, &mut band);
+            } else {
+                run_vector(at, kernel, row - top, &mut band);
             }
-            let values = kernel.update(at, values);
-            for index in 0..N {
-                let rest = &mut band[index][row * columns..][column..columns];
-                match rest.get_mut(..lanes) {
-                    Some(whole) => values[index].store_slice(whole),
-                    None => rest.copy_from_slice(&values[index].as_slice()[..rest.len()]),
-                }
-            }
+        }
+    }
+}
+
+#[inline(always)]
+fn run_vector<S: Simd, const N: usize>(
+    at: At<S>,
+    kernel: &impl CellKernel<N>,
+    row: usize,
+    band: &mut [&mut [f32]; N],
+) {
+    let mut values = [at.splat(0.0); N];
+    for index in 0..N {
+        values[index] = at.load_from(band[index], row, 0, 0.0);
+    }
+    let (values, lanes) = (kernel.update(at, values), S::f32s::LEN);
+    let (first, left) = (row * at.columns + at.column, at.columns - at.column);
+    for index in 0..N {
+        let vector = values[index];
+        if at.is_inside || left >= lanes {
+            vector.store_slice(&mut band[index][first..first + lanes]);
+        } else {
+            band[index][first..first + left].copy_from_slice(&vector.as_slice()[..left]);
         }
     }
 }

@@ -37,7 +37,7 @@ pub fn flow(params: &FlowParams, heights: &Grid) -> [Grid; 2] {
 #[inline(always)]
 fn lowest_neighbours<S: Simd>(simd: S, heights: &Grid, row: usize, directions: &mut [u8]) {
     for (index, directions) in directions.chunks_mut(S::f32s::LEN).enumerate() {
-        let at = At { simd, column: index * S::f32s::LEN, row };
+        let at = At { simd, column: index * S::f32s::LEN, row, columns: heights.columns(), is_inside: false };
         let (mut lowest, mut chosen) =
             (at.load(heights, [0, 0], f32::NAN), S::u32s::splat(simd, STAY.into()));
         for (way, offset) in AROUND.into_iter().enumerate() {

@@ -34,6 +34,10 @@ impl CellKernel<1> for Talus<'_> {
         }
         [height + gain]
     }
+
+    fn reach(&self) -> usize {
+        self.params.stride as usize
+    }
 }
 
 impl Talus<'_> {
