@@ -4,11 +4,11 @@ scene.add("image", { source = "sky" })
 local weather = scene.add("weather", { clouds = 0.55, wind = 12, sky = { 60, 510 } })
 
 scene.on("key", function(press: { key: string, down: boolean })
-	if not press.down then
-		return
-	elseif press.key == "ArrowUp" or press.key == "ArrowDown" then
-		weather.clouds = math.clamp(weather.clouds + (if press.key == "ArrowUp" then 0.1 else -0.1), 0, 1)
-	elseif press.key == "ArrowLeft" or press.key == "ArrowRight" then
-		weather.wind += if press.key == "ArrowRight" then 10 else -10
-	end
+  if not press.down then
+    return
+  elseif press.key == "ArrowUp" or press.key == "ArrowDown" then
+    weather.clouds = math.clamp(weather.clouds + (if press.key == "ArrowUp" then 0.1 else -0.1), 0, 1)
+  elseif press.key == "ArrowLeft" or press.key == "ArrowRight" then
+    weather.wind += if press.key == "ArrowRight" then 10 else -10
+  end
 end)

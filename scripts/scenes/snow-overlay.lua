@@ -2,38 +2,38 @@
 -- with {"count"} flakes. Keys: b bursts, e vaporizes what has settled.
 
 local weather = scene.add("weather", {
-	clouds = 0,
-	snow = 110,
-	sway = 25,
-	melt = 0.02,
-	ground = { scene.height - 6, scene.height },
-	max_particles = 6000,
+  clouds = 0,
+  snow = 110,
+  sway = 25,
+  melt = 0.02,
+  ground = { scene.height - 6, scene.height },
+  max_particles = 6000,
 })
 
 local MASSES = { 0.4, 0.8, 1.5, 3, 6 }
 
 local function burst(data: { x: number?, y: number?, count: number? }?)
-	local given = data or {}
-	local x = given.x or (0.2 + 0.6 * math.random()) * scene.width
-	local count = math.clamp(given.count or 400, 0, weather.max_particles)
-	for index, mass in MASSES do
-		weather:emit {
-			kind = "snow",
-			x = x,
-			y = given.y or 0.25 * scene.height,
-			mass = mass,
-			count = (count + #MASSES - index) // #MASSES,
-			spread = 200 - 25 * index,
-		}
-	end
+  local given = data or {}
+  local x = given.x or (0.2 + 0.6 * math.random()) * scene.width
+  local count = math.clamp(given.count or 400, 0, weather.max_particles)
+  for index, mass in MASSES do
+    weather:emit {
+      kind = "snow",
+      x = x,
+      y = given.y or 0.25 * scene.height,
+      mass = mass,
+      count = (count + #MASSES - index) // #MASSES,
+      spread = 200 - 25 * index,
+    }
+  end
 end
 
 scene.on("burst", burst)
 
 scene.on("key", function(press: { key: string, down: boolean })
-	if press.down and press.key == "b" then
-		burst()
-	elseif press.down and press.key == "e" then
-		weather:vaporize()
-	end
+  if press.down and press.key == "b" then
+    burst()
+  elseif press.down and press.key == "e" then
+    weather:vaporize()
+  end
 end)

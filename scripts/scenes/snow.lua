@@ -8,47 +8,47 @@ local FAR_EDGE = 0.745 * HEIGHT
 scene.set { size = { WIDTH, HEIGHT } }
 scene.add("image", { source = "meadow" })
 local weather = scene.add("weather", {
-	clouds = 0.7,
-	snow = 260,
-	wind = 18,
-	sway = 22,
-	melt = 0.002,
-	sky = { -40, 190 },
-	ground = { FAR_EDGE, HEIGHT + 20 },
-	tint = "#d3d9f2",
-	max_particles = 6000,
+  clouds = 0.7,
+  snow = 260,
+  wind = 18,
+  sway = 22,
+  melt = 0.002,
+  sky = { -40, 190 },
+  ground = { FAR_EDGE, HEIGHT + 20 },
+  tint = "#d3d9f2",
+  max_particles = 6000,
 })
 
 local function flurry(x: number, y: number, spread: number)
-	for _, mass in { 0.4, 0.8, 1.5, 2.8 } do
-		weather:emit { kind = "snow", x = x, y = y, mass = mass, count = 30, spread = spread }
-	end
+  for _, mass in { 0.4, 0.8, 1.5, 2.8 } do
+    weather:emit { kind = "snow", x = x, y = y, mass = mass, count = 30, spread = spread }
+  end
 end
 
 local keys = {
-	d = function()
-		weather.falling = not weather.falling
-	end,
-	e = function()
-		weather:vaporize()
-	end,
-	s = function()
-		flurry(math.random() * WIDTH, 0.2 * HEIGHT, 110)
-	end,
-	c = function()
-		weather.clouds = if weather.clouds >= 1 then 0 else math.min(weather.clouds + 0.35, 1)
-	end,
+  d = function()
+    weather.falling = not weather.falling
+  end,
+  e = function()
+    weather:vaporize()
+  end,
+  s = function()
+    flurry(math.random() * WIDTH, 0.2 * HEIGHT, 110)
+  end,
+  c = function()
+    weather.clouds = if weather.clouds >= 1 then 0 else math.min(weather.clouds + 0.35, 1)
+  end,
 }
 
 scene.on("key", function(press: { key: string, down: boolean })
-	local act = press.down and keys[string.lower(press.key)]
-	if act then
-		act()
-	end
+  local act = press.down and keys[string.lower(press.key)]
+  if act then
+    act()
+  end
 end)
 
 scene.on("pointer", function(pointer: { x: number, y: number, phase: string })
-	if pointer.phase == "down" then
-		flurry(pointer.x, pointer.y, 50)
-	end
+  if pointer.phase == "down" then
+    flurry(pointer.x, pointer.y, 50)
+  end
 end)

@@ -82,6 +82,7 @@ impl Gpu {
                 address_mode_v: mode,
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
+                lod_max_clamp: 0.0,
                 ..Default::default()
             })
         });

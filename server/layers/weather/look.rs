@@ -27,15 +27,15 @@ static COVER: Pipeline = Pipeline::new("draw/weather/snow", "cover").vertex("str
 static SPRITES: Pipeline = Pipeline::new("draw/weather/sprites", "sprite").vertex("corner", &[]).over();
 
 /// Soft particles in a cloud; `PUFFS` in `shaders/draw/weather/clouds.wgsl`.
-const PUFFS_PER_CLOUD: u32 = 36;
+const PUFFS_PER_CLOUD: u32 = 30;
 /// How far a cloud's puffs can reach from its middle, in half widths, and below its base, in heights.
 const CLOUD_REACH: [f32; 2] = [1.4, 0.25];
 /// How tall a drift is drawn at most, in cells; `TALLEST` in `shaders/draw/weather/snow.wgsl`, and the blur.
 const DRIFT_ROWS: u32 = 10 + 2;
 const BILLOWS_SIZE: [u32; 2] = [256, 256];
 /// Puffs overlap several deep, so they are drawn on at most this many pixels and enlarged:
-/// 640×360 on Mesa, where that takes about 4 ms, and full HD on hardware.
-const CLOUD_PIXELS: [f32; 2] = [640.0 * 360.0, 1920.0 * 1080.0];
+/// 480×270 on Mesa, where a half-covered sky then takes about 8 ms of CPU, and full HD on hardware.
+const CLOUD_PIXELS: [f32; 2] = [480.0 * 270.0, 1920.0 * 1080.0];
 
 const STRIP: Draw = Draw { vertices: 6, ..Draw::SCREEN };
 

@@ -132,15 +132,16 @@ impl Sky {
             let (swell, tower) = (breath(50.0), breath(35.0));
             let threshold = ((f64::from(index) - f64::from(2 * count / 3)) * APPEARING).rem_euclid(1.0);
             let growth = smoothstep((cover * (1.3 + 0.2 * swell) - threshold) / (0.1 + 0.2 * threshold));
-            let size =
-                (0.2 + 0.5 * nearness.powf(1.7)) * (0.6 + 0.4 * growth) * (0.85 + 0.45 * cover * cover);
-            let half_width = unit * size * dice.between(0.8, 1.2) * (1.0 + 0.06 * swell);
+            let size = unit * (0.2 + 0.52 * nearness.powf(1.7)) * (0.6 + 0.4 * growth) * dice.between(0.8, 1.2);
+            // As the sky closes, clouds spread sideways more than they tower.
+            let half_width = size * (0.9 + 0.06 * swell + 1.2 * cover.powi(3));
+            let tallness = dice.between(0.6, 1.05) * (0.65 + 0.3 * nearness + 0.1 * tower + 0.4 * cover.powi(3));
             let x = width * (start + f64::from(index) * ACROSS) + self.drift * (0.55 + 0.45 * nearness);
             Cloud {
                 x: x.rem_euclid(width) as f32,
                 y: (bottom - (bottom - top) * (0.04 + 0.6 * nearness.powf(1.4))) as f32,
                 half_width: half_width as f32,
-                height: (half_width * dice.between(0.6, 1.0) * (0.7 + 0.3 * nearness + 0.1 * tower)) as f32,
+                height: (size * tallness) as f32,
                 growth: growth as f32,
                 nearness: nearness as f32,
                 seed: dice.bits(),

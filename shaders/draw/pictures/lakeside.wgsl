@@ -21,7 +21,7 @@ fn lakeside(pixel: Pixel) -> @location(0) vec4f {
     let mirrored = vec2f(at.x, FAR_SHORE - 1.1 * near) + swell.xy * vec2f(0.012, 0.04) * near;
     var color = far_shore(select(at, mirrored, near > 0.0), blur + 0.03 * near);
     let breeze = smoothstep(0.1, 0.9, noise(on_water * vec2f(0.25, 1.5), 3u).x) * exp(-7.0 * near);
-    let water = mix(DEEP, mix(color, MIST, 0.4 * breeze), 0.2 + 0.62 * exp(-4.5 * near)) * (1.0 + 0.04 * swell.z);
+    let water = mix(DEEP, mix(color, MIST, 0.22 * breeze), 0.2 + 0.62 * exp(-4.5 * near)) * (1.0 + 0.04 * swell.z);
     color = mix(color, water, covered(at.y - FAR_SHORE, blur));
     return developed(near_shore(at, pixel.uv.x, blur, color), pixel);
 }

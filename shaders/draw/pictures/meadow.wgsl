@@ -17,7 +17,7 @@ fn meadow(pixel: Pixel) -> @location(0) vec4f {
     let blur = pixel_width(pixel) / area.y;
     let up = FAR_EDGE - at.y;
     var color = mix(ZENITH, DUSK, smoothstep(0.0, 0.55, at.y));
-    color = mix(color, AFTERGLOW, exp(-3.0 * length((at - vec2f(-0.45, 0.6)) * vec2f(0.8, 2.6))));
+    color = mix(color, AFTERGLOW, exp(-3.0 * length((at - vec2f(-0.45, 0.56)) * vec2f(0.8, 2.6))));
     color = mountains(at, blur, color);
 
     let slope = 0.05 + 0.03 * rough(vec2f(2.0 * at.x, 0.0), 30u).x;
@@ -30,22 +30,32 @@ fn meadow(pixel: Pixel) -> @location(0) vec4f {
 
     let on_ground = vec2f(at.x, 1.0) / (max(-up, 0.0) + 0.12);
     let tufts = 0.5 * rough(on_ground * vec2f(3.0, 2.0), 7u).x + 0.3 * noise(at * vec2f(420.0, 130.0), 8u).x;
-    let grass = mix(vec3f(0.014, 0.02, 0.026), vec3f(0.05, 0.05, 0.05), saturate(0.5 + tufts));
+    let grass = mix(vec3f(0.03, 0.045, 0.075), vec3f(0.09, 0.11, 0.17), saturate(0.5 + tufts));
     color = mix(color, mix(grass, DUSK, 0.2 * exp(min(14.0 * up, 0.0))), covered(0.002 * tufts - up, blur));
     return developed(cabin((at - CABIN) / 0.075, blur / 0.075, color), pixel);
 }
 
+// Peaks from far to near. Each has a ragged arête, whose western side catches the last light.
 fn mountains(at: vec2f, blur: f32, sky: vec3f) -> vec3f {
-    let peaks = 0.11 * (1.0 - abs(noise(vec2f(2.6 * at.x, 0.5), 11u).x)) + 0.045 * rough(vec2f(6.0 * at.x, 0.0), 12u).x;
-    let below = at.y - (0.6 - peaks - 0.05 * at.x);
-    // Spurs run down from the ridge, and their western sides catch the last light.
-    let face = vec2f(at.x + 0.03 * rough(at * 9.0, 13u).x, at.y) * vec2f(17.0, 7.0);
-    let rock = rough(face, 14u);
-    let western = smoothstep(-0.03, 0.09, rough(face + vec2f(0.12, 0.0), 14u).x - rock.x);
-    let snowy = smoothstep(0.11, 0.04, below + 0.07 * rock.y);
-    let lit = mix(0.5 * SNOW * vec3f(0.8, 0.85, 1.0), mix(SNOW, AFTERGLOW, 0.45) * 0.8, western);
-    let mountain = mix(mix(0.5 * DUSK, lit, snowy), 0.8 * DUSK, saturate(0.2 + 4.5 * below));
-    return mix(sky, mountain, covered(below, blur));
+    const SPACING = 0.34;
+    var color = sky;
+    let rock = rough(at * 22.0, 14u);
+    let skyline = 0.02 * rough(vec2f(13.0 * at.x, 0.0), 12u).x;
+    for (var index = 0u; index < 8u; index++) {
+        let row = f32(index / 4u);
+        let cell = floor(at.x / SPACING - 0.5) + f32(index % 4u) - 1.0;
+        let luck = quarters(cell_hash(vec2f(cell, row), 15u));
+        let summit = vec2f((cell + 0.15 + 0.7 * luck.x) * SPACING, 0.43 + 0.07 * row + 0.11 * luck.y - 0.06 * tanh(2.0 * at.x));
+        let offset = at - summit;
+        let below = offset.y - abs(offset.x) * (0.55 + 0.25 * luck.z) + skyline;
+        let arete = offset.x - offset.y * (luck.w - 0.3) + 0.5 * offset.y * rock.x;
+        let western = covered(-arete, 2.0 * blur) * (0.7 + 0.3 * smoothstep(-0.2, 0.1, rock.z));
+        let snowy = smoothstep(0.1, 0.085, offset.y + 0.07 * rock.y - 0.03 * (1.0 - row));
+        let snow = mix(0.4 * SNOW, 0.85 * mix(SNOW, AFTERGLOW, 0.55), western);
+        let face = mix(DUSK * (0.42 + 0.2 * western), snow, snowy);
+        color = mix(color, mix(face, 0.85 * DUSK, saturate(5.0 * (at.y - 0.5) + 0.2 * (1.0 - row))), covered(below, blur));
+    }
+    return color;
 }
 
 // `at` is measured from the middle of its front wall's foot, in half widths.

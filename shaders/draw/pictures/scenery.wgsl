@@ -34,12 +34,12 @@ fn fir(at: vec2f, blur: f32, luck: vec4f) -> f32 {
 
 // How much of a pixel a row of firs covers. They stand at `y` = 0, and are up to `height` tall.
 fn firs(at: vec2f, height: f32, blur: f32, seed: u32) -> f32 {
-    let spacing = 0.2 * height;
+    let spacing = 0.11 * height;
     var clear = 1.0;
-    for (var beside = -1.0; beside <= 1.0; beside += 1.0) {
+    for (var beside = -2.0; beside <= 2.0; beside += 1.0) {
         let cell = floor(at.x / spacing) + beside;
         let luck = quarters(cell_hash(vec2f(cell, 0.0), seed));
-        let grove = 0.72 + 0.28 * noise(vec2f(cell / 7.0, 0.0), seed).x;
+        let grove = 0.72 + 0.28 * noise(vec2f(cell / 9.0, 0.0), seed).x;
         let tall = height * grove * (0.55 + 0.45 * luck.y);
         clear *= 1.0 - fir(vec2f(at.x - (cell + luck.x) * spacing, at.y - 0.1 * tall) / tall, blur / tall, luck);
     }

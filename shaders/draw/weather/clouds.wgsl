@@ -5,7 +5,7 @@
 // include draw/weather/common
 // include shared/hash
 
-const PUFFS = 36u;
+const PUFFS = 30u;
 const CLOCK_PERIOD = 4096.0;
 const TOWARDS_SUN = vec2f(-0.55, -0.83);
 
@@ -51,16 +51,16 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
     let turrets = 0.8 + 0.2 * sin(6.0 * across + 6.0 * build.z - 3.0);
     let up = 0.1 + 0.72 * level * turrets + 0.1 * (age - 0.5) * (0.3 + level);
     let centre = vec2f(across, -up) * cloud.size;
-    let radius = mix(0.2, 0.34, life.y) * (1.0 - 0.35 * along * along) * (0.7 + 0.3 * swell + 0.1 * age);
-    let radii = radius * cloud.size.x * vec2f(1.1 + 0.25 * rank, mix(cloud.size.y / cloud.size.x, 1.0, 0.6));
+    let radius = mix(0.17, 0.33, life.y) * (1.0 - 0.35 * along * along) * (0.7 + 0.3 * swell + 0.1 * age);
+    let radii = radius * cloud.size.x * vec2f(1.1 + 0.25 * rank, mix(cloud.size.y / cloud.size.x, 1.0, 0.45));
 
     let local = 2.0 * square_corner(index % 6u) - 1.0;
     var offset = centre + local * radii;
     offset.y = min(offset.y, 0.2 * cloud.size.y);
     let in_cloud = offset / cloud.size;
     let roll = vec2f(life.x - 0.5, 0.7) * age * 0.1;
-    let in_noise = life.zw + roll + (offset - centre) / cloud.size.x * mix(0.42, 0.7, cloud.nearness);
-    let light = 0.3 + 0.32 * level - 0.55 * in_cloud.y - 0.2 * in_cloud.x + 0.14 * (life.w - 0.5);
+    let in_noise = life.zw + roll + (offset - centre) / cloud.size.x * mix(0.3, 0.46, cloud.nearness) * vec2f(1.0, 1.25);
+    let light = 0.2 + 0.12 * level + 0.66 * sqrt(max(-in_cloud.y, 0.0) + 0.02) - 0.2 * in_cloud.x + 0.2 * (life.w - 0.5);
     let height = -in_cloud.y + 0.1 * (1.0 - rank) - 0.04;
     return Puff(
         clip((cloud.base + offset) / params.scene_size),
@@ -71,10 +71,10 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
 
 // The colour of cloud in `light` from 0 to 1: bluish in the shade, warm in the sun, and duller in rain.
 fn cloud_color(light: f32) -> vec3f {
-    let shade = mix(vec3f(0.53, 0.6, 0.72), vec3f(0.2, 0.24, 0.3), params.grey);
+    let shade = mix(vec3f(0.5, 0.58, 0.71), vec3f(0.2, 0.24, 0.3), params.grey);
     let sun = mix(vec3f(1.0, 0.99, 0.97), vec3f(0.7, 0.73, 0.77), params.grey);
     let lit = saturate(light);
-    return mix(shade, sun, lit * (1.35 - 0.35 * lit));
+    return mix(shade, sun, lit * (1.15 - 0.15 * lit));
 }
 
 @fragment
@@ -83,13 +83,13 @@ fn puff(puff: Puff) -> @location(0) vec4f {
     let local = puff.local.xy;
     let density = puff.cloud.z;
     let dome = 1.0 - dot(local, local);
-    let body = min(dome + 1.1 * (billow.r - 0.5) - 0.42 - 0.6 * (1.0 - density), 2.5 * dome);
+    let body = min(dome + 1.0 * (billow.r - 0.5) + 0.3 * (billow.a - 0.5) - 0.3 - 0.6 * (1.0 - density), 2.5 * dome);
     let underside = saturate(0.45 + 0.8 * local.y);
-    let softness = 0.14 + 0.75 * underside * underside + 0.5 * (1.0 - density) + 0.15 * params.grey;
+    let softness = 0.2 + 0.9 * underside * underside + 0.8 * (1.0 - density) + 0.4 * params.grey + 0.7 * max(billow.a - 0.5, 0.0);
     let above_base = saturate(8.0 * (puff.cloud.y + 0.25 * (billow.a - 0.5)) + 0.4);
     let alpha = smoothstep(0.0, 1.0, body / softness) * above_base * saturate(2.0 * density);
 
-    let relief = 0.24 * dot(local, TOWARDS_SUN) + 0.42 * (billow.g - 0.5) + 0.12 * (billow.r - 0.5);
+    let relief = 0.34 * dot(local, TOWARDS_SUN) + (0.4 - 0.15 * params.grey) * (billow.g - 0.5) + 0.1 * (billow.r - 0.5);
     let light = puff.cloud.x + relief * saturate(0.35 + 2.5 * puff.cloud.y);
     return vec4f(mix(cloud_color(light), cloud_color(0.62), puff.cloud.w), 1.0) * alpha;
 }
@@ -101,7 +101,7 @@ fn overcast(pixel: Pixel) -> @location(0) vec4f {
     let billow = noise(vec2f(pixel.uv.x - params.overcast_drift, down * (0.4 + 0.5 * abs(down)) + params.clock / 512.0));
     let edges = saturate(4.0 * (1.0 - down)) * saturate(4.0 * down + 1.0);
     let alpha = smoothstep(0.0, 1.0, 1.6 * params.overcast + billow.a - 0.9) * params.overcast * edges;
-    return vec4f(cloud_color(0.1 + 0.4 * billow.a + 0.1 * billow.g + 0.3 * down), 1.0) * alpha;
+    return vec4f(cloud_color(0.55 * billow.a + 0.1 * billow.g + 0.4 * down - 0.05), 1.0) * alpha;
 }
 
 @fragment

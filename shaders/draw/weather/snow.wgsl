@@ -5,7 +5,7 @@
 // The tallest drift, in cells.
 const TALLEST = 10;
 // The depth that is drawn half that tall. Snow packs as it deepens, so it never outgrows the scene.
-const HALF_TALL_DEPTH = 14.0;
+const HALF_TALL_DEPTH = 7.0;
 
 fn depth_at(cell: vec2i) -> f32 {
     let size = vec2i(textureDimensions(source));
@@ -25,14 +25,14 @@ fn relief(pixel: Pixel) -> @location(0) vec4f {
             slope += share * vec2f(vec2i(column, row));
         }
     }
-    // Wind heaps it into dunes.
-    let at = pixel.position.xy * SNOW_CELL * vec2f(1.0 / 1700.0, 1.0 / 520.0);
+    // Wind heaps it into dunes, which face the light on their left.
+    let at = pixel.position.xy * SNOW_CELL * vec2f(1.0 / 1500.0, 1.0 / 330.0);
     let dunes = noise(at);
     let depth = mean * (0.1 + 1.1 * dunes.r + 0.7 * dunes.a);
-    let tall = depth / (depth + HALF_TALL_DEPTH) * (0.55 + 0.45 * dunes.r);
-    let hidden = 1.0 - exp(-1.1 * mix(depth, depth_at(cell), 0.4));
+    let tall = depth / (depth + HALF_TALL_DEPTH) * saturate(1.3 * dunes.r + 0.1);
+    let hidden = 1.0 - exp(-0.8 * mix(depth, depth_at(cell), 0.25) * (0.4 + 1.2 * dunes.a));
     let lumps = dot(slope, vec2f(0.5, 0.3)) / (mean + 1.0);
-    let light = 0.68 + 0.9 * (dunes.g - 0.5) * depth / (depth + 1.5) + 0.3 * clamp(lumps, -0.7, 0.7);
+    let light = 0.7 + 1.3 * (dunes.g - 0.5) * depth / (depth + 2.5) + 0.2 * clamp(lumps, -0.7, 0.7);
     return vec4f(hidden, sqrt(tall), light, 0.0);
 }
 
@@ -56,7 +56,7 @@ fn cover(pixel: Pixel) -> @location(0) vec4f {
     let point = pixel.uv * params.scene_size;
     let seen = textureSampleLevel(source, bilinear, point / (SNOW_CELL * vec2f(textureDimensions(source))), 0.0);
     let grain = textureLoad(billows, vec2u(point) & vec2u(255u), 0).b - 0.5;
-    let alpha = smoothstep(0.02, 0.85, seen.a + 1.1 * grain * seen.a * (1.0 - seen.a));
+    let alpha = saturate(1.12 * seen.a + 1.0 * grain * seen.a * (1.0 - seen.a));
     let light = saturate(seen.r / max(seen.a, 0.01) + 0.06 * grain);
-    return vec4f(mix(vec3f(0.66, 0.74, 0.89), vec3f(1.0), light * (1.4 - 0.4 * light)), 1.0) * alpha * params.tint;
+    return vec4f(mix(vec3f(0.62, 0.7, 0.86), vec3f(1.0), light * (1.4 - 0.4 * light)), 1.0) * alpha * params.tint;
 }

@@ -44,19 +44,19 @@ fn corner(@builtin(vertex_index) index: u32) -> Sprite {
         let half_width = 1.1 * size * nearness;
         let drawn = max(half_width, 1.3 * params.pixel);
         offset = forward * trail * (local.y - 1.0) / 3.0 + vec2f(forward.y, -forward.x) * local.x / 1.7321 * drawn;
-        opacity = 0.62 * nearness * sqrt(half_width / drawn) * saturate(particle.age * 12.0);
+        opacity = 0.55 * nearness * sqrt(half_width / drawn) * saturate(particle.age * 12.0);
     } else if particle.state == SPLASH {
-        offset = local * 6.5 * size * nearness;
-        opacity = 0.7 * nearness * (1.0 - spread * spread);
+        offset = local * 5.5 * size * nearness;
+        opacity = 0.5 * nearness * (1.0 - spread * spread);
     } else {
-        let radius = 2.5 * size * sqrt(size);
+        let radius = 2.0 * size * size / sqrt(max(size / 1.5, 1.0));
         let drawn = max(radius, 1.1 * params.pixel);
         offset = local * drawn;
-        opacity = radius / drawn * saturate(0.6 + 0.3 * size);
+        opacity = radius / drawn * saturate(0.65 + 0.2 * size);
         if particle.state == RISING {
             let risen = saturate((particle.mark - particle.y) / max(params.vaporize_distance, 1e-3));
             offset.x += 3.0 * risen * swing(0.6 * particle.age + 0.37 * particle.x);
-            opacity *= 1.0 - risen * risen;
+            opacity *= (1.0 - risen * risen) * saturate(0.3 + 4.0 * particle.age);
         } else {
             opacity *= saturate(particle.age * 2.5 + f32(particle.y < 8.0));
         }
@@ -81,7 +81,7 @@ fn sprite(sprite: Sprite) -> @location(0) vec4f {
     let is_splash = sprite.shape.z > SPLASH - 0.5;
     let streak = saturate((at.y + 2.0) / 3.0 - abs(at.x) / 1.7321) * saturate(4.0 * (1.0 - at.y));
     let disc = saturate(1.0 - dot(at, at));
-    let flake = saturate(1.6 * disc * disc);
+    let flake = saturate(1.2 * disc * disc);
     let alpha = select(select(flake, splash(at, sprite.spread), is_splash), 1.3 * streak, is_drop);
     return vec4f(select(vec3f(1.0), RAIN_COLOR, is_drop || is_splash), 1.0) * saturate(alpha * sprite.shape.w);
 }
