@@ -101,6 +101,7 @@ pub struct Touchdown {
     pub x: f32,
     pub y: f32,
     pub mass: f32,
+    pub mark: f32,
 }
 
 /// A ring of particles and the snow that they leave, on either backend.

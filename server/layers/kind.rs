@@ -212,6 +212,8 @@ pub struct Landing {
     pub y: f32,
     pub mass: f32,
     pub is_snow: bool,
+    /// A random number of its own, 0 to 1.
+    pub luck: f32,
 }
 
 /// A layer's state: grids, which become `.npy` files bit for bit, and small values, which go in `scene.json`.

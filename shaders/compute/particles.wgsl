@@ -22,6 +22,7 @@ struct Touchdown {
     x: f32,
     y: f32,
     mass: f32,
+    mark: f32,
 }
 
 struct Landings {
@@ -79,7 +80,7 @@ fn fall(old: Particle, slot: u32) -> Particle {
     next.age = select(1.0, old.age + dt, old.age < OLDEST_SECONDS);
     if y >= ground {
         if params.reports == 1u {
-            landings.list[atomicAdd(&landings.count, 1u)] = Touchdown(slot, old.state, next.x, next.y, old.mass);
+            landings.list[atomicAdd(&landings.count, 1u)] = Touchdown(slot, old.state, next.x, next.y, old.mass, old.mark);
         }
         if is_snow && next.y >= 0.0 && next.y <= params.scene_size.y {
             deposit(vec2f(next.x, next.y), old.mass);

@@ -73,8 +73,8 @@ impl Block {
             while bits != 0 {
                 let slot = 64 * word + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
-                let particle @ Particle { x, y, mass, state: was, .. } = self.get(slot);
-                landed(Touchdown { slot: slot as u32, state: was, x, y, mass });
+                let particle @ Particle { x, y, mass, mark, state: was, .. } = self.get(slot);
+                landed(Touchdown { slot: slot as u32, state: was, x, y, mass, mark });
                 let state = if was == state::SNOW { state::SETTLED } else { state::SPLASH };
                 self.set(slot, Particle { vy: 0.0, age: 0.0, state, ..particle });
             }

@@ -10,6 +10,8 @@ use crate::layers::{Env, Landing};
 
 /// Stamps along a stroke per reach. With fewer, the furrow's floor is visibly uneven.
 const STAMPS_PER_REACH: f64 = 6.0;
+/// What a raindrop of mass 1 does, on average: by eye, rings that stay apart in steady rain.
+const RAIN_DENT: Dent = Dent { radius: 5.0, strength: 0.5 };
 
 impl Ripples {
     pub(super) fn add_drop(&mut self, args: DropArgs, _: &Env) -> Result<()> {
@@ -33,13 +35,15 @@ impl Ripples {
         Ok(())
     }
 
-    /// A heavier drop makes a wider, deeper ring. Snow melts without one.
+    /// Rings vary in size by chance, and a heavier drop makes a wider, deeper one. Snow makes none.
     pub(super) fn add_rain(&mut self, landings: &[Landing]) {
+        // No ring is under two cells, so on a coarse grid all are enlarged, to keep them different.
+        let radius = RAIN_DENT.radius.max(2.5 * self.params.cell_size);
         let stamps = landings.iter().filter(|landing| !landing.is_snow).filter_map(|landing| {
-            let size = f64::from(landing.mass).cbrt().min(8.0);
+            let size = f64::from(landing.mass).cbrt().min(8.0) * (0.8 + 0.4 * f64::from(landing.luck));
             self.stamp(
                 self.to_cells([landing.x.into(), landing.y.into()]),
-                Dent { radius: 4.5 * size, strength: 0.6 * size },
+                Dent { radius: radius * size, strength: RAIN_DENT.strength * size * size },
             )
         });
         self.surface.stamp(&stamps.collect::<Vec<_>>());

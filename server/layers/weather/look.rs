@@ -17,13 +17,13 @@ const CLOUD_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
 };
 
 static BILLOWS: Pipeline = Pipeline::new("draw/weather/billows", "billows");
-static OVERCAST: Pipeline = Pipeline::new("draw/weather/clouds", "overcast").vertex("strip", &[]);
+static OVERCAST: Pipeline = Pipeline::new("draw/weather/clouds", "overcast");
 static PUFFS: Pipeline =
     Pipeline::new("draw/weather/clouds", "puff").vertex("puff_corner", &[Some(CLOUD_LAYOUT)]).over();
-static CLOUDS: Pipeline = Pipeline::new("draw/weather/clouds", "enlarge").vertex("strip", &[]).over();
-static RELIEF: Pipeline = Pipeline::new("draw/weather/snow", "relief").vertex("strip", &[]);
-static DRIFTS: Pipeline = Pipeline::new("draw/weather/snow", "drifts").vertex("strip", &[]);
-static COVER: Pipeline = Pipeline::new("draw/weather/snow", "cover").vertex("strip", &[]).over();
+static CLOUDS: Pipeline = Pipeline::new("draw/weather/clouds", "enlarge").over();
+static RELIEF: Pipeline = Pipeline::new("draw/weather/snow", "relief");
+static DRIFTS: Pipeline = Pipeline::new("draw/weather/snow", "drifts");
+static COVER: Pipeline = Pipeline::new("draw/weather/snow", "cover").over();
 static SPRITES: Pipeline = Pipeline::new("draw/weather/sprites", "sprite").vertex("corner", &[]).over();
 
 /// Soft particles in a cloud; `PUFFS` in `shaders/draw/weather/clouds.wgsl`.
@@ -36,8 +36,6 @@ const BILLOWS_SIZE: [u32; 2] = [256, 256];
 /// Puffs overlap several deep, so they are drawn on at most this many pixels and enlarged:
 /// 480×270 on Mesa, where a half-covered sky then takes about 8 ms of CPU, and full HD on hardware.
 const CLOUD_PIXELS: [f32; 2] = [480.0 * 270.0, 1920.0 * 1080.0];
-
-const STRIP: Draw = Draw { vertices: 6, ..Draw::SCREEN };
 
 pub struct WeatherLook {
     params: WeatherParams,
@@ -54,8 +52,6 @@ pub struct WeatherLook {
 struct WeatherParams {
     tint: [f32; 4],
     scene_size: [f32; 2],
-    /// The top and bottom of what a pass draws, as shares of its target's height.
-    strip: [f32; 2],
     sky: [f32; 2],
     ground: [f32; 2],
     clock: f32,
@@ -66,7 +62,7 @@ struct WeatherParams {
     vaporize_distance: f32,
     /// Scene pixels per frame pixel.
     pixel: f32,
-    _padding: f32,
+    _padding: [f32; 3],
 }
 
 impl WeatherLook {
@@ -106,24 +102,22 @@ impl WeatherLook {
         let (depths, billows) = (plane.texture(canvas, "depths"), billows(canvas));
         let [relief, drifts] = ["relief", "drifts"].map(|name| canvas.scratch(name, *size, COLOR));
         let rows = [first.saturating_sub(DRIFT_ROWS), end + 2].map(|row| row as f32);
-        let on_grid = rows.map(|row| row / size[1] as f32);
-        let on_scene = rows.map(|row| row * SNOW_CELL as f32 / params.scene_size[1]);
-        for (pipeline, source, to, strip) in [
-            (&RELIEF, &depths, &relief, on_grid),
-            (&DRIFTS, &relief, &drifts, on_grid),
-            (&COVER, &drifts, target, on_scene),
+        let in_grid = rows.map(|row| row / size[1] as f32);
+        let in_scene = rows.map(|row| row * SNOW_CELL as f32 / params.scene_size[1]);
+        for (pipeline, source, to, shares) in [
+            (&RELIEF, &depths, &relief, in_grid),
+            (&DRIFTS, &relief, &drifts, in_grid),
+            (&COVER, &drifts, target, in_scene),
         ] {
-            let params = WeatherParams { strip, ..params };
-            let binds = binds(&params, source, &billows);
-            pipeline.draw(&mut canvas.commands, to, &binds, Draw { clear: to != target, ..STRIP });
+            let draw = Draw { clear: to != target, ..strip(to, shares) };
+            pipeline.draw(&mut canvas.commands, to, &binds(&params, source, &billows), draw);
         }
     }
 
     fn draw_clouds(&self, canvas: &mut Canvas, target: &Texture, params: WeatherParams) {
         let bottoms = self.clouds.iter().map(|cloud| cloud.y + CLOUD_REACH[1] * cloud.height);
         let Some(bottom) = bottoms.reduce(f32::max) else { return };
-        let params =
-            WeatherParams { strip: [0.0, bottom.max(params.sky[1]) / params.scene_size[1]], ..params };
+        let shares = [0.0, bottom.max(params.sky[1]) / params.scene_size[1]];
         let most = CLOUD_PIXELS[usize::from(!canvas.gpu().is_software())];
         let scale = (most / (canvas.size[0] as f32 * canvas.size[1] as f32)).sqrt().min(1.0);
         let small =
@@ -134,7 +128,7 @@ impl WeatherLook {
         let (commands, of_noise) = (&mut canvas.commands, binds(&params, &billows, &billows));
         let is_overcast = params.overcast > 0.0;
         if is_overcast {
-            OVERCAST.draw(commands, &small, &of_noise, Draw { clear: true, ..STRIP });
+            OVERCAST.draw(commands, &small, &of_noise, Draw { clear: true, ..strip(&small, shares) });
         }
         let puffs = Draw {
             vertices: 6 * PUFFS_PER_CLOUD,
@@ -144,7 +138,7 @@ impl WeatherLook {
             ..Draw::SCREEN
         };
         PUFFS.draw(commands, &small, &of_noise, puffs);
-        CLOUDS.draw(commands, target, &binds(&params, &small, &billows), STRIP);
+        CLOUDS.draw(commands, target, &binds(&params, &small, &billows), strip(target, shares));
     }
 }
 
@@ -159,6 +153,13 @@ impl Look for WeatherLook {
             SPRITES.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 3 * count, ..Draw::SCREEN });
         });
     }
+}
+
+/// A draw of the full width of `target`, between two shares of its height.
+fn strip(target: &Texture, [top, bottom]: [f32; 2]) -> Draw<'static> {
+    let height = target.size()[1];
+    let rows = [(top * height as f32).floor(), (bottom * height as f32).ceil()];
+    Draw { rows: Some(rows.map(|row| (row as u32).min(height))), ..Draw::SCREEN }
 }
 
 /// The tiling noise that roughens clouds and snow.

@@ -132,10 +132,12 @@ impl Sky {
             let (swell, tower) = (breath(50.0), breath(35.0));
             let threshold = ((f64::from(index) - f64::from(2 * count / 3)) * APPEARING).rem_euclid(1.0);
             let growth = smoothstep((cover * (1.3 + 0.2 * swell) - threshold) / (0.1 + 0.2 * threshold));
-            let size = unit * (0.2 + 0.52 * nearness.powf(1.7)) * (0.6 + 0.4 * growth) * dice.between(0.8, 1.2);
+            let size =
+                unit * (0.2 + 0.52 * nearness.powf(1.7)) * (0.6 + 0.4 * growth) * dice.between(0.8, 1.2);
             // As the sky closes, clouds spread sideways more than they tower.
             let half_width = size * (0.9 + 0.06 * swell + 1.2 * cover.powi(3));
-            let tallness = dice.between(0.6, 1.05) * (0.65 + 0.3 * nearness + 0.1 * tower + 0.4 * cover.powi(3));
+            let tallness =
+                dice.between(0.6, 1.05) * (0.65 + 0.3 * nearness + 0.1 * tower + 0.4 * cover.powi(3));
             let x = width * (start + f64::from(index) * ACROSS) + self.drift * (0.55 + 0.45 * nearness);
             Cloud {
                 x: x.rem_euclid(width) as f32,

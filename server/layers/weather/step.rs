@@ -9,6 +9,7 @@ use super::births::{LIGHTEST, Nursery};
 use super::params::{EmitArgs, Fall};
 use super::sky::Seen;
 use crate::base::declare::Nothing;
+use crate::base::hash::{hash, unit};
 use crate::base::{Limits, Result, limits};
 use crate::compute::particles::{Particle, ParticleParams, RISE_SPEED, Tick, state};
 use crate::layers::{Env, Landing};
@@ -37,6 +38,7 @@ impl Weather {
                     y: landed.y,
                     mass: landed.mass,
                     is_snow: landed.state == state::SNOW,
+                    luck: unit(hash(landed.mark.to_bits())),
                 }));
                 (batch, births) = (Vec::new(), 0);
             }

@@ -54,7 +54,8 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
     let radius = mix(0.17, 0.33, life.y) * (1.0 - 0.35 * along * along) * (0.7 + 0.3 * swell + 0.1 * age);
     let radii = radius * cloud.size.x * vec2f(1.1 + 0.25 * rank, mix(cloud.size.y / cloud.size.x, 1.0, 0.45));
 
-    let local = 2.0 * square_corner(index % 6u) - 1.0;
+    // The corners of two triangles that fill a square.
+    let local = 2.0 * vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u)) - 1.0;
     var offset = centre + local * radii;
     offset.y = min(offset.y, 0.2 * cloud.size.y);
     let in_cloud = offset / cloud.size;

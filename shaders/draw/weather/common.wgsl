@@ -4,7 +4,6 @@
 struct WeatherParams {
     tint: vec4f,
     scene_size: vec2f,
-    strip: vec2f,
     sky: vec2f,
     ground: vec2f,
     clock: f32,
@@ -30,17 +29,4 @@ fn noise(at: vec2f) -> vec4f {
 
 fn clip(uv: vec2f) -> vec4f {
     return vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0);
-}
-
-// The corners of two triangles that fill the unit square.
-fn square_corner(index: u32) -> vec2f {
-    return vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u));
-}
-
-// The full width of the target, between two heights.
-@vertex
-fn strip(@builtin(vertex_index) index: u32) -> Pixel {
-    let corner = square_corner(index);
-    let uv = vec2f(corner.x, saturate(mix(params.strip.x, params.strip.y, corner.y)));
-    return Pixel(clip(uv), uv);
 }
