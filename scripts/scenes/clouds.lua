@@ -3,7 +3,7 @@
 scene.add("image", { source = "sky" })
 local weather = scene.add("weather", { clouds = 0.55, wind = 12, sky = { 60, 510 } })
 
-scene.on("key", function(press: { key: string, down: boolean })
+scene.on("key", function(press: Key)
   if not press.down then
     return
   elseif press.key == "ArrowUp" or press.key == "ArrowDown" then

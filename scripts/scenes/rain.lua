@@ -43,13 +43,13 @@ scene.on_start(function()
   end)
 end)
 
-scene.on("pointer", function(pointer: { x: number, y: number, phase: string })
+scene.on("pointer", function(pointer: Pointer)
   if pointer.phase == "down" then
     lake:drop { x = pointer.x, y = pointer.y, radius = 14, strength = 3 }
   end
 end)
 
-scene.on("key", function(press: { key: string, down: boolean })
+scene.on("key", function(press: Key)
   if not press.down then
     return
   elseif press.key == "ArrowUp" or press.key == "ArrowDown" then

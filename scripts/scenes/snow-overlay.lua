@@ -30,7 +30,7 @@ end
 
 scene.on("burst", burst)
 
-scene.on("key", function(press: { key: string, down: boolean })
+scene.on("key", function(press: Key)
   if press.down and press.key == "b" then
     burst()
   elseif press.down and press.key == "e" then

@@ -40,14 +40,14 @@ local keys = {
   end,
 }
 
-scene.on("key", function(press: { key: string, down: boolean })
+scene.on("key", function(press: Key)
   local act = press.down and keys[string.lower(press.key)]
   if act then
     act()
   end
 end)
 
-scene.on("pointer", function(pointer: { x: number, y: number, phase: string })
+scene.on("pointer", function(pointer: Pointer)
   if pointer.phase == "down" then
     flurry(pointer.x, pointer.y, 50)
   end
