@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { becomes, button, click, download, drag, enter, eventually, picture, POND, setUp, spot } from "./harness.js";
+import { Server } from "./server.js";
 
 const rig = setUp();
 
@@ -55,6 +56,16 @@ test("every effect can be placed with a click", async () => {
   }
 });
 
+test("an equation that is given a force gives up its height", async () => {
+  const effects = [{ type: "equation", at: 20 * 41 + 20, height: "t" }];
+  const scene = await rig.server.scene({ layers: [{ ...MESH, effects }] });
+  const { dock } = await openTool(scene, "Effects");
+  await dock.getByRole("button", { name: "equation" }).click();
+  await enter(dock.getByRole("textbox", { name: "Force" }), "2 * t");
+  await becomes(() => dock.getByRole("textbox", { name: "Height" }).inputValue(), "");
+  assert.equal((await scene.layer("mesh")).effects[0].force, "2 * t");
+});
+
 test("a probe stands where it was put, and records every tick", async () => {
   const effects = [{ type: "sine", at: { rect: [0, 0, 41, 41] }, frequency: 6, amplitude: 0.5 }];
   const scene = await rig.server.scene({ layers: [{ ...MESH, effects }] });
@@ -64,6 +75,7 @@ test("a probe stands where it was put, and records every tick", async () => {
   const [marker, [x, y]] = [await page.locator(".markers span").boundingBox(), await spot(page, 0.45, 0.6)];
   assert.ok(Math.hypot(marker.x + marker.width / 2 - x, marker.y + marker.height + 9 - y) < 12);
 
+  await button(page, "Turn").click();
   const empty = await dock.locator("canvas").screenshot();
   await scene.call("POST", "/step", { ticks: 30 });
   await becomes(() => dock.locator(".reading").textContent(), (0.5 * Math.sin(3)).toPrecision(4));
@@ -134,6 +146,17 @@ test("the heightfield draws the packed stream, turns by itself and passes on a c
   await eventually(async () => assert.notEqual(await picture(page), turned));
   await button(page, "Touch").click();
   await page.locator("canvas.surface").waitFor({ state: "detached" });
+});
+
+test("a server that cannot draw says why, and the heightfield still works", async (t) => {
+  const env = { WGPU_BACKEND: "vulkan", VK_ICD_FILENAMES: "none", VK_DRIVER_FILES: "none" };
+  const server = await Server.start({ env });
+  t.after(() => server.stop());
+  const page = await rig.open((await server.scene({ layers: [LAND] })).studio);
+  await page.locator(".notice").getByText("install").waitFor();
+  await button(page, "Heightfield").click();
+  await page.getByText(/48 × 48 cells · .* kB/).waitFor();
+  assert.equal(await page.locator(".notice").isVisible(), false);
 });
 
 test("a packed field decodes to within its tolerance, with its gaps", async () => {

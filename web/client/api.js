@@ -49,7 +49,9 @@ export class Refusal extends Error {
  */
 export async function send({ method = "GET", path, query, json, body }) {
   const headers = new Headers();
-  if (token()) headers.set("Authorization", `Bearer ${token()}`);
+  // A header cannot hold every character.
+  if (/[^ -~]/.test(token() ?? "")) query = { ...query, token: token() };
+  else if (token()) headers.set("Authorization", `Bearer ${token()}`);
   if (json !== undefined) headers.set("Content-Type", "application/json");
   const options = { method, headers, body: body ?? JSON.stringify(json) };
   const answer = await fetch(address(path, query), options).catch(() => {

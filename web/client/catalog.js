@@ -3,7 +3,7 @@
 import { call, layerPath, scenePath, send } from "./api.js";
 import { withoutNull } from "./schema.js";
 
-/** @import { Layer, Request, SceneDocument } from "./api.js" */
+/** @import { Layer, SceneDocument, Values } from "./api.js" */
 /** @import { Schema } from "./schema.js" */
 
 /**
@@ -14,7 +14,7 @@ import { withoutNull } from "./schema.js";
  */
 
 /** How long a scene made here outlives its last viewer, until it is kept. */
-export const TTL_SECONDS = 600;
+const TTL_SECONDS = 600;
 
 export const catalog = {
   info: /** @type {Info} */ ({}),
@@ -30,7 +30,7 @@ export async function loadCatalog() {
 
 /**
  * Reads one part of the catalog afresh. Assets and effects come and go while the server runs.
- * @param {keyof catalog} part
+ * @param {keyof typeof catalog} part
  */
 export async function reload(part) {
   catalog[part] = await call({ path: `/v1/${part}` });
@@ -69,13 +69,15 @@ export function pictureKey(kind) {
 /**
  * Makes a scene that goes away by itself unless it is kept.
  * @param {string} name What its id starts with.
- * @param {Pick<Request, "json" | "body">} content
+ * @param {Values | File} content A scene document, or a file of any kind that makes a scene.
  * @returns {Promise<SceneDocument>}
  */
 export async function createScene(name, content) {
   // Behind a proxy the node that takes the scene is not known yet, so it has to choose the id.
   const id = catalog.info.node ? null : `${plainName(name)}-${Math.random().toString(36).slice(2, 6)}`;
-  const scene = await call({ method: "POST", path: "/v1/scenes", query: { id }, ...content });
+  const request = { method: "POST", path: "/v1/scenes", query: { id } };
+  if (!(content instanceof File)) return call({ ...request, json: { ...content, ttl: TTL_SECONDS } });
+  const scene = await call({ ...request, body: content });
   return call({ method: "PATCH", path: scenePath(scene.id), json: { ttl: TTL_SECONDS } });
 }
 

@@ -48,7 +48,7 @@ export function inMode(schema, value = {}) {
   const variant = oneOf[Math.max(names.indexOf(value[key]), 0)];
   const choice = { type: "string", enum: names, default: names[0], description: variant.description };
   return {
-    properties: { ...{ [key]: choice }, ...variant.properties, ...properties, [key]: choice },
+    properties: Object.assign({ [key]: choice }, variant.properties, properties, { [key]: choice }),
     required: [...required, ...(variant.required ?? [])],
   };
 }

@@ -9,7 +9,10 @@ const OPENS_BLOCK = /(\b(do|then|else|repeat)|\bfunction\b[^()]*\([^()]*\)|[{(])
 export class Editor {
   #lines = h("div", { class: "lines", "aria-hidden": "true" });
   #input = h("textarea", {
-    ...{ spellcheck: "false", autocapitalize: "off", autocorrect: "off", "aria-label": "Lua script" },
+    spellcheck: "false",
+    autocapitalize: "off",
+    autocorrect: "off",
+    "aria-label": "Lua script",
     "aria-description": "Ctrl-Enter runs it. Tab indents; Escape and then Tab moves on.",
   });
   element = h("div", { class: "editor" }, h("div", {}, this.#lines, this.#input));

@@ -67,7 +67,7 @@ async function usesOf(file, studio) {
   const asScene = {
     name: "A new scene",
     description: "This one runs on as it is.",
-    run: async () => openStudio(await createScene(file.name, { body: file })),
+    run: async () => openStudio(await createScene(file.name, file)),
   };
   if (isDocument || ["zip", "mesh"].includes(extension)) return [asScene];
   if (SCRIPTS.includes(extension)) {
@@ -93,7 +93,7 @@ function asPicture(file, scene) {
   if (!scene) {
     const run = async () => {
       const asset = await uploadAsset(file);
-      const made = await createScene(file.name, { json: { preset: PHOTO_PRESET } });
+      const made = await createScene(file.name, { preset: PHOTO_PRESET });
       const layer = made.layers.find((layer) => pictureKey(kindOf(layer)));
       const json = layer && { [String(pictureKey(kindOf(layer)))]: asset };
       if (layer) await call({ method: "PATCH", path: layerPath(made.id, layer.name), json });
@@ -144,7 +144,7 @@ function asHeights(file, extension, scene) {
   const land = catalog.kinds.find(isLand);
   if (!land || layers.some((layer) => isLand(kindOf(layer)))) return uses;
   const run = async () => {
-    const made = await createScene(file.name, { json: { layers: [{ kind: land.name }] } });
+    const made = await createScene(file.name, { layers: [{ kind: land.name }] });
     let imported = false;
     try {
       imported = await importHeights(file, fieldPath(made.id, land.name, "height", extension));

@@ -1,4 +1,4 @@
-// Controls for everything but numbers: switches, lists of names, colours, pictures and text.
+// Controls for switches, lists of names, pictures and text.
 
 import { catalog, reload, uploadAsset } from "../client/catalog.js";
 import { same } from "../client/schema.js";
@@ -44,29 +44,6 @@ export function picture(schema, wiring) {
 }
 
 /** @type {Maker} */
-export function colour(schema, wiring) {
-  const control = text(schema, wiring);
-  const pick = (/** @type {boolean} */ passing) => {
-    show(well.value);
-    wiring.change(well.value, passing);
-  };
-  const well = h("input", {
-    ...{ type: "color", "aria-label": `Pick ${wiring.label.toLowerCase()}` },
-    oninput: () => pick(true),
-    onchange: () => pick(false),
-  });
-  const swatch = h("span", { class: "swatch" }, well);
-  const show = (/** @type {string | null} */ value) => {
-    control.show(value);
-    swatch.style.color = "transparent";
-    swatch.style.color = value ?? "transparent";
-    well.value = opaqueHex(value ?? "black");
-  };
-  control.element.prepend(swatch);
-  return { element: control.element, show };
-}
-
-/** @type {Maker} */
 export function text(_, { label, change }) {
   const { input, show } = textBox({ "aria-label": label, placeholder: "none" }, () => change(input.value || null));
   return { element: h("div", { class: "control" }, input), show: (value) => show(value ?? "") };
@@ -97,7 +74,9 @@ export function json({ label, change }) {
 export function textBox(attributes, commit) {
   let typing = false;
   const input = h("input", {
-    ...{ spellcheck: "false", autocapitalize: "off", ...attributes },
+    spellcheck: "false",
+    autocapitalize: "off",
+    ...attributes,
     oninput: () => (typing = true),
     onblur: () => (typing = false),
     onchange: () => {
@@ -132,18 +111,4 @@ function menu(schema, { label, change }, names, update) {
   const onchange = () => change(select.value || null);
   const select = h("select", { "aria-label": label, onchange, onfocus: refresh, onpointerenter: refresh });
   return { element: h("div", { class: "control" }, select), show };
-}
-
-const painter = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
-
-/**
- * A CSS colour in the only form that a colour input takes.
- * @param {string} css
- */
-function opaqueHex(css) {
-  painter.fillStyle = "black";
-  painter.fillStyle = css;
-  const normal = String(painter.fillStyle);
-  const parts = normal.match(/^rgba\((\d+), (\d+), (\d+)/)?.slice(1) ?? ["0", "0", "0"];
-  return normal.startsWith("#") ? normal : `#${parts.map((part) => (+part).toString(16).padStart(2, "0")).join("")}`;
 }

@@ -4,7 +4,8 @@ import { explain } from "../client/api.js";
 import { newest } from "../client/newest.js";
 import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
 import { button, fill, h, iconButton, keyedList, setText, titled } from "../ui/dom.js";
-import { choice, colour, json, layerName, picture, text, toggle } from "./choices.js";
+import { choice, json, layerName, picture, text, toggle } from "./choices.js";
+import { colour, colours } from "./colours.js";
 import { number, numbers } from "./numbers.js";
 
 /** @import { Values } from "../client/api.js" */
@@ -146,6 +147,7 @@ function control(schema, wiring) {
       return ({ color: colour, picture, layer: layerName }[schema.format ?? ""] ?? text)(schema, wiring);
     case "array":
       if (isTuple(schema)) return numbers(schema, wiring);
+      if (itemSchema(schema, 0).format === "color" && schema.minItems) return colours(schema, wiring);
       return hasKeys(itemSchema(schema, 0)) ? list(itemSchema(schema, 0), wiring) : json(wiring);
     default:
       return hasKeys(schema) ? object(schema, wiring) : json(wiring);

@@ -32,7 +32,11 @@ export function number(schema, { label, change }) {
   };
   const [min, max, step] = range;
   const slider = h("input", {
-    ...{ type: "range", min, max, step, "aria-label": label },
+    type: "range",
+    min,
+    max,
+    step,
+    "aria-label": label,
     oninput: () => slide(true),
     onchange: () => slide(false),
     // A drag that ends where it began fires no change.

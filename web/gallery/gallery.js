@@ -6,7 +6,7 @@ import { openFile, openStudio, studioLink } from "../files/open.js";
 import { listen } from "../player/gestures.js";
 import { Picture } from "../player/picture.js";
 import { deleteScene } from "../studio/settings.js";
-import { button, h, icon, iconButton, keyedList, setText, titled } from "../ui/dom.js";
+import { button, h, icon, iconButton, keyedList, prose, setText, titled } from "../ui/dom.js";
 import { acceptDrops, pickFile } from "../ui/files.js";
 
 /** @import { Request, SceneDocument } from "../client/api.js" */
@@ -17,7 +17,7 @@ const REFRESH_MS = 3000;
 export function gallery(scenes) {
   acceptDrops(openFile);
   const { version, backend, node } = catalog.info;
-  const newScene = async () => openStudio(await createScene("scene", { json: {} }));
+  const newScene = async () => openStudio(await createScene("scene", {}));
   return h(
     "div",
     { class: "gallery" },
@@ -77,7 +77,7 @@ function livePicture(scene) {
 
 /** @param {SceneDocument[]} initial */
 function running(initial) {
-  const list = h("ul", { class: "cards" });
+  const list = h("ul", { class: "cards small" });
   const element = section("Running", "On this server now, for anyone who opens them.", list);
   const refresh = async () => show(await call({ path: "/v1/scenes" }));
   /** @type {(scenes: SceneDocument[]) => void} */
@@ -102,7 +102,7 @@ function running(initial) {
 function sceneCard(scene, refresh) {
   const facts = h("span");
   const remove = async () => (await deleteScene(scene.id)) && refresh();
-  const picture = thumbnail({ path: `${scenePath(scene.id)}/frame.jpg`, query: { width: 480, height: 270 } });
+  const picture = thumbnail({ path: `${scenePath(scene.id)}/frame.jpg`, query: { width: 256, height: 144 } });
   const element = h(
     "li",
     {},
@@ -122,14 +122,14 @@ function preset({ name, description }) {
   const start = async () => {
     if (card.ariaBusy) return;
     card.ariaBusy = "true";
-    openStudio(await createScene(name, { json: { preset: name } }).finally(() => (card.ariaBusy = null)));
+    openStudio(await createScene(name, { preset: name }).finally(() => (card.ariaBusy = null)));
   };
   const card = h(
     "button",
     { class: "card", onclick: start },
     thumbnail({ path: `/v1/presets/${encodeURIComponent(name)}/picture.jpg` }),
     h("strong", {}, titled(name)),
-    h("span", {}, description),
+    h("span", {}, prose(description)),
   );
   return h("li", {}, card);
 }

@@ -28,7 +28,7 @@ vec3 water(float height, vec3 normal) {
   vec3 eye = normalize(toEye);
   float grazing = pow(1.0 - max(dot(normal, eye), 0.0), 3.0);
   float glint = pow(max(dot(normal, normalize(SUN + eye)), 0.0), 90.0);
-  return body * (0.55 + 0.7 * max(dot(normal, SUN), 0.0)) + vec3(0.35, 0.5, 0.6) * grazing * 0.7 + glint * 0.45;
+  return body * (0.68 + 0.5 * max(dot(normal, SUN), 0.0)) + vec3(0.35, 0.5, 0.6) * grazing * 0.7 + glint * 0.45;
 }
 
 void main() {

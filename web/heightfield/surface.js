@@ -8,19 +8,19 @@ import { extent, relief } from "./relief.js";
 
 /** @import { Camera } from "../tools/turn.js" */
 
-/** The mesh has at most this many quads a side; finer detail is in the lighting alone. */
-const MOST_QUADS = 200;
+/** The mesh has at most this many quads a side, which 16-bit indices can just number; finer detail is in the lighting alone. */
+const MOST_QUADS = 254;
 /** From the eye to the middle of the field, and the focal length that then just frames it. */
 const DISTANCE = 4;
 const FOCAL_LENGTH = 3.3;
 /** How far the highest point rises at a relief of 1, chosen by eye. */
-const RISE = { land: 0.17, waves: 0.09 };
+const RISE = { land: 0.17, waves: 0.045 };
 /** Waves are scaled by their recent peak, which loses this share with each message, so that they are seen to fade. */
 const PEAK_DECAY = 0.01;
 
 export class Surface {
   canvas = h("canvas", { class: "surface" });
-  view = { camera: /** @type {Camera} */ ({ yaw: -20, pitch: 38, zoom: 1 }), relief: 1 };
+  view = { camera: /** @type {Camera} */ ({ yaw: 18, pitch: 40, zoom: 1 }), relief: 1 };
   #isLand;
   /** @type {Promise<{ gl: WebGL2RenderingContext, program: WebGLProgram }> | null} */
   #ready = null;
@@ -85,7 +85,8 @@ export class Surface {
     const { columns, rows } = this.#relief ?? { columns: 1, rows: 1 };
     const halves = [columns, rows].map((side) => side / Math.max(columns, rows));
     const aspect = this.canvas.width / this.canvas.height;
-    const focal = (FOCAL_LENGTH * zoom * Math.min(aspect, 1.45)) / Math.hypot(...halves);
+    // Seen from the side, a field looks flatter than it is, so a wide canvas can show it larger.
+    const focal = zoom * FOCAL_LENGTH * Math.min(aspect / Math.hypot(...halves), 1.05 / halves[1]);
     return { yaw: (yaw * Math.PI) / 180, pitch: (pitch * Math.PI) / 180, focus: [focal / aspect, focal], halves };
   }
 

@@ -12,7 +12,10 @@ import { button, h, setText } from "../ui/dom.js";
 const SETTINGS = {
   properties: {
     size: {
-      ...{ type: "array", items: { type: "integer" }, minItems: 2, maxItems: 2 },
+      type: "array",
+      items: { type: "integer" },
+      minItems: 2,
+      maxItems: 2,
       description: "Width and height in pixels. A change restarts the layers that depend on it.",
     },
     tick_rate: { type: "number", description: "Ticks per second. A change restarts the scene." },

@@ -3,7 +3,7 @@
 import { call } from "../client/api.js";
 import { same } from "../client/schema.js";
 import { Picture } from "../player/picture.js";
-import { button, fill, h, setText } from "../ui/dom.js";
+import { button, h, setText } from "../ui/dom.js";
 
 /** @import { Refusal } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
@@ -18,7 +18,6 @@ export class Stage {
    */
   onFrame = () => {};
   #scene;
-  #markers = h("div", { class: "markers", "aria-hidden": "true" });
   #outline = h("div", { class: "outline", hidden: true });
   #notice = h("p", { class: "notice", role: "status" });
   /** @type {{ scene?: Refusal | null, picture?: Refusal | null }} */
@@ -28,7 +27,7 @@ export class Stage {
   constructor(scene) {
     this.#scene = scene;
     const picture = (this.picture = new Picture(scene.id, () => Picture.within(scene.document.size)));
-    picture.element.append(this.#markers, this.#outline, this.#notice, progress(scene));
+    picture.element.append(this.#outline, this.#notice, progress(scene));
     picture.onFrame = ({ tick }) => this.onFrame(tick);
     picture.onState = (trouble) => this.#report({ picture: trouble });
     scene.on("connection", (trouble) => this.#report({ scene: trouble }));
@@ -61,11 +60,17 @@ export class Stage {
     };
   }
 
-  /** @param {Marker[]} markers */
+  /**
+   * Sticks markers on the picture.
+   * @param {Marker[]} markers
+   * @returns {() => void} Takes them off.
+   */
   mark(markers) {
     const pin = (/** @type {Marker} */ { point, label, colour }) =>
       point && h("span", { style: `${this.#position(point)}; --colour: ${colour ?? "white"}` }, label);
-    fill(this.#markers, markers.map(pin));
+    const sheet = h("div", { class: "markers", "aria-hidden": "true" }, markers.map(pin));
+    this.#outline.before(sheet);
+    return () => sheet.remove();
   }
 
   /**

@@ -5,7 +5,7 @@ import { scriptPanel } from "../editor/panel.js";
 import { downloadDialog } from "../files/download.js";
 import { openFile } from "../files/open.js";
 import { toolbox } from "../tools/toolbox.js";
-import { button, h, icon, setText } from "../ui/dom.js";
+import { button, fill, h, icon, prose } from "../ui/dom.js";
 import { acceptDrops, pickFile } from "../ui/files.js";
 import { tabs } from "../ui/tabs.js";
 import { toast } from "../ui/toast.js";
@@ -74,7 +74,7 @@ function helpLine() {
   const element = h("p", { class: "help", "aria-hidden": "true" });
   const follow = (/** @type {Event} */ { target }) => {
     const described = target instanceof Element ? target.closest("[aria-description]") : null;
-    setText(element, described?.ariaDescription?.replaceAll("`", "") ?? "");
+    fill(element, prose(described?.ariaDescription ?? ""));
   };
   addEventListener("pointerover", follow);
   addEventListener("focusin", follow);

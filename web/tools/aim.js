@@ -38,7 +38,7 @@ export function aimTool(bench, action) {
     }
   };
   return {
-    hint: `Click or drag on the picture. ${action.description.replaceAll("`", "")}`,
+    hint: `Click or drag on the picture. ${action.description}`,
     panel: element,
     press: async (phase, point) => {
       if (phase === "up") return;

@@ -52,10 +52,12 @@ export function gridOf({ scene, name }) {
 export function pinboard(bench) {
   const { scene, stage, name, kind } = bench;
   let shown = "";
+  let unmark = () => {};
   const place = newest(async (/** @type {Pin[]} */ pins) => {
     const cells = pins.map(({ cell }) => cell);
     const points = await (cells.length > 0 && actionOf(kind, "locate") ? located(cells) : cells.map(flat));
-    if (shown) stage.mark(pins.map((pin, index) => ({ ...pin, point: points[index] })));
+    unmark();
+    if (shown) unmark = stage.mark(pins.map((pin, index) => ({ ...pin, point: points[index] })));
   });
   const located = async (/** @type {Cell[]} */ cells) => {
     /** @type {{ points: ([number, number] | null)[] }} */
@@ -74,6 +76,9 @@ export function pinboard(bench) {
       if (wanted !== shown) place(pins).catch(() => (shown &&= "failed"));
       shown = wanted;
     },
-    close: () => void (shown = ""),
+    close() {
+      shown = "";
+      unmark();
+    },
   };
 }

@@ -2,26 +2,22 @@
 
 import { catalog, reload } from "../client/catalog.js";
 import { newest } from "../client/newest.js";
-import { blank, same } from "../client/schema.js";
-import { form } from "../forms/form.js";
-import { button, fill, h, keyedList, setText, titled } from "../ui/dom.js";
+import { same } from "../client/schema.js";
+import { button, fill, h, keyedList } from "../ui/dom.js";
 import { cellAt, gridOf, isNear, pinboard } from "./cells.js";
+import { effectEditor, startingValues } from "./effect-editor.js";
 import { boxBetween, centre, covers, shifted } from "./places.js";
 
-/** @import { Values } from "../client/api.js" */
-/** @import { Named } from "../client/catalog.js" */
-/** @import { Schema } from "../client/schema.js" */
 /** @import { Point } from "../player/gestures.js" */
+/** @import { Effect } from "./effect-editor.js" */
 /** @import { Bench, Tool } from "./toolbox.js" */
-
-/** @typedef {Values & { id: number | string, type: string, at: any }} Effect */
 
 /** What a click places until the user picks another. */
 const FIRST_TYPE = "sine";
 /** A press that strays less than this share of the picture's width is a click. */
 const CLICK_SLACK = 0.012;
-/** More markers than this would hide the picture; the rest are still in the list. */
-const MOST_MARKERS = 60;
+/** More markers than this would hide the picture. Only the newest are listed, but any can be clicked. */
+const MOST_LISTED = 60;
 
 /**
  * @param {Bench} bench
@@ -37,6 +33,13 @@ export function effectsTool(bench) {
   /** @type {Effect["id"] | undefined} */
   let selected;
 
+  /** Those of the catalog, and any that the scene's script has defined and placed. */
+  const showTypes = () => {
+    const chosen = types.value || FIRST_TYPE;
+    const names = new Set([...catalog.effects.map(({ name }) => name), ...effects().map(({ type }) => type)]);
+    const options = [...names].map((name) => h("option", { selected: name === chosen }, name));
+    fill(types, options);
+  };
   const select = (/** @type {Effect["id"] | undefined} */ id) => {
     selected = id;
     show();
@@ -51,14 +54,15 @@ export function effectsTool(bench) {
     },
   );
   const show = () => {
-    showPlaced(effects());
+    const listed = effects().filter(({ id }, index, all) => id === selected || index >= all.length - MOST_LISTED);
+    showPlaced(listed);
     editor.show(effects().find(({ id }) => id === selected));
     const pin = (/** @type {Effect} */ { id, at }) => ({
       cell: centre(at, gridOf(bench)),
       label: String(id),
       colour: id === selected ? "var(--accent)" : undefined,
     });
-    board.show(effects().slice(-MOST_MARKERS).map(pin));
+    board.show(listed.map(pin));
   };
 
   /**
@@ -86,20 +90,14 @@ export function effectsTool(bench) {
       await scene.act(name, "set_effect", { id: effect.id, at }, passing);
     } else {
       const at = same(cell, reached) ? cell : boxBetween(cell, reached);
-      select((await scene.act(name, "add_effect", { ...starting(types.value), type: types.value, at })).id);
+      select((await scene.act(name, "add_effect", { ...startingValues(types.value), type: types.value, at })).id);
     }
   });
 
   return {
     hint: "Click to place an effect, or drag out an area. Click one to change it, and drag it to move it.",
     panel: h("div", {}, h("div", { class: "buttons" }, h("label", {}, "Place", types), placed), editor.element),
-    open: async () => {
-      await reload("effects");
-      const chosen = types.value || FIRST_TYPE;
-      const option = (/** @type {Named} */ { name, description }) =>
-        h("option", { title: description, selected: name === chosen }, name);
-      fill(types, catalog.effects.map(option));
-    },
+    open: () => reload("effects").then(showTypes),
     show,
     close: board.close,
     press: (phase, point) => {
@@ -113,56 +111,4 @@ export function effectsTool(bench) {
       if (down && key === "Escape") select(undefined);
     },
   };
-}
-
-/**
- * The parameters of the selected effect.
- * @param {Bench} bench
- */
-function effectEditor({ scene, name }) {
-  const about = h("p", { class: "hint" });
-  const slot = h("div");
-  /** @type {Effect | undefined} */
-  let effect;
-  /** @type {ReturnType<typeof form> | undefined} */
-  let parameters;
-  const remove = () => effect && scene.act(name, "remove_effect", { id: effect.id });
-  const remover = button("Remove effect", remove, { icon: "trash", class: "danger" });
-  const element = h("div", { class: "effect" }, slot, h("div", { class: "buttons" }, remover, about));
-  const show = (/** @type {Effect | undefined} */ newer) => {
-    element.hidden = !newer;
-    if (newer && (newer.id !== effect?.id || newer.type !== effect.type)) {
-      const { params, description } = definition(newer);
-      parameters = form(params, {
-        omit: ["id", "type", "at"],
-        change: (key, value, passing) => scene.act(name, "set_effect", { id: newer.id, [key]: value }, passing),
-      });
-      fill(slot, parameters.element);
-      setText(about, description.replaceAll("`", ""));
-    }
-    effect = newer;
-    if (effect) parameters?.show(effect);
-  };
-  return { element, show, remove };
-}
-
-/**
- * An effect that a scene's script defines is not in the catalog, and is described by its values.
- * @param {Effect} effect
- * @returns {{ description: string, params: Schema }}
- */
-function definition(effect) {
-  const properties = Object.fromEntries(Object.entries(effect).map(([key, value]) => [key, { type: typeof value }]));
-  const own = { description: `${titled(effect.type)} comes from this scene's script.`, params: { properties } };
-  return catalog.effects.find(({ name }) => name === effect.type) ?? own;
-}
-
-/**
- * What a new effect needs beyond its defaults: the first example, if one of its parameters has any.
- * @param {string} type
- */
-function starting(type) {
-  const { properties = {} } = catalog.effects.find(({ name }) => name === type)?.params ?? {};
-  const needed = Object.entries(properties).find(([, schema]) => schema.default == null && schema.examples);
-  return needed && { [needed[0]]: blank(needed[1]) };
 }

@@ -25,7 +25,7 @@ export function probesTool(bench) {
   const board = pinboard(bench);
   const graph = new Graph();
   const legend = h("div", { class: "buttons chips" });
-  const panel = h("div", { class: "probes", hidden: true }, graph.canvas, legend);
+  const element = h("div", { class: "probes", hidden: true }, graph.canvas, legend);
   const socket = new SceneSocket(scene.id, {
     stream: () => ({ layer: name, field: "height", cells: probes.map(({ cell }) => cell.join()).join(";") }),
     text: ({ type, ticks, values }) => {
@@ -54,7 +54,7 @@ export function probesTool(bench) {
   const show = () => board.show(probes.map(({ cell, label, colour }) => ({ cell, label, colour })));
   const use = (/** @type {typeof probes} */ wanted) => {
     probes = wanted;
-    panel.hidden = probes.length === 0;
+    element.hidden = probes.length === 0;
     fill(legend, probes.map(chip), button("CSV", save, { icon: "download", class: "bare" }));
     graph.restart(probes.map(({ colour }) => colour));
     if (probes.length > 0) socket.open();
@@ -63,18 +63,16 @@ export function probesTool(bench) {
   };
 
   return {
-    hint: "Click to plot the height at a place over time. Click a probe to take it away.",
-    panel,
-    open: () => use(probes),
-    show: () => {
-      const before = grid;
-      grid = gridOf(bench);
-      if (same(before, grid)) show();
-      else use([]);
-    },
-    close: () => {
-      socket.close();
-      board.close();
+    hint: "Click to plot the height at a place over time. Click a probe to take it away. The graph runs on with other tools.",
+    instrument: {
+      element,
+      show: () => {
+        const before = grid;
+        grid = gridOf(bench);
+        if (same(before, grid)) show();
+        else use([]);
+      },
+      end: () => use([]),
     },
     press: async (phase, point) => {
       const cell = phase === "down" && (await cellAt(bench, point));

@@ -2,11 +2,12 @@
 
 import { actionOf, kindOf } from "../client/catalog.js";
 import { listen } from "../player/gestures.js";
-import { button, fill, h, keyedList, titled } from "../ui/dom.js";
+import { button, fill, h, keyedList, prose, titled } from "../ui/dom.js";
 import { aimTool, isAimable } from "./aim.js";
 import { effectsTool } from "./effects.js";
 import { heightfieldTool } from "./heightfield.js";
 import { probesTool } from "./probes.js";
+import { touchTool } from "./touch.js";
 import { turnTool } from "./turn.js";
 
 /** @import { Layer, SceneDocument } from "../client/api.js" */
@@ -24,7 +25,11 @@ import { turnTool } from "./turn.js";
  *   open?: () => void,
  *   show?: (layer: Layer) => void,
  *   close?: () => void,
- * }} Tool It lives as long as its layer, and is opened and closed as the user picks it and another.
+ *   instrument?: Instrument,
+ * }} Tool It is opened when the user picks it, is shown its layer meanwhile, and is closed when they pick another.
+ *
+ * @typedef {{ element: HTMLElement, show: () => void, end: () => void }} Instrument The part of a tool that stays on
+ *   show while others are in hand, until its layer is gone.
  *
  * @typedef {{ label: string, icon: string, make: (bench: Bench) => Tool }} Offer
  * @typedef {{ key: string, label: string, icon: string, tool: () => Tool, layer?: Layer }} Entry
@@ -39,9 +44,9 @@ const LOOKUP_ACTIONS = ["pick", "locate"];
  */
 export function toolbox(scene, stage) {
   const bar = h("div", { class: "tools", role: "toolbar", "aria-label": "Tools" });
-  const dock = h("section", { class: "dock", "aria-label": "Tool" });
-  /** @type {Tool} */
-  const touch = { ...stage.picture.events, hint: "Clicks, drags and keys on the picture go to the scene's script." };
+  const [options, instruments] = [h("div", { class: "options" }), h("div", { class: "instruments" })];
+  const dock = h("section", { class: "dock", "aria-label": "Tool" }, options, instruments);
+  const touch = touchTool(scene, stage);
   /** @type {Map<string, Tool>} */
   const made = new Map();
   /** @type {Entry[]} */
@@ -68,12 +73,24 @@ export function toolbox(scene, stage) {
     const tool = entry.tool();
     if (tool !== active) {
       active?.close?.();
-      stage.mark([]);
       (active = tool).open?.();
-      fill(dock, h("p", { class: "hint" }, tool.hint), tool.panel);
+      fill(options, h("p", { class: "hint" }, prose(tool.hint)), tool.panel);
     }
     if (entry.layer) tool.show?.(entry.layer);
     showButtons(entries);
+    showInstruments();
+  };
+  const showInstruments = () => {
+    for (const [key, { instrument }] of made) {
+      if (entries.some((entry) => entry.key === key)) {
+        if (instrument && !instrument.element.parentNode) instruments.append(instrument.element);
+        instrument?.show();
+      } else {
+        made.delete(key);
+        instrument?.element.remove();
+        instrument?.end();
+      }
+    }
   };
   /** @type {(entries: Entry[]) => void} */
   const showButtons = keyedList(

@@ -1,6 +1,6 @@
 // Modal dialogs, which trap the focus and close on Escape.
 
-import { button, h, iconButton } from "./dom.js";
+import { button, h, iconButton, prose } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -47,7 +47,7 @@ export function choose(title, options) {
         "button",
         { class: "option", onclick: () => close(option) },
         h("strong", {}, option.name),
-        h("span", {}, option.description),
+        h("span", {}, prose(option.description)),
       ),
     ),
   );

@@ -95,9 +95,10 @@ export function keyedList(parent, keyOf, make) {
   const parts = new Map();
   return (items) => {
     const keys = items.map(keyOf);
+    const wanted = new Set(keys);
     const focused = document.activeElement;
     for (const [key, part] of parts) {
-      if (keys.includes(key)) continue;
+      if (wanted.has(key)) continue;
       parts.delete(key);
       part.element.remove();
     }
@@ -116,7 +117,15 @@ export function keyedList(parent, keyOf, make) {
  * @param {string} name
  */
 export function titled(name) {
-  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_-]/g, " ");
+}
+
+/**
+ * A description from the server, with its `names` set as code.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }
 
 /**

@@ -23,13 +23,7 @@ export async function signedIn(attempt) {
 
 /** @param {string | null} complaint */
 function askForToken(complaint) {
-  // A header can only hold Latin-1.
-  const input = h("input", {
-    type: "password",
-    required: true,
-    pattern: "[ -~¡-ÿ]+",
-    autocomplete: "current-password",
-  });
+  const input = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const remember = h("input", { type: "checkbox" });
   const form = h(
     "form",

@@ -1,0 +1,63 @@
+// Controls for a colour and for a few colours that belong together.
+
+import { h } from "../ui/dom.js";
+import { text } from "./choices.js";
+
+/** @import { Maker } from "./choices.js" */
+/** @import { Wiring } from "./form.js" */
+
+/** @type {Maker} */
+export function colour(schema, wiring) {
+  const [box, well] = [text(schema, wiring), swatch(wiring)];
+  box.element.prepend(well.element);
+  return { element: box.element, show: (value) => [box, well].forEach(({ show }) => show(value)) };
+}
+
+/** @type {Maker} */
+export function colours({ maxItems = 0 }, { label, change }) {
+  const unset = Array(maxItems).fill("gray");
+  let current = unset;
+  const wells = unset.map((_, index) =>
+    swatch({ label: `${label} ${index + 1}`, change: (value, passing) => change(current.with(index, value), passing) }),
+  );
+  const show = (/** @type {string[] | null} */ values) => {
+    current = values ?? unset;
+    wells.forEach((well, index) => well.show(values?.[index] ?? null));
+  };
+  const elements = wells.map(({ element }) => element);
+  return { element: h("div", { class: "control" }, elements), show };
+}
+
+/** @param {Wiring} wiring */
+function swatch({ label, change }) {
+  const pick = (/** @type {boolean} */ passing) => {
+    element.style.color = input.value;
+    change(input.value, passing);
+  };
+  const input = h("input", {
+    type: "color",
+    "aria-label": `Pick ${label.toLowerCase()}`,
+    oninput: () => pick(true),
+    onchange: () => pick(false),
+  });
+  const element = h("span", { class: "swatch" }, input);
+  const show = (/** @type {string | null} */ value) => {
+    element.style.color = value && CSS.supports("color", value) ? value : "transparent";
+    input.value = opaqueHex(value ?? "black");
+  };
+  return { element, show };
+}
+
+const painter = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
+
+/**
+ * A CSS colour in the only form that a colour input takes.
+ * @param {string} css
+ */
+function opaqueHex(css) {
+  painter.fillStyle = "black";
+  painter.fillStyle = css;
+  const normal = String(painter.fillStyle);
+  const parts = normal.match(/^rgba\((\d+), (\d+), (\d+)/)?.slice(1) ?? ["0", "0", "0"];
+  return normal.startsWith("#") ? normal : `#${parts.map((part) => (+part).toString(16).padStart(2, "0")).join("")}`;
+}
