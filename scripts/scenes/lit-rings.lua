@@ -12,6 +12,6 @@ local water = scene.add("water", {
 })
 
 -- The light is a direction: x to the right, y down and z out of the picture.
-scene.on("pointer", function(pointer: { x: number, y: number })
+scene.on("pointer", function(pointer: Pointer)
 	water.light = { 2 * pointer.x / scene.width - 1, 2 * pointer.y / scene.height - 1, 1.2 }
 end)

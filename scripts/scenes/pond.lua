@@ -1,7 +1,8 @@
 -- A pond over pebbles, with a light drip. Click for a ring, or drag for a wake.
 
-scene.add("image", { source = "pebbles" })
-local pond = scene.add("ripples", { name = "pond" })
+-- A see-through tint lets some of the colour behind show, like murk in the water.
+scene.add("image", { source = "pebbles", tint = "#e4fff4dc", color = "#17605e" })
+local pond = scene.add("ripples", { name = "pond", cell_size = 3, speed = 85, damping = 0.55, caustics = 1.7, reflection = 1.4 })
 
 -- Where each viewer's pointer last was, while it is down.
 local pointers: { [number]: { number }? } = {}
@@ -16,12 +17,29 @@ scene.on("pointer", function(pointer: Pointer)
 	pointers[pointer.client] = if pointer.phase == "up" then nil else here
 end)
 
-scene.every(0.45, function()
-	local size = 0.6 + math.random()
-	pond:drop {
-		x = math.random() * scene.width,
-		y = math.random() * scene.height,
-		radius = 8 * size,
-		strength = 1.6 * size,
-	}
+-- A drop bounces, so each falls three times on one spot, ever weaker, and makes a train of rings.
+scene.every(0.3, function()
+	local drip = scene.state.drip
+	if not drip or drip.strength < 0.6 then
+		local x, y = math.random() * scene.width, math.random() * scene.height
+		drip = { x = x, y = y, radius = math.random(9, 13), strength = 2.4 }
+	end
+	pond:drop(drip)
+	drip.strength *= 0.6
+	scene.state.drip = drip
+end)
+
+-- A breeze: wide, shallow dents that keep the light moving between the rings.
+local function breeze(dents: number, strength: number)
+	for _ = 1, dents do
+		local x, y = math.random() * scene.width, math.random() * scene.height
+		pond:drop { x = x, y = y, radius = math.random(18, 40), strength = strength * (2 * math.random() - 1) }
+	end
+end
+
+scene.on_start(function()
+	breeze(500, 0.45)
+end)
+scene.every(0.1, function()
+	breeze(40, 0.45)
 end)

@@ -32,6 +32,6 @@ scene.on_tick(function()
 	stir(8, 0.27)
 end)
 
-scene.on("pointer", function(pointer: { x: number, y: number, phase: string })
+scene.on("pointer", function(pointer: Pointer)
 	pool:drop { x = pointer.x, y = pointer.y, radius = 16, strength = if pointer.phase == "down" then 4 else 0.6 }
 end)
