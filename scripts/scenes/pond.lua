@@ -1,8 +1,8 @@
 -- A pond over pebbles, with a light drip. Click for a ring, or drag for a wake.
 
 -- A see-through tint lets some of the colour behind show, like murk in the water.
-scene.add("image", { source = "pebbles", tint = "#e4fff4dc", color = "#17605e" })
-local pond = scene.add("ripples", { name = "pond", cell_size = 3, speed = 85, damping = 0.55, caustics = 1.7, reflection = 1.4 })
+scene.add("image", { source = "pebbles", tint = "#f0fffae0", color = "#1a7070" })
+local pond = scene.add("ripples", { name = "pond", cell_size = 3, speed = 85, damping = 0.55, caustics = 1.9, reflection = 1.3 })
 
 -- Where each viewer's pointer last was, while it is down.
 local pointers: { [number]: { number }? } = {}
@@ -20,9 +20,9 @@ end)
 -- A drop bounces, so each falls three times on one spot, ever weaker, and makes a train of rings.
 scene.every(0.3, function()
 	local drip = scene.state.drip
-	if not drip or drip.strength < 0.6 then
+	if not drip or drip.strength < 0.5 then
 		local x, y = math.random() * scene.width, math.random() * scene.height
-		drip = { x = x, y = y, radius = math.random(9, 13), strength = 2.4 }
+		drip = { x = x, y = y, radius = math.random(9, 13), strength = 2 }
 	end
 	pond:drop(drip)
 	drip.strength *= 0.6
@@ -38,8 +38,8 @@ local function breeze(dents: number, strength: number)
 end
 
 scene.on_start(function()
-	breeze(500, 0.45)
+	breeze(500, 0.33)
 end)
 scene.every(0.1, function()
-	breeze(40, 0.45)
+	breeze(40, 0.22)
 end)

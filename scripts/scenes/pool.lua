@@ -6,10 +6,10 @@ local pool = scene.add("ripples", {
 	cell_size = 3,
 	speed = 45,
 	damping = 0.2,
-	edges = "wrap",
+	edges = "free",
 	-- Deep water bends light far enough to bring it to a focus.
-	refraction = 1.5,
-	caustics = 3.2,
+	refraction = 1.7,
+	caustics = 3.4,
 	reflection = 0.5,
 })
 
@@ -19,17 +19,17 @@ local function stir(dents: number, strength: number)
 		pool:drop {
 			x = math.random() * scene.width,
 			y = math.random() * scene.height,
-			radius = math.random(16, 34),
+			radius = math.random(17, 38),
 			strength = strength * (2 * math.random() - 1),
 		}
 	end
 end
 
 scene.on_start(function()
-	stir(900, 0.4)
+	stir(900, 0.45)
 end)
 scene.on_tick(function()
-	stir(8, 0.27)
+	stir(6, 0.17)
 end)
 
 scene.on("pointer", function(pointer: Pointer)

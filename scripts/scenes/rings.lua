@@ -3,7 +3,7 @@
 scene.add("image", { source = "tiles" })
 
 -- A negative speed sends the rings outward.
-local water = scene.add("water", { mode = "radial", speed = -4, frequency = 22, amplitude = 0.012, edges = "mirror" })
+local water = scene.add("water", { mode = "radial", speed = -4, frequency = 22, amplitude = 0.014, edges = "mirror" })
 
 scene.on("pointer", function(pointer: Pointer)
 	water.center = { pointer.x, pointer.y }

@@ -26,7 +26,9 @@ fn surface(pixel: Pixel) -> @location(0) vec4f {
     let here = textureSampleLevel(optics, bilinear, place, 0.0);
     let floor = textureSampleLevel(below, bilinear, pixel.uv + here.xy * params.shift_in_scene, 0.0);
     let lit = sunlit(floor, shape_at(place + here.zw).z);
-    let mirrored = mix(lit, SKY * floor.a, clamp(params.reflection * sky(here.xy), -0.2, 0.7));
+    // The parabola levels off at its top, so that a strong reflection has no hard outline.
+    let sheen = clamp(params.reflection * sky(here.xy), -0.2, 1.5);
+    let mirrored = mix(lit, SKY * floor.a, sheen * (1.0 - sheen / 3.0));
     return vec4f(min(mirrored + SUN * (floor.a * glint(here.xy)), vec3f(floor.a)), floor.a);
 }
 

@@ -1,8 +1,8 @@
 // What the passes that draw ripples share.
 //
 // Lengths are in steps. A step is a scene pixel across the water, or more where cells are large,
-// and is squashed as the cells are. Every texture here is 0 where the water is flat, and 0 changes
-// nothing. The constants were tuned by eye on the `pond` and `pool` presets.
+// and is squashed as the cells are. Every effect is exactly 0 where the water is flat.
+// The constants were tuned by eye on the `pond` and `pool` presets.
 // include shared/screen
 
 struct RipplesParams {
@@ -22,6 +22,7 @@ struct RipplesParams {
 @group(0) @binding(0) var<uniform> params: RipplesParams;
 @group(0) @binding(1) var bilinear: sampler;
 // Slope in xy. In z, the change in area of a beam of sunlight on its way to the floor: −1 at a focus.
+// In w, the share of the slope that deflects sunlight.
 @group(0) @binding(2) var shape: texture_2d<f32>;
 
 fn shape_at(place: vec2f) -> vec4f {

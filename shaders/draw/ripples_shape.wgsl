@@ -10,16 +10,17 @@ const HEIGHT_STEPS = 18.0;
 // The steepest slope that is drawn, and the tightest radius of a bend, in steps, and of one that focuses.
 const STEEPEST = 0.8;
 const TIGHTEST = 8.0;
-const TIGHTEST_FOCUS = 14.0;
+const TIGHTEST_FOCUS = 17.0;
 // How many steps a slope of 1 shifts a ray of sunlight, and how far the sun's slant shifts them all.
 const FOCUS_STEPS = 14.0;
-const SLANT_STEPS = vec2f(4.0, 7.0);
+const SLANT_STEPS = vec2f(3.0, 5.0);
+// This many take the shape of a cell farther in, as a cut-off wave would seem sharply bent.
+const BORDER_CELLS = 2;
 
 @fragment
 fn measure(pixel: Pixel) -> @location(0) vec4f {
-    // Border cells take the shape of one farther in, as a cut-off wave would seem sharply bent.
     let last = vec2i(textureDimensions(heights)) - 1;
-    let inset = min(vec2i(2), last / 2);
+    let inset = min(vec2i(BORDER_CELLS), last / 2);
     let cell = clamp(vec2i(pixel.position.xy), inset, last - inset);
     let here = height(cell);
     // Differences across two cells: ripples as short as the grid would focus into dotted lines.
@@ -38,8 +39,9 @@ fn measure(pixel: Pixel) -> @location(0) vec4f {
     slope *= lowered;
     bend *= lowered;
     // Tight ripples focus less, as their lines would be thinner than a pixel.
-    bend *= FOCUS_STEPS * params.caustics * inverseSqrt(1.0 + squared(bend) * (TIGHTEST_FOCUS * TIGHTEST_FOCUS));
-    return vec4f(slope, bend.x + bend.y + bend.x * bend.y - bend.z * bend.z, 0.0);
+    let focus = inverseSqrt(1.0 + squared(bend) * (TIGHTEST_FOCUS * TIGHTEST_FOCUS));
+    bend *= FOCUS_STEPS * params.caustics * focus;
+    return vec4f(slope, bend.x + bend.y + bend.x * bend.y - bend.z * bend.z, focus * focus);
 }
 
 // A cubic B-spline through `shape`, from four bilinear samples.
@@ -63,16 +65,26 @@ fn enlarge(pixel: Pixel) -> @location(0) vec4f {
 @fragment
 fn trace(pixel: Pixel) -> @location(0) vec4f {
     let slope = textureLoad(shape, vec2u(pixel.position.xy), 0).xy;
-    let slant = SLANT_STEPS * params.step_in_grid * textureSampleLevel(depths, bilinear, pixel.uv, 0.0).x;
+    let deep = textureSampleLevel(depths, bilinear, pixel.uv, 0.0).x;
     // With only half of the view's shift, the lines keep a more even width.
-    let landing = 0.5 * slope * params.shift_in_scene * params.scene_in_grid - slant;
-    let reach = FOCUS_STEPS * params.caustics * params.step_in_grid;
-    // Two damped rounds of `entry + reach·slope(entry) = landing`. Undamped, troughs would overshoot.
-    let guess = landing - 0.8 * reach * shape_at(pixel.uv + landing).xy;
-    let way = mix(guess, landing - reach * shape_at(pixel.uv + guess).xy, 0.6);
-    // A way that leaves the grid is mirrored back in, as the border's own light would be drawn out in streaks.
-    let entry = pixel.uv + way;
-    return vec4f(slope, way + 2.0 * (saturate(entry) - entry));
+    let shift = 0.5 * slope * params.shift_in_scene * params.scene_in_grid;
+    let landing = off_the_border(pixel.uv + shift - SLANT_STEPS * params.step_in_grid);
+    // Two damped rounds of `entry + deflection(entry) = landing`. Undamped, troughs would overshoot.
+    let guess = landing - 0.8 * deflection(landing);
+    let entry = off_the_border(mix(guess, landing - deflection(guess), 0.6));
+    return vec4f(slope, deep * (entry - pixel.uv));
+}
+
+// How far the surface at `place` shifts a ray of sunlight on its way to the floor.
+fn deflection(place: vec2f) -> vec2f {
+    let there = shape_at(place);
+    return there.xy * there.w * (FOCUS_STEPS * params.caustics * params.step_in_grid);
+}
+
+// Mirrors a place in from the border cells, whose light would be drawn out in streaks.
+fn off_the_border(place: vec2f) -> vec2f {
+    let border = min((f32(BORDER_CELLS) + 0.5) * params.steps_per_cell * params.step_in_grid, vec2f(0.5));
+    return 2.0 * clamp(place, border, 1.0 - border) - place;
 }
 
 // The squared size of a bend, given as xx, yy and xy.
