@@ -5,3 +5,5 @@
 mod support;
 
 mod ripples;
+mod ripples_look;
+mod water;
