@@ -12,9 +12,10 @@ use super::call::{self, Call};
 use super::route::Route;
 use crate::base::{Error, Limits, Object, Result, limits};
 use crate::device;
+use crate::host::blocking;
 use crate::host::metrics;
 use crate::layers::{KINDS, KindInfo};
-use crate::script::Preset;
+use crate::script::{EffectInfo, Preset};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -34,6 +35,7 @@ pub fn routes() -> Vec<Route> {
         Route::new("GET /v1/openapi.json", "This document", openapi).gives::<Object>(),
         Route::new("GET /v1/kinds", "The kinds of layer, with their parameters, actions and fields", kinds)
             .gives::<Vec<KindInfo>>(),
+        Route::new("GET /v1/effects", "The effects that a mesh can use", effects).gives::<Vec<EffectInfo>>(),
         Route::new("GET /v1/presets", "The presets", presets).gives::<Vec<Preset>>(),
         Route::new("GET /v1/presets/{preset}/picture.jpg", "A small picture of a preset", preset_picture)
             .gives_files(&["image/jpeg"]),
@@ -93,6 +95,11 @@ async fn openapi(_: Call) -> Result<Response> {
 
 async fn kinds(_: Call) -> Result<Response> {
     call::json(&*KINDS)
+}
+
+async fn effects(call: Call) -> Result<Response> {
+    let library = call.app.host.setup.library.clone();
+    call::json(&blocking(move || Ok(library.effects())).await?)
 }
 
 async fn presets(call: Call) -> Result<Response> {

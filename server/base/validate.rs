@@ -133,7 +133,8 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
         }
     }
     if known().next().is_some() {
-        object.retain(|_, value| !value.is_null());
+        // A null under a key of a flattened map is for whoever reads that map.
+        object.retain(|key, value| !value.is_null() || known().all(|(name, _)| name != key));
     }
     let required = |name: &str| parts.iter().any(|part| list(&part["required"]).any(|key| key == name));
     match known().find(|(name, _)| required(name) && !object.contains_key(*name)) {

@@ -38,7 +38,7 @@ impl Engine {
         }
         self.limits.install();
         let (backend, assets) = (Backend::choose(self.backend)?, Assets::open(self.assets_dir)?);
-        Ok(Arc::new(Setup { backend, assets, library: Library { folder: self.scripts_dir } }))
+        Ok(Arc::new(Setup { backend, assets, library: Library::new(self.scripts_dir).into() }))
     }
 }
 

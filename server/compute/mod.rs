@@ -3,6 +3,7 @@
 //! and the one interface that hides which twin runs.
 
 mod cpu;
+pub mod drive;
 pub mod flow;
 mod gpu;
 pub mod land;

@@ -27,6 +27,16 @@ pub struct StampParams {
 }
 
 impl StampParams {
+    /// A stamp with no rim.
+    pub fn dent(size: [u32; 2], centre: [f64; 2], reach: f64, depth: f64) -> Self {
+        let within = |axis: usize, at: f64| (at as u32).min(size[axis]);
+        let origin = [0, 1].map(|axis| within(axis, (centre[axis] - reach).ceil()));
+        let extent = [0, 1]
+            .map(|axis| within(axis, (centre[axis] + reach).floor() + 1.0).saturating_sub(origin[axis]));
+        let centre = [0, 1].map(|axis| (centre[axis] - f64::from(origin[axis])) as f32);
+        Self { origin, extent, centre, reach: reach as f32, depth: depth as f32, rim: 0.0, pond: 0.0 }
+    }
+
     /// A stamp that adds no volume to the pond under its centre. `None` on land or off the grid.
     /// In `ponds`, land is negative.
     pub fn balanced(
@@ -36,14 +46,9 @@ impl StampParams {
         reach: f64,
         depth: f64,
     ) -> Option<Self> {
-        let within = |axis: usize, at: f64| (at as u32).min(size[axis]);
-        let origin = [0, 1].map(|axis| within(axis, (centre[axis] - reach).ceil()));
-        let extent = [0, 1]
-            .map(|axis| within(axis, (centre[axis] + reach).floor() + 1.0).saturating_sub(origin[axis]));
         let [column, row] = [0, 1].map(|axis| (centre[axis].round() as u32).min(size[axis] - 1));
         let pond = ponds.map_or(0.0, |ponds| ponds.at(column, row));
-        let centre = [0, 1].map(|axis| (centre[axis] - f64::from(origin[axis])) as f32);
-        let stamp = Self { origin, extent, centre, reach: reach as f32, depth: depth as f32, rim: 0.0, pond };
+        let stamp = Self { pond, ..Self::dent(size, centre, reach, depth) };
         let (mut dent, mut rim) = (0.0, 0.0);
         stamp.for_each_cell(ponds, |_, q, bell| {
             dent += f64::from(bell);

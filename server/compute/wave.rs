@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::drive::{Drive, Span};
 use super::stamp::StampParams;
 use super::{Backend, Plane, cpu, gpu};
 use crate::base::{Error, Grid, Result, limits};
@@ -120,11 +121,28 @@ impl WaveParams {
             leak: 0.0,
         }
     }
+
+    /// The first substep from rest, in which a node moves `a·dt²/2`. A whole `a·dt²` would give the
+    /// shortest waves up to three times the height that they started with.
+    pub fn starting(self) -> Self {
+        let [pull, anchor, absorb, leak] =
+            [self.pull, self.anchor, self.absorb, self.leak].map(|of| of / 2.0);
+        Self { pull, anchor, absorb, leak, ..self }
+    }
 }
 
 /// The heights of a grid now and one substep ago, on either backend.
 pub trait Surface {
     fn step(&mut self, params: &WaveParams, substeps: u64);
+
+    /// Sets which nodes are held or pushed, and by which of a substep's drives.
+    fn set_spans(&mut self, spans: Vec<Span>);
+
+    /// Applies one substep's drives to the heights.
+    fn drive(&mut self, drives: &[Drive]);
+
+    /// For each `per_substep` of the drives: takes a substep, then applies them.
+    fn step_driven(&mut self, params: &WaveParams, drives: &[Drive], per_substep: usize);
 
     /// Adds each stamp to both heights, so that it starts at rest.
     fn stamp(&mut self, stamps: &[StampParams]);
@@ -143,6 +161,8 @@ pub trait Surface {
     fn previous(&self) -> Grid;
 
     fn heights_at(&self, cells: &[[u32; 2]]) -> Vec<f32>;
+
+    fn previous_at(&self, cells: &[[u32; 2]]) -> Vec<f32>;
 
     fn plane(&self) -> Plane;
 

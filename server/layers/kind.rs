@@ -1,6 +1,7 @@
 //! What a kind of layer implements, and what it is told about its scene.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -8,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::action::Action;
+use super::effect::Effects;
 use crate::assets::Named;
 use crate::base::declare::Declared;
 use crate::base::{Error, Grid, Object, Place, Result};
@@ -24,6 +26,8 @@ pub trait Kind: Sized + 'static {
     const FIELDS: &'static [Field] = &[];
     /// Whether weather can land on it.
     const CATCHES: bool = false;
+    /// Whether it calls [`Env::effects`]. It is then configured again whenever they change.
+    const USES_EFFECTS: bool = false;
 
     /// Its doc comment describes the kind.
     type Params: Declared + Serialize + Clone;
@@ -39,6 +43,12 @@ pub trait Kind: Sized + 'static {
     fn new(params: Self::Params, env: &Env) -> Self;
 
     fn params(&self) -> &Self::Params;
+
+    /// The parameters as they are read back, if that fills in defaults which [`Kind::params`]
+    /// leaves open so that they can change.
+    fn shown_params(&self) -> Option<Self::Params> {
+        None
+    }
 
     /// Whether these parameters, or the scene's size changing to `env.size`, need a fresh start.
     fn must_restart(&self, _params: &Self::Params, _env: &Env) -> bool {
@@ -107,7 +117,7 @@ pub trait Kind: Sized + 'static {
 }
 
 /// What a layer knows of its scene.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Env<'a> {
     pub backend: Backend,
     /// In scene pixels.
@@ -118,6 +128,7 @@ pub struct Env<'a> {
     pub tick: u64,
     /// Those of [`Needs::pictures`] that are not built in.
     pub pictures: &'a Named,
+    pub effects: Rc<dyn Effects>,
 }
 
 impl Env<'_> {

@@ -22,6 +22,8 @@ pub struct KindInfo {
     /// Whether weather can land on it.
     pub catches: bool,
     #[serde(skip)]
+    pub uses_effects: bool,
+    #[serde(skip)]
     complete: fn(Object) -> Result<Object>,
     #[serde(skip)]
     plan: fn(Object, Option<&dyn Layer>, &Env) -> Result<Plan>,
@@ -66,6 +68,7 @@ impl KindInfo {
             actions: K::actions().into_iter().map(|action| action.info).collect(),
             fields: K::FIELDS,
             catches: K::CATCHES,
+            uses_effects: K::USES_EFFECTS,
             complete: |params| Ok(declare::to_object(&declare::parse::<K::Params>(params.into())?)),
             plan: plan::<K>,
         }
@@ -140,6 +143,7 @@ fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Res
 /// The methods of [`Kind`] that do not need its types; see there.
 pub trait Layer: std::any::Any {
     fn params(&self) -> Object;
+    fn shown_params(&self) -> Option<Object>;
     fn step(&mut self, ticks: u32, env: &Env);
     fn take_landings(&mut self) -> Vec<Landing>;
     fn catch(&mut self, landings: &[Landing], env: &Env);
@@ -172,6 +176,10 @@ struct Typed<K> {
 impl<K: Kind> Layer for Typed<K> {
     fn params(&self) -> Object {
         declare::to_object(self.kind.params())
+    }
+
+    fn shown_params(&self) -> Option<Object> {
+        self.kind.shown_params().as_ref().map(declare::to_object)
     }
 
     fn step(&mut self, ticks: u32, env: &Env) {

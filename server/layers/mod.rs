@@ -1,9 +1,11 @@
 //! The kinds of layer. Each folder implements [`Kind`]; everything above sees only [`Layer`].
 
 mod action;
+pub mod effect;
 mod image;
 mod kind;
 mod layer;
+mod mesh;
 mod ripples;
 mod terrain;
 mod water;
@@ -23,6 +25,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<image::Image>(),
         KindInfo::of::<water::Water>(),
         KindInfo::of::<ripples::Ripples>(),
+        KindInfo::of::<mesh::Mesh>(),
         KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),
     ]

@@ -18,13 +18,13 @@ use crate::assets::{Assets, Pictures};
 use crate::base::{Error, Object, Result, declare, files};
 use crate::compute::Backend;
 use crate::scene::{Document, LayerSpec, Scene, Watcher};
-use crate::script::{Code, Library, Outbox, Script, Stage, Stated};
+use crate::script::{Catalog, Code, Library, Outbox, Script, Stage, Stated};
 
 /// What all scenes of a process share.
 pub struct Setup {
     pub backend: Backend,
     pub assets: Arc<Assets>,
-    pub library: Library,
+    pub library: Arc<Library>,
 }
 
 pub struct Runner {
@@ -55,11 +55,18 @@ impl Runner {
         watcher: Watcher,
         cancel: Arc<AtomicBool>,
     ) -> Result<Self> {
-        let scene =
-            Rc::new(RefCell::new(Scene::new(setup.backend, Pictures::new(setup.assets.clone()), watcher)));
-        let stage = Stage { scene, outbox: Rc::default(), cancel };
+        let outbox = Rc::<Outbox>::default();
+        let effects = Rc::new(Catalog::new(setup.library.clone(), outbox.clone(), cancel.clone()));
+        let scene = Rc::new(RefCell::new(Scene::new(
+            setup.backend,
+            Pictures::new(setup.assets.clone()),
+            effects.clone(),
+            watcher,
+        )));
+        let stage = Stage { scene, outbox, effects, cancel };
         let mut runner =
             Self { id: id.into(), setup: setup.clone(), stage, script: None, digest: source.digest };
+        runner.read_mesh_file(&mut source)?;
         source.document.shift_remove("id");
         match source.snapshot.take() {
             Some(snapshot) => {
@@ -90,6 +97,12 @@ impl Runner {
 
     /// Runs from 1 to `most` ticks, and says how many: as many as can pass with no Lua between them.
     pub fn advance(&mut self, most: u32) -> u32 {
+        let tick = self.scene().tick();
+        self.stage.effects.follow_files(tick, || {
+            let mut scene = self.stage.scene.borrow_mut();
+            let unchanged = scene.blueprint();
+            scene.apply(unchanged)
+        });
         let ticks = self.script.as_ref().map_or(u64::MAX, Script::begin_ticks).min(most.into()) as u32;
         self.scene_mut().advance(ticks);
         self.script.as_ref().inspect(|script| script.end_ticks());
@@ -113,9 +126,24 @@ impl Runner {
     /// Follows the file or preset that the scene came from, if it is not the one last loaded.
     pub fn follow(&mut self, mut source: Source) -> Result<()> {
         if source.digest != self.digest && source.snapshot.is_none() {
+            self.read_mesh_file(&mut source)?;
             source.document.shift_remove("id");
             self.apply(source.document, source.file, Occasion::Reload)?;
             self.digest = source.digest;
+        }
+        Ok(())
+    }
+
+    /// Turns a source's mesh file, if it is one, into its layer. Only a scene knows the effects that it names.
+    fn read_mesh_file(&self, source: &mut Source) -> Result<()> {
+        if let Some(text) = source.mesh_file.take() {
+            let name = source
+                .file
+                .as_ref()
+                .and_then(|file| file.file_name())
+                .map_or("mesh".into(), |name| name.to_string_lossy());
+            let layer = self.scene().read_mesh_file(&name, &text)?;
+            source.document.insert("layers".into(), vec![layer].into());
         }
         Ok(())
     }

@@ -104,11 +104,21 @@ impl Runner {
         for (name, entry) in &state.pictures {
             self.scene_mut().pictures.keep(name, pictures.get(entry).cloned().unwrap_or_default())?;
         }
-        self.scene_mut().restore(blueprint, state.tick, layers)?;
+        let scene = self.stage.scene.clone();
+        let restore = || scene.borrow_mut().restore(blueprint.clone(), state.tick, layers);
         self.digest = state.digest;
         if let Some(source) = document.script {
             let code = Code { source: source.into(), file };
-            self.script = Some(Script::resume(&self.stage, code, state.script.unwrap_or_default())?);
+            self.scene_mut().set_clock(blueprint.settings.clone(), state.tick)?;
+            self.script = Some(Script::resume(
+                &self.stage,
+                code,
+                state.script.unwrap_or_default(),
+                blueprint.clone(),
+                restore,
+            )?);
+        } else {
+            restore()?;
         }
         if shares_pictures {
             self.scene_mut().pictures.share();

@@ -1,4 +1,4 @@
-//! Reads what a scene can be made from: a document, a script or a snapshot.
+//! Reads what a scene can be made from: a document, a script, a mesh file or a snapshot.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::Snapshot;
 use crate::base::{Error, Object, Result, declare, files, limits, names, text};
+use crate::scene::mesh_file;
 use crate::script::Library;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +18,7 @@ use crate::script::Library;
 pub enum SourceFormat {
     Json,
     Lua,
+    Mesh,
     Snapshot,
 }
 
@@ -25,6 +27,8 @@ pub struct Source {
     /// A scene document; with a snapshot, what to change after restoring it.
     pub document: Object,
     pub snapshot: Option<Box<Snapshot>>,
+    /// The text of a mesh file, which gives the document its `layers`.
+    pub mesh_file: Option<String>,
     /// The local file that it came from.
     pub file: Option<PathBuf>,
     /// For a file or preset, the checksum of its contents.
@@ -48,6 +52,7 @@ impl Source {
         }
         let text = text::decode(bytes)?;
         let document = match format.unwrap_or_else(|| guess(&text)) {
+            SourceFormat::Mesh => return Ok(Self { mesh_file: Some(text), ..Self::default() }),
             SourceFormat::Lua => Object::from_iter([("script".into(), Self::check_script(text)?.into())]),
             _ => declare::object("a scene document", declare::read_json(text.as_bytes())?)?,
         };
@@ -148,6 +153,7 @@ fn guess(text: &str) -> SourceFormat {
     // No Lua statement starts like a JSON value.
     match text.trim_start().chars().next() {
         None | Some('{' | '[' | '"') => SourceFormat::Json,
+        _ if mesh_file::recognises(text) => SourceFormat::Mesh,
         _ => SourceFormat::Lua,
     }
 }

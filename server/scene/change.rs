@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Blueprint, LayerSpec, Scene, Slot};
 use crate::assets::Named;
 use crate::base::{Error, Limits, Object, Result, limits, names};
-use crate::layers::{Env, Needs, Plan};
+use crate::layers::{Env, KindInfo, Needs, Plan};
 
 /// What a scene costs before its layers: a thread, its queues and its log.
 const SCENE_BYTES: u64 = 1 << 20;
@@ -54,6 +54,11 @@ impl Scene {
         let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
         blueprint.layers.remove(index);
         self.apply(blueprint)
+    }
+
+    /// Whether a layer with these parameters could be added, memory and pictures aside.
+    pub(super) fn try_layer(&self, kind: &KindInfo, params: Object) -> Result<()> {
+        kind.plan(params, None, &self.env()).map(drop)
     }
 
     /// The pictures that the layers use.
@@ -112,11 +117,14 @@ impl Scene {
             .find(|slot| !restarts && slot.name == spec.name && slot.kind.name == spec.kind.name);
         let (spec, serial) = (spec.clone(), slot.map(|slot| slot.serial));
         let same_params = |slot: &&Slot| {
-            slot.params
-                .get()
-                .is_some_and(|params| Arc::ptr_eq(params, &spec.params) || *params == spec.params)
+            slot.params.get().is_some_and(|params| {
+                Arc::ptr_eq(&params.stated, &spec.params) || params.stated == spec.params
+            })
         };
-        if let Some(slot) = slot.filter(|_| !refresh && env.size == self.settings.size).filter(same_params) {
+        let redefined = spec.kind.uses_effects && self.edition != self.effects.edition();
+        if let Some(slot) =
+            slot.filter(|_| !refresh && !redefined && env.size == self.settings.size).filter(same_params)
+        {
             return Ok(Step { spec, serial, plan: None, onto: slot.onto.clone(), bytes: slot.bytes });
         }
         let plan = spec.kind.plan((*spec.params).clone(), slot.map(|slot| &*slot.layer), &env)?;
@@ -170,6 +178,7 @@ impl Scene {
             self.changes.structure += 1;
         }
         self.settings = blueprint.settings;
+        let redefined = std::mem::replace(&mut self.edition, self.effects.edition()) != self.edition;
         let env = self.env();
         // What is not carried on is freed before anything new is made.
         let mut old = std::mem::take(&mut self.slots);
@@ -192,7 +201,7 @@ impl Scene {
             new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
             let names = plan.needs.pictures.iter().map(|need| need.name.clone());
             let built_in = names.filter(|name| !pictures.contains_key(name)).collect();
-            let layer = plan.apply(kept.map(|slot| slot.layer), &Env { pictures: &pictures, ..env });
+            let layer = plan.apply(kept.map(|slot| slot.layer), &Env { pictures: &pictures, ..env.clone() });
             let LayerSpec { kind, name, visible, .. } = spec;
             self.slots.push(Slot {
                 serial,
@@ -217,7 +226,8 @@ impl Scene {
         let same_frame =
             before.settings.size == after.settings.size && !before.settings.restarts(&after.settings);
         self.changes.structure += u64::from(!same_slots || (new_pictures && !refresh));
-        self.changes.document += u64::from(!same_layers || new_pictures || before.settings != after.settings);
+        self.changes.document +=
+            u64::from(!same_layers || new_pictures || redefined || before.settings != after.settings);
         self.changes.state += u64::from(!same_layers || new_pictures || !same_frame);
     }
 }

@@ -3,6 +3,7 @@
 mod change;
 mod document;
 mod fields;
+pub mod mesh_file;
 mod state;
 
 use std::cell::OnceCell;
@@ -17,6 +18,7 @@ use crate::assets::{Named, Pictures};
 use crate::base::budget::Lease;
 use crate::base::{Object, Result, declare, names};
 use crate::compute::Backend;
+use crate::layers::effect::Effects;
 use crate::layers::{Env, KindInfo, Layer, Slice};
 use crate::render::Sight;
 
@@ -28,6 +30,9 @@ pub struct Scene {
     pub pictures: Pictures,
     pub watcher: Watcher,
     backend: Backend,
+    effects: Rc<dyn Effects>,
+    /// That of the effects when the layers were last checked.
+    edition: u64,
     settings: Settings,
     tick: u64,
     slots: Vec<Slot>,
@@ -57,7 +62,7 @@ struct Slot {
     visible: bool,
     layer: Box<dyn Layer>,
     /// The layer's parameters as JSON, made when first needed after a change.
-    params: OnceCell<Arc<Object>>,
+    params: OnceCell<SlotParams>,
     pictures: Named,
     /// The built-in pictures that it shows, which an asset of the same name would replace.
     built_in: Vec<String>,
@@ -65,9 +70,25 @@ struct Slot {
     bytes: u64,
 }
 
+struct SlotParams {
+    /// What a change starts from, and what is saved.
+    stated: Arc<Object>,
+    /// What is read back, where that is more.
+    shown: OnceCell<Option<Arc<Object>>>,
+}
+
 impl Slot {
+    fn params(&self) -> &SlotParams {
+        self.params.get_or_init(|| SlotParams { stated: self.layer.params().into(), shown: OnceCell::new() })
+    }
+
+    fn shown_spec(&self) -> LayerSpec {
+        let shown = self.params().shown.get_or_init(|| self.layer.shown_params().map(Arc::new)).clone();
+        LayerSpec { params: shown.unwrap_or_else(|| self.params().stated.clone()), ..self.spec() }
+    }
+
     fn spec(&self) -> LayerSpec {
-        let params = self.params.get_or_init(|| self.layer.params().into()).clone();
+        let params = self.params().stated.clone();
         LayerSpec { kind: self.kind, name: self.name.clone(), visible: self.visible, params }
     }
 }
@@ -76,9 +97,20 @@ static NO_PICTURES: Named = Named::new();
 
 impl Scene {
     /// A scene with no layers.
-    pub fn new(backend: Backend, pictures: Pictures, watcher: Watcher) -> Self {
+    pub fn new(backend: Backend, pictures: Pictures, effects: Rc<dyn Effects>, watcher: Watcher) -> Self {
         let (settings, changes, lease) = Default::default();
-        Self { pictures, watcher, backend, settings, tick: 0, slots: Vec::new(), changes, lease }
+        Self {
+            pictures,
+            watcher,
+            backend,
+            effects,
+            edition: 0,
+            settings,
+            tick: 0,
+            slots: Vec::new(),
+            changes,
+            lease,
+        }
     }
 
     pub fn settings(&self) -> &Settings {
@@ -111,6 +143,11 @@ impl Scene {
         Blueprint { settings: self.settings.clone(), layers: self.slots.iter().map(Slot::spec).collect() }
     }
 
+    /// A layer as it is read back, with every default filled in.
+    pub fn shown_layer(&self, layer: &str) -> Result<LayerSpec> {
+        Ok(self.slot(layer)?.shown_spec())
+    }
+
     pub fn kind_of(&self, layer: &str) -> Result<&'static KindInfo> {
         Ok(self.slot(layer)?.kind)
     }
@@ -125,7 +162,7 @@ impl Scene {
                 .map(|field| (field.name.into(), json!(slot.layer.field_size(field.name))));
             let mut status = Object::from_iter([("fields".into(), Value::Object(sizes.collect()))]);
             status.extend(slot.layer.status(&self.env_of(slot)));
-            let mut layer = slot.spec().to_object();
+            let mut layer = slot.shown_spec().to_object();
             layer.insert("status".into(), status.into());
             layer
         };
@@ -136,11 +173,14 @@ impl Scene {
 
     /// Moves every layer on by `ticks`, and delivers what lands after each tick.
     pub fn advance(&mut self, ticks: u32) {
-        let batch = if self.slots.iter().any(|slot| slot.onto.is_some()) { 1 } else { ticks.max(1) };
+        // Layers that share anything, be it landings or their effects' time and Lua state, move in step.
+        let share_effects = self.slots.iter().filter(|slot| slot.kind.uses_effects).count() > 1;
+        let batch =
+            if share_effects || self.slots.iter().any(|slot| slot.onto.is_some()) { 1 } else { ticks.max(1) };
         for _ in 0..ticks / batch {
             let env = self.env();
             for slot in &mut self.slots {
-                slot.layer.step(batch, &Env { pictures: &slot.pictures, ..env });
+                slot.layer.step(batch, &Env { pictures: &slot.pictures, ..env.clone() });
             }
             for index in 0..self.slots.len() {
                 let Some(target) = self.slots[index].onto.as_ref().and_then(|onto| self.index(onto).ok())
@@ -150,7 +190,7 @@ impl Scene {
                 let landings = self.slots[index].layer.take_landings();
                 if !landings.is_empty() {
                     let slot = &mut self.slots[target];
-                    slot.layer.catch(&landings, &Env { pictures: &slot.pictures, ..env });
+                    slot.layer.catch(&landings, &Env { pictures: &slot.pictures, ..env.clone() });
                 }
             }
             self.tick += u64::from(batch);
@@ -163,11 +203,11 @@ impl Scene {
         let (index, env) = (self.index(layer)?, self.env());
         let slot = &mut self.slots[index];
         let info = slot.kind.action(action)?;
-        let started = slot.layer.start(action, args, &Env { pictures: &slot.pictures, ..env });
+        let started = slot.layer.start(action, args, &Env { pictures: &slot.pictures, ..env.clone() });
         started.map_err(|error| error.in_body().within(action))?;
         loop {
             let slot = &mut self.slots[index];
-            let slice = slot.layer.resume(&Env { pictures: &slot.pictures, ..env });
+            let slice = slot.layer.resume(&Env { pictures: &slot.pictures, ..env.clone() });
             self.changes.state += u64::from(info.changes_state);
             if info.changes_params {
                 slot.params.take();
@@ -207,7 +247,15 @@ impl Scene {
     fn env_with(&self, settings: &Settings, tick: u64) -> Env<'static> {
         let Settings { size, tick_rate, seed, .. } = *settings;
         let seed = seed as u32 ^ ((seed >> 32) as u32).wrapping_mul(0x9e37_79b9);
-        Env { backend: self.backend, size, tick_rate, seed, tick, pictures: &NO_PICTURES }
+        Env {
+            backend: self.backend,
+            size,
+            tick_rate,
+            seed,
+            tick,
+            pictures: &NO_PICTURES,
+            effects: self.effects.clone(),
+        }
     }
 
     fn env_of<'a>(&self, slot: &'a Slot) -> Env<'a> {

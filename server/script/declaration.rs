@@ -122,9 +122,10 @@ impl Draft {
         let last = last.map_or(&none, |last| &last.values);
         let mut patch = changed(last, &layer.values);
         // A value that the script no longer states goes back to its default, unless a client has set it.
-        let dropped = last
-            .iter()
-            .filter(|(key, value)| !layer.values.contains_key(*key) && current.get(*key) == Some(value));
+        let dropped = last.iter().filter(|(key, value)| {
+            !layer.values.contains_key(*key)
+                && current.get(*key).is_some_and(|current| completes(current, value))
+        });
         patch.extend(dropped.map(|(key, _)| (key.clone(), Value::Null)));
         if let Some(modes) = Modes::of(spec.kind.params) {
             if patch.contains_key(modes.tag) {
@@ -148,6 +149,19 @@ impl Draft {
 impl Declaration {
     fn added(&self) -> impl Iterator<Item = &String> {
         self.layers.iter().filter(|layer| layer.added).map(|layer| &layer.name)
+    }
+}
+
+/// Whether `whole` is `part` with more keys filled in, as a camera is with its defaults or an effect with its id.
+fn completes(whole: &Value, part: &Value) -> bool {
+    match (whole, part) {
+        (Value::Object(whole), Value::Object(part)) => {
+            part.iter().all(|(key, part)| whole.get(key).is_some_and(|whole| completes(whole, part)))
+        }
+        (Value::Array(whole), Value::Array(part)) => {
+            whole.len() == part.len() && whole.iter().zip(part).all(|(whole, part)| completes(whole, part))
+        }
+        _ => whole == part,
     }
 }
 

@@ -45,10 +45,7 @@ impl LayerHandle {
         if let Some(method) = self.method(&world, key)? {
             return Ok(Value::Function(method));
         }
-        let mut spec = world.layer(&self.name)?;
-        if world.is_loading() {
-            spec.params = spec.kind.complete((*spec.params).clone())?.into();
-        }
+        let spec = world.shown_layer(&self.name)?;
         if let Some(value) = spec.params.get(key) {
             return Ok(json::to_lua(&world.vm.lua, value)?);
         }

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::effects::Shelf;
 use crate::base::embedded::{self, Scripts};
 use crate::base::{Result, files, names, text};
 
-#[derive(Default)]
 pub struct Library {
     pub folder: Option<PathBuf>,
+    pub(super) effects: Shelf,
 }
 
 /// A scene script to start from.
@@ -24,6 +25,10 @@ pub struct Preset {
 }
 
 impl Library {
+    pub fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, effects: Shelf::default() }
+    }
+
     /// The scripts on a shelf, `scenes` or `effects`.
     pub fn names(&self, shelf: &str) -> BTreeSet<String> {
         let shipped =

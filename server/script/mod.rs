@@ -1,6 +1,7 @@
 //! Scene scripts: the sandbox, the Lua API, and loading a script into a running scene.
 
 mod declaration;
+mod effects;
 mod json;
 mod layer_api;
 mod library;
@@ -20,6 +21,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use declaration::Stated;
 use declaration::{Declaration, Draft};
+pub use effects::{Catalog, EffectInfo};
 pub use library::{Library, Preset};
 use meter::Allowance;
 use mlua::IntoLuaMulti;
@@ -31,16 +33,15 @@ use vm::Vm;
 use world::World;
 
 use crate::base::{Error, Result, files};
+use crate::layers::effect::STRIKES;
 use crate::scene::{Blueprint, Scene};
-
-/// A tick handler, timer or effect that fails this many times running is switched off.
-const STRIKES: u32 = 3;
 
 /// What a scene gives each of its scripts.
 #[derive(Clone)]
 pub struct Stage {
     pub scene: Rc<RefCell<Scene>>,
     pub outbox: Rc<Outbox>,
+    pub effects: Rc<Catalog>,
     /// Set to abandon whatever is running.
     pub cancel: Arc<AtomicBool>,
 }
@@ -80,7 +81,8 @@ impl Script {
         let (script, draft) = Self::run_top_level(stage, code, carried, base, stated)?;
         let blueprint = draft.blueprint()?;
         let restarts = stage.scene.borrow().settings().restarts(&blueprint.settings);
-        script.beside_its_file(|| stage.scene.borrow_mut().apply(blueprint)).map_err(|mut error| {
+        let apply = || script.beside_its_file(|| stage.scene.borrow_mut().apply(blueprint));
+        stage.effects.with_scripted(script.world.definitions.take(), apply).map_err(|mut error| {
             let declared = draft.next.layers.iter().find(|layer| Some(&layer.name) == error.layer.as_ref());
             error.detail.insert_str(0, declared.map_or("", |layer| &layer.place));
             error
@@ -89,10 +91,17 @@ impl Script {
         Ok(script)
     }
 
-    /// Loads the script that a restored scene was saved with. The scene already shows what it declares.
-    pub fn resume(stage: &Stage, code: Code, carried: Carried) -> Result<Self> {
-        let base = stage.scene.borrow().blueprint();
+    /// Loads the script that a scene was saved with as `base`. `restore` brings the layers back,
+    /// once the effects that they may use are defined.
+    pub fn resume(
+        stage: &Stage,
+        code: Code,
+        carried: Carried,
+        base: Blueprint,
+        restore: impl FnOnce() -> Result<()>,
+    ) -> Result<Self> {
         let (script, _) = Self::run_top_level(stage, code, &carried, base, Stated::default())?;
+        stage.effects.with_scripted(script.world.definitions.take(), restore)?;
         script.settle(carried.declaration, carried.random);
         script.announce_load(false);
         // What `on_load` draws must not make the copy part ways with the original.
@@ -123,7 +132,7 @@ impl Script {
         let dt = 1.0 / self.world.scene.borrow().settings().tick_rate;
         self.run_each(|handler| handler.trigger == Trigger::Tick, dt).ok();
         let scene = self.world.scene.borrow();
-        self.world.before_moving.replace((scene.tick(), scene.blueprint()));
+        self.world.before_moving.replace(scene.blueprint());
         self.world.schedule.borrow().quiet_ticks(scene.tick())
     }
 
@@ -152,10 +161,12 @@ impl Script {
     ) -> Result<(Self, Draft)> {
         let draft = Draft { base, stated, last: carried.declaration.clone(), next: Declaration::default() };
         // The top level always draws from the start of the sequence, so it declares the same values each time.
-        let vm = Vm::new(draft.blueprint()?.settings.seed, stage.cancel.clone())?;
+        let vm = Rc::new(Vm::new(draft.blueprint()?.settings.seed, stage.cancel.clone())?);
         let world = Rc::new(World {
             scene: stage.scene.clone(),
             outbox: stage.outbox.clone(),
+            effects: stage.effects.clone(),
+            definitions: RefCell::default(),
             draft: RefCell::new(Some(draft)),
             declaration: RefCell::default(),
             schedule: RefCell::default(),

@@ -55,6 +55,10 @@ impl Outbox {
         lines.push_back(LogLine { tick, level, text: names::shortened(text, LONGEST_LINE) });
     }
 
+    pub fn print(&self, tick: u64, text: &str) {
+        self.log(tick, Level::Info, text);
+    }
+
     /// Puts a failure in the log and in `status.script_error`.
     pub fn report(&self, tick: u64, error: &Error) {
         self.log(tick, Level::Error, &error.detail);
@@ -67,6 +71,11 @@ impl Outbox {
 
     pub fn clear_error(&self) {
         self.error.take();
+    }
+
+    /// Forgets the latest failure if it is in the file that `place` names.
+    pub fn clear_error_about(&self, place: &str) {
+        self.error.borrow_mut().take_if(|error| error.starts_with(place));
     }
 
     pub fn send(&self, name: String, data: Value) -> Result<()> {

@@ -3,15 +3,18 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, UserData, UserDataMethods, Value, Variadic};
+use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, UserData, UserDataMethods, Value};
 
+use super::effects::Definition;
 use super::json;
 use super::layer_api::LayerHandle;
-use super::outbox::Level;
+
 use super::schedule::Trigger;
 use super::world::World;
-use crate::base::{Error, Result, names};
+use crate::base::{Error, Limits, Result, names};
 
+/// Rust holds each one's schema, outside the script's memory limit.
+const MOST_DEFINITIONS: usize = 256;
 const PROPERTIES: [&str; 5] = ["time", "tick", "width", "height", "state"];
 
 pub fn install(world: &Rc<World>) -> Result<()> {
@@ -26,6 +29,7 @@ pub fn install(world: &Rc<World>) -> Result<()> {
         ("add", expose(world, add)?),
         ("layer", expose(world, |world, name: String| Ok(LayerHandle::new(world, &world.layer(&name)?)))?),
         ("remove", expose(world, |world, name: String| world.remove(&name))?),
+        ("effect", expose(world, effect)?),
         ("send", expose(world, send)?),
         ("on", expose(world, |world, (name, function)| on(world, Trigger::Event(name), function))?),
         ("on_start", expose(world, |world, function| on(world, Trigger::Start, function))?),
@@ -49,7 +53,12 @@ pub fn install(world: &Rc<World>) -> Result<()> {
     scene.set_metatable(Some(metatable))?;
     scene.set_readonly(true);
     lua.globals().set("scene", scene)?;
-    Ok(lua.globals().set("print", expose(world, print)?)?)
+    let weak = Rc::downgrade(world);
+    world.vm.print_to(move |text| {
+        if let Some(world) = weak.upgrade() {
+            world.outbox.print(world.clock().map_or(0, |(tick, _)| tick), text);
+        }
+    })
 }
 
 /// Makes a Lua function of one that needs the world.
@@ -73,6 +82,20 @@ fn add(world: &Rc<World>, (kind, params): (String, Value)) -> Result<LayerHandle
         world,
         &world.add(&kind, json::object_from_lua("scene.add's second argument", &params)?)?,
     ))
+}
+
+fn effect(world: &Rc<World>, (name, table): (String, Value)) -> Result<()> {
+    if !world.is_loading() {
+        return Err(Error::invalid(
+            "scene.effect belongs at the top level, so that a saved scene finds it again",
+        ));
+    }
+    names::check("an effect's name", &name)?;
+    let count = world.definitions.borrow().len() + 1;
+    Limits::check("the number of effects defined", count, MOST_DEFINITIONS, "a fixed one")?;
+    let definition = Definition::read(&world.vm, &name, &table)?;
+    world.definitions.borrow_mut().insert(name, definition.into());
+    Ok(())
 }
 
 fn send(world: &Rc<World>, (name, data): (String, Value)) -> Result<()> {
@@ -151,21 +174,5 @@ fn assign(world: &World, key: &str, value: Value) -> Result<()> {
             )));
         }
     }
-    Ok(())
-}
-
-fn print(world: &Rc<World>, values: Variadic<Value>) -> Result<()> {
-    const LONGEST_VALUE: usize = 8192;
-    let text = |value: &Value| match value {
-        Value::String(text) => {
-            Ok(String::from_utf8_lossy(&text.as_bytes()[..LONGEST_VALUE.min(text.as_bytes().len())])
-                .into_owned())
-        }
-        Value::Error(error) => Ok(Error::from((**error).clone()).detail),
-        // Luau's own `tostring` writes numbers as scripts expect.
-        other => world.vm.lua.globals().get::<Function>("tostring")?.call::<String>(other),
-    };
-    let parts = values.iter().take(256).map(text).collect::<mlua::Result<Vec<_>>>()?;
-    world.outbox.log(world.clock()?.0, Level::Info, &parts.join("\t"));
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use bytesize::ByteSize;
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Value, VmState};
+use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Value, Variadic, VmState};
 
 use super::meter::{Allowance, Meter};
 use crate::base::budget::{self, Lease};
@@ -114,6 +114,25 @@ impl Vm {
         }
         self.record_memory();
         Err(Error::invalid(names::shortened(&problem, LONGEST_MESSAGE).replace(['\n', '\r'], " ")))
+    }
+
+    /// Sends what `print` is given to `sink`, a line at a time.
+    pub fn print_to(&self, sink: impl Fn(&str) + 'static) -> Result<()> {
+        const LONGEST_VALUE: usize = 8192;
+        let print = move |lua: &Lua, values: Variadic<Value>| {
+            let text = |value: &Value| match value {
+                Value::String(text) => {
+                    Ok(String::from_utf8_lossy(&text.as_bytes()[..LONGEST_VALUE.min(text.as_bytes().len())])
+                        .into_owned())
+                }
+                Value::Error(error) => Ok(Error::from((**error).clone()).detail),
+                // Luau's own `tostring` writes numbers as scripts expect.
+                other => lua.globals().get::<Function>("tostring")?.call::<String>(other),
+            };
+            sink(&values.iter().take(256).map(text).collect::<mlua::Result<Vec<_>>>()?.join("\t"));
+            Ok(())
+        };
+        Ok(self.lua.globals().set("print", self.lua.create_function(print)?)?)
     }
 
     /// Ends the running call, in a way that `pcall` cannot catch for long.

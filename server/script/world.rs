@@ -6,6 +6,7 @@ use std::rc::Rc;
 use mlua::Table;
 
 use super::declaration::{Declaration, DeclaredLayer, Draft};
+use super::effects::{Catalog, Definitions};
 use super::meter::Allowance;
 use super::outbox::Outbox;
 use super::schedule::Schedule;
@@ -16,6 +17,9 @@ use crate::scene::{Blueprint, LayerSpec, Scene};
 pub struct World {
     pub scene: Rc<RefCell<Scene>>,
     pub outbox: Rc<Outbox>,
+    pub effects: Rc<Catalog>,
+    /// From `scene.effect`, until the load takes effect.
+    pub definitions: RefCell<Definitions>,
     /// Present while the top level runs.
     pub draft: RefCell<Option<Draft>>,
     pub declaration: RefCell<Declaration>,
@@ -28,16 +32,18 @@ pub struct World {
     /// What the running handler has used.
     pub actions: Cell<usize>,
     pub fill_time: Cell<Allowance>,
-    /// The tick and the scene before the layers began to move, for effects to read meanwhile.
-    pub before_moving: RefCell<(u64, Blueprint)>,
+    /// The scene before the layers began to move, for effects to read meanwhile.
+    pub before_moving: RefCell<Blueprint>,
     /// Last, so that the Lua values above are dropped before it.
-    pub vm: Vm,
+    pub vm: Rc<Vm>,
 }
 
 impl World {
     /// The tick and the scene, for reading.
     pub fn view(&self) -> Result<(u64, Blueprint)> {
-        let Ok(scene) = self.scene.try_borrow() else { return Ok(self.before_moving.borrow().clone()) };
+        let Ok(scene) = self.scene.try_borrow() else {
+            return Ok((self.effects.tick(), self.before_moving.borrow().clone()));
+        };
         let Some(draft) = &*self.draft.borrow() else { return Ok((scene.tick(), scene.blueprint())) };
         let blueprint = draft.blueprint()?;
         Ok((if scene.settings().restarts(&blueprint.settings) { 0 } else { scene.tick() }, blueprint))
@@ -190,6 +196,15 @@ impl World {
     pub fn layer(&self, name: &str) -> Result<LayerSpec> {
         let mut blueprint = self.view()?.1;
         Ok(blueprint.layers.swap_remove(blueprint.index(name)?))
+    }
+
+    /// A layer with every default filled in, as far as they are known yet.
+    pub fn shown_layer(&self, name: &str) -> Result<LayerSpec> {
+        if self.is_loading() {
+            let spec = self.layer(name)?;
+            return Ok(LayerSpec { params: spec.kind.complete((*spec.params).clone())?.into(), ..spec });
+        }
+        self.scene.try_borrow().map_or_else(|_| self.layer(name), |scene| scene.shown_layer(name))
     }
 
     /// At the top level, adds to the declaration if that leaves it valid, and gives the scene that

@@ -54,6 +54,12 @@ impl Rows {
         self.padded(row as usize)[PAD + column as usize]
     }
 
+    /// `length` cells of a row, from the given one.
+    pub fn run_mut(&mut self, [column, row]: [u32; 2], length: u32) -> &mut [f32] {
+        let first = row as usize * self.stride + PAD + column as usize;
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[first..][..length as usize]
+    }
+
     pub fn at_mut(&mut self, [column, row]: [u32; 2]) -> &mut f32 {
         &mut bytemuck::cast_slice_mut(&mut self.lines)[row as usize * self.stride + PAD + column as usize]
     }

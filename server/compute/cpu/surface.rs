@@ -5,6 +5,7 @@ use super::sweep;
 use super::wave::{Ground, Stencil};
 use crate::base::Grid;
 use crate::compute::Plane;
+use crate::compute::drive::{Drive, Span};
 use crate::compute::stamp::StampParams;
 use crate::compute::wave::{Surface, WaveParams};
 
@@ -14,6 +15,7 @@ pub struct CpuSurface {
     previous: Rows,
     ground: Option<Ground>,
     ponds: Option<Grid>,
+    spans: Vec<Span>,
     /// One row of zeros: what lies beyond a fixed edge.
     beyond: Rows,
 }
@@ -21,7 +23,7 @@ pub struct CpuSurface {
 impl CpuSurface {
     pub fn new(size: [u32; 2]) -> Self {
         let (height, previous, beyond) = (Rows::zeroed(size), Rows::zeroed(size), Rows::zeroed([size[0], 1]));
-        Self { size, height, previous, ground: None, ponds: None, beyond }
+        Self { size, height, previous, ground: None, ponds: None, spans: Vec::new(), beyond }
     }
 }
 
@@ -29,6 +31,26 @@ impl Surface for CpuSurface {
     fn step(&mut self, params: &WaveParams, substeps: u64) {
         let stencil = Stencil::new(params, self.size, self.ground.as_ref(), self.beyond.padded(0));
         sweep::run(&stencil, &mut self.height, &mut self.previous, substeps);
+    }
+
+    fn set_spans(&mut self, spans: Vec<Span>) {
+        self.spans = spans;
+    }
+
+    fn drive(&mut self, drives: &[Drive]) {
+        for span in &self.spans {
+            let drive = drives[span.drive as usize];
+            for height in self.height.run_mut(span.first, span.length) {
+                *height = drive.apply(*height);
+            }
+        }
+    }
+
+    fn step_driven(&mut self, params: &WaveParams, drives: &[Drive], per_substep: usize) {
+        for drives in drives.chunks(per_substep) {
+            self.step(params, 1);
+            self.drive(drives);
+        }
     }
 
     fn stamp(&mut self, stamps: &[StampParams]) {
@@ -64,6 +86,10 @@ impl Surface for CpuSurface {
 
     fn heights_at(&self, cells: &[[u32; 2]]) -> Vec<f32> {
         cells.iter().map(|&cell| self.height.at(cell)).collect()
+    }
+
+    fn previous_at(&self, cells: &[[u32; 2]]) -> Vec<f32> {
+        cells.iter().map(|&cell| self.previous.at(cell)).collect()
     }
 
     fn plane(&self) -> Plane {

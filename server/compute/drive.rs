@@ -1,0 +1,70 @@
+//! The drive kernel: holds or pushes chosen nodes of a wave surface between its substeps.
+//!
+//! It runs apart from the stencil, so a surface with no such nodes pays nothing. Its twin is
+//! `shaders/compute/drive.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::wave::FLUSH_BELOW;
+
+/// A driven node goes no further than this, which leaves the stencil's sums far from overflow.
+const FURTHEST: f32 = 1e15;
+
+/// What happens to a node: its height becomes `keep·height + add`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Drive {
+    keep: f32,
+    add: f32,
+}
+
+/// Neighbouring nodes of one row that share a drive.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Span {
+    pub first: [u32; 2],
+    /// At most [`Span::LONGEST`].
+    pub length: u32,
+    /// An index into a substep's drives.
+    pub drive: u32,
+}
+
+/// One dispatch.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct DriveParams {
+    pub spans: u32,
+    /// Spans per row of invocations.
+    pub across: u32,
+    /// Where this substep's drives start in the table.
+    pub first_drive: u32,
+}
+
+impl Span {
+    /// One shader invocation walks a span, so a long row is shared among several.
+    pub const LONGEST: u32 = 64;
+}
+
+impl Drive {
+    /// The most drives that a substep can have: 128 MiB, the smallest limit on a storage buffer.
+    pub const MOST: u64 = 16 << 20;
+
+    pub fn hold(height: f64) -> Self {
+        Self { keep: 0.0, add: tamed(height) }
+    }
+
+    pub fn push(distance: f64) -> Self {
+        Self { keep: 1.0, add: tamed(distance) }
+    }
+
+    #[inline]
+    pub(super) fn apply(self, height: f32) -> f32 {
+        (self.keep * height + self.add).clamp(-FURTHEST, FURTHEST)
+    }
+}
+
+/// Finite, and never denormal.
+fn tamed(value: f64) -> f32 {
+    let value = value as f32;
+    if value.abs() >= FLUSH_BELOW { value.clamp(-FURTHEST, FURTHEST) } else { 0.0 }
+}

@@ -1,0 +1,68 @@
+//! How a layer sees an effect: as a function from time to heights or forces. `script` supplies it.
+
+use bytemuck::{Pod, Zeroable};
+use serde_json::Value;
+
+use crate::base::{Error, Object, Result};
+
+/// The greatest height or force that an effect may give, of either sign.
+pub const GREATEST: f64 = 1e12;
+
+/// A tick handler, timer or effect that fails this many times running is switched off.
+pub const STRIKES: u32 = 3;
+
+/// The effects that a scene can use.
+pub trait Effects {
+    fn names(&self) -> Vec<String>;
+
+    /// The JSON Schema of an effect's parameters, in their order.
+    fn parameters(&self, kind: &str) -> Result<Value>;
+
+    /// Checks `values` against the definition of `kind`, and makes the function that they describe.
+    fn prepare(&self, kind: &str, values: &Object, gravity: f64) -> Result<Prepared>;
+
+    /// Changes whenever a definition may have, so that what was prepared is stale.
+    fn edition(&self) -> u64;
+
+    /// Starts on the time that all effects of the scene share in this tick.
+    fn begin_tick(&self, tick: u64);
+
+    /// Tells the scene's log that an effect has failed.
+    fn report(&self, tick: u64, fault: Error);
+}
+
+/// An effect with its parameters set.
+pub struct Prepared {
+    /// Every parameter, with defaults filled in.
+    pub values: Object,
+    pub manner: Manner,
+    pub formula: Box<dyn Formula>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Manner {
+    /// Whether it gives heights, rather than forces.
+    pub holds: bool,
+    /// Whether it overrides the other effects on its nodes.
+    pub solid: bool,
+    /// Whether it gives a value for each node, rather than one for all.
+    pub per_node: bool,
+    /// Whether it looks at its nodes' heights or velocities.
+    pub senses: bool,
+}
+
+pub trait Formula {
+    /// Fills `values` for `t` seconds after the effect was added: one for each of `nodes` if it is
+    /// [`Manner::per_node`], else one. Each is within [`GREATEST`], or `None` to leave the node
+    /// free. `seed` decides any random numbers that it draws.
+    fn evaluate(&self, t: f64, seed: u64, nodes: &[Node], values: &mut [Option<f64>]) -> Result<()>;
+}
+
+/// A node as it was at the start of the tick.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Node {
+    pub cell: [u32; 2],
+    pub height: f32,
+    pub velocity: f32,
+}

@@ -1,0 +1,124 @@
+//! What can be done to a mesh between ticks.
+
+use serde_json::{Value, json};
+
+use super::Mesh;
+use super::params::{Effect, LocateArgs, PickArgs, PokeArgs, RemoveEffectArgs, SetEffectArgs, View};
+use super::placement;
+use super::roster::{self, Placed};
+use super::stage::Stage;
+use crate::base::declare::Nothing;
+use crate::base::{Grid, Result};
+use crate::compute::stamp::StampParams;
+use crate::layers::Env;
+use crate::layers::action::Action;
+
+pub fn all() -> Vec<Action<Mesh>> {
+    vec![
+        Action::new("add_effect", Mesh::add_effect)
+            .described("Adds an effect and returns its `{id}`. Further keys are the parameters of its type.")
+            .changes_params(),
+        Action::new("set_effect", Mesh::set_effect).changes_params(),
+        Action::new("remove_effect", Mesh::remove_effect).changes_params(),
+        Action::new("poke", Mesh::poke),
+        Action::new("pick", Mesh::pick).only_reads(),
+        Action::new("locate", Mesh::locate).only_reads(),
+        Action::new("calm", Mesh::calm).described("Flattens the mesh. Its effects carry on."),
+    ]
+}
+
+impl Mesh {
+    fn add_effect(&mut self, mut effect: Effect, env: &Env) -> Result<Value> {
+        roster::check_count(self.params.effects.len() + 1)?;
+        if let Some(id) =
+            effect.id.as_ref().filter(|id| self.roster.placed.iter().any(|other| other.id == **id))
+        {
+            return Err(roster::id_taken(id));
+        }
+        effect.values.retain(|_, value| !value.is_null());
+        let mut placed = self.admit(&effect, None, env)?;
+        placed.id = effect.id.get_or_insert_with(|| self.roster.next_id()).clone();
+        self.roster.reserve(&placed.id);
+        let result = json!({ "id": placed.id });
+        self.params.effects.push(effect);
+        self.roster.placed.push(placed);
+        self.effects_changed();
+        Ok(result)
+    }
+
+    fn set_effect(&mut self, args: SetEffectArgs, env: &Env) -> Result<()> {
+        let index = self.roster.position(&args.id)?;
+        let mut effect = self.params.effects[index].clone();
+        if let Some(kind) = args.kind.filter(|kind| *kind != effect.kind) {
+            effect.kind = kind;
+            effect.values.clear();
+        }
+        effect.at = args.at.unwrap_or(effect.at);
+        effect.values.extend(args.values);
+        let mut placed = self.admit(&effect, Some(index), env)?;
+        effect.values.retain(|_, value| !value.is_null());
+        placed.carry_on_from(&self.roster.placed[index]);
+        (self.params.effects[index], self.roster.placed[index]) = (effect, placed);
+        self.effects_changed();
+        Ok(())
+    }
+
+    fn remove_effect(&mut self, args: RemoveEffectArgs, _: &Env) -> Result<()> {
+        let index = self.roster.position(&args.id)?;
+        let before = roster::cost(self.params.grid, &self.roster.placed)?;
+        self.params.effects.remove(index);
+        self.roster.placed.remove(index);
+        let freed = before.saturating_sub(roster::cost(self.params.grid, &self.roster.placed)?);
+        self.growth.record(self.growth.bytes().saturating_sub(freed));
+        self.effects_changed();
+        Ok(())
+    }
+
+    /// Checks an effect that is to join the others, or to replace the one at an index.
+    fn admit(&mut self, effect: &Effect, replaces: Option<usize>, env: &Env) -> Result<Placed> {
+        let (placed, grid) = (Placed::new(effect, &self.params, env)?, self.params.grid);
+        let (before, after) = self.roster.placed.split_at(replaces.unwrap_or(self.roster.placed.len()));
+        let cost = roster::cost(grid, before.iter().chain([&placed]).chain(after.iter().skip(1)))?;
+        let growth = (self.growth.bytes() + cost).saturating_sub(roster::cost(grid, &self.roster.placed)?);
+        self.growth.resize(growth, "a mesh with that effect")?;
+        Ok(placed)
+    }
+
+    fn effects_changed(&mut self) {
+        self.roster.unwire();
+        self.holds_in_place = false;
+    }
+
+    fn poke(&mut self, args: PokeArgs, _: &Env) -> Result<()> {
+        let centre = placement::node("`cell`", args.cell, self.params.grid)?.map(f64::from);
+        self.surface.stamp(&[StampParams::dent(
+            self.params.grid,
+            centre,
+            args.radius.max(0.5),
+            -args.amount,
+        )]);
+        self.holds_in_place = false;
+        Ok(())
+    }
+
+    fn pick(&mut self, args: PickArgs, env: &Env) -> Result<Value> {
+        let stage = Stage::new(&self.params, env.size);
+        Ok(json!({ "cell": stage.pick([args.x, args.y], self.drawn_heights().as_ref()) }))
+    }
+
+    fn locate(&mut self, args: LocateArgs, env: &Env) -> Result<Value> {
+        let (stage, heights) = (Stage::new(&self.params, env.size), self.drawn_heights());
+        let points: Vec<_> = args.cells.iter().map(|&cell| stage.locate(cell, heights.as_ref())).collect();
+        Ok(json!({ "points": points }))
+    }
+
+    /// `None` where heights move nothing in the picture.
+    fn drawn_heights(&self) -> Option<Grid> {
+        (self.params.view != View::Map).then(|| self.surface.height())
+    }
+
+    fn calm(&mut self, _: Nothing, _: &Env) -> Result<()> {
+        self.rest_at(&Grid::filled(self.params.grid, 0.0));
+        Ok(())
+    }
+}

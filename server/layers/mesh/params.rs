@@ -1,0 +1,173 @@
+//! The parameters of a mesh layer, and the arguments of its actions.
+
+use std::fmt::{self, Display};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
+
+use super::placement::At;
+use crate::base::declare::Color;
+use crate::base::{Object, names};
+use crate::compute::wave::{Edges, Equation};
+use crate::render::Camera;
+
+/// A grid of masses on springs, held and pushed by effects: a ripple tank.
+#[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Params {
+    /// Columns and rows of nodes. Changing it restarts the layer.
+    #[default([100, 100])]
+    #[schemars(inner(range(min = 1)))]
+    pub grid: [u32; 2],
+    /// Of the springs between neighbours. Waves cross √(stiffness / mass) cells a second.
+    #[default = 1600.0]
+    #[schemars(range(min = 0), extend("x-slider" = [100, 6400]))]
+    pub stiffness: f64,
+    /// Of each node.
+    #[default = 1.0]
+    #[schemars(range(min = 1e-9, max = 1e12), extend("x-slider" = [0.25, 8]))]
+    pub mass: f64,
+    /// How fast motion dies away, per second.
+    #[default = 0.5]
+    #[schemars(range(min = 0, max = 1e6), extend("x-slider" = [0, 5]))]
+    pub damping: f64,
+    /// The stiffness of the hidden spring that ties each node to the rest plane.
+    #[default = 0.1]
+    #[schemars(range(min = 0), extend("x-slider" = [0, 100]))]
+    pub anchor: f64,
+    /// What effects see as `p.gravity`. The mesh itself is weightless.
+    #[default = 9.81]
+    #[schemars(range(min = -1e9, max = 1e9), extend("x-slider" = [0, 30]))]
+    pub gravity: f64,
+    /// What a wave does at the border: `fixed` and `free` reflect it, `wrap` brings it in at the
+    /// other side, and `absorb` lets it leave.
+    #[default(Edges::Fixed)]
+    pub edges: Edges,
+    /// What holds and pushes the nodes. One that keeps its `id`, or is unchanged, keeps its time.
+    pub effects: Vec<Effect>,
+    /// `surface` is lit and coloured by height, `wire` shows the springs, and `map` looks from above.
+    pub view: View,
+    /// Where `surface` and `wire` are seen from.
+    pub camera: Camera,
+    /// How tall heights are drawn.
+    #[default = 1.0]
+    #[schemars(range(min = 0, max = 1e6), extend("x-slider" = [0, 3]))]
+    pub relief: f64,
+    /// How strongly heights are coloured.
+    #[default = 1.0]
+    #[schemars(range(min = 0, max = 1e6), extend("x-slider" = [0, 5]))]
+    pub contrast: f64,
+    /// The colours of troughs, of the rest plane and of crests. By default each view has its own.
+    pub colors: Option<[Color; 3]>,
+    /// Whether sources, weights and walls are marked.
+    #[default = true]
+    pub marks: bool,
+}
+
+impl Params {
+    pub fn equation(&self) -> Equation {
+        Equation {
+            stiffness: self.stiffness / self.mass,
+            anchor: self.anchor / self.mass,
+            damping: self.damping,
+            edges: self.edges,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum View {
+    #[default]
+    Surface,
+    Wire,
+    Map,
+}
+
+/// An effect that holds or pushes nodes. Its further keys are the parameters of its type.
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Effect {
+    /// A number is given if it has none.
+    pub id: Option<Id>,
+    /// The name of an effect: one in `/v1/effects`, or one that the scene's script defines.
+    #[serde(rename = "type")]
+    #[schemars(extend("format" = "effect"))]
+    pub kind: String,
+    pub at: At,
+    #[serde(flatten)]
+    pub values: Object,
+}
+
+/// What tells an effect from the others on its mesh.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Id {
+    Number(#[schemars(range(max = 1e15))] u64),
+    Name(#[schemars(pattern(names::PATTERN))] String),
+}
+
+impl Display for Id {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(formatter),
+            Self::Name(name) => name.fmt(formatter),
+        }
+    }
+}
+
+/// Changes an effect, which keeps its time. Further keys are its parameters; null restores a default.
+#[derive(Deserialize, JsonSchema)]
+pub struct SetEffectArgs {
+    pub id: Id,
+    /// Another type starts from its own defaults.
+    #[serde(rename = "type")]
+    #[schemars(extend("format" = "effect"))]
+    pub kind: Option<String>,
+    pub at: Option<At>,
+    #[serde(flatten)]
+    pub values: Object,
+}
+
+/// Takes an effect off the mesh, and frees its nodes.
+#[derive(Deserialize, JsonSchema)]
+pub struct RemoveEffectArgs {
+    pub id: Id,
+}
+
+/// Lifts a node and lets it go.
+#[derive(Deserialize, JsonSchema)]
+pub struct PokeArgs {
+    /// `[column, row]`.
+    pub cell: [f64; 2],
+    /// How far it is lifted; a negative amount presses it down.
+    #[serde(default = "one")]
+    #[schemars(range(min = -1e9, max = 1e9), extend("x-slider" = [-4, 4]))]
+    pub amount: f64,
+    /// Nodes nearer than this many cells follow it, in a smooth bump.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 1e5), extend("x-slider" = [0, 20]))]
+    pub radius: f64,
+}
+
+fn one() -> f64 {
+    1.0
+}
+
+/// Finds the cell that is drawn at a point: `{cell}`, which is null where the mesh is not.
+#[derive(Deserialize, JsonSchema)]
+pub struct PickArgs {
+    /// In scene pixels.
+    #[schemars(range(min = -1e9, max = 1e9))]
+    pub x: f64,
+    /// In scene pixels.
+    #[schemars(range(min = -1e9, max = 1e9))]
+    pub y: f64,
+}
+
+/// Finds where cells are drawn: `{points}` in scene pixels, with null for a cell off the grid.
+#[derive(Deserialize, JsonSchema)]
+pub struct LocateArgs {
+    /// Each is `[column, row]`.
+    pub cells: Vec<[f64; 2]>,
+}

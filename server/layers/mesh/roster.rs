@@ -1,0 +1,242 @@
+//! The effects on a mesh: who they are, how old, and what they give in each substep.
+
+use std::collections::{HashMap, HashSet};
+
+use super::params::{Effect, Id, Params};
+use super::placement::{self, Block};
+use super::wiring::{self, Wiring};
+use crate::base::{Error, Limits, Result, declare, limits, names};
+use crate::compute::drive::Drive;
+use crate::compute::wave::Surface;
+use crate::layers::Env;
+use crate::layers::effect::{Manner, Node, Prepared, STRIKES};
+use crate::render::key_of;
+
+#[derive(Default)]
+pub struct Roster {
+    /// In the order of the layer's `effects`.
+    pub placed: Vec<Placed>,
+    /// The greatest number that has been an id, so that none is given twice.
+    pub last_id: u64,
+    /// `None` after a change, until the next tick.
+    wiring: Option<Wiring>,
+    /// What each effect last gave, one after another.
+    values: Vec<Option<f64>>,
+}
+
+/// An effect that has passed its checks.
+pub struct Placed {
+    pub id: Id,
+    kind: String,
+    pub blocks: Vec<Block>,
+    pub prepared: Prepared,
+    /// Ticks since it was added.
+    pub age: u64,
+    /// The nodes that it last acted on, if they were not all of `blocks`.
+    pub acting: Option<Vec<Block>>,
+    /// Whether it has ever given a positive value.
+    pub has_lifted: bool,
+    /// Its nodes, if it is `per_node`.
+    nodes: Vec<Node>,
+    strikes: u32,
+    /// What stopped it in this tick.
+    fault: Option<Error>,
+}
+
+/// Checks a layer's whole list of effects.
+pub fn check(params: &Params, env: &Env) -> Result<Vec<Placed>> {
+    check_count(params.effects.len())?;
+    let mut ids = HashSet::new();
+    let place = |(index, effect): (usize, &Effect)| {
+        match &effect.id {
+            Some(id) if !ids.insert(id.clone()) => Err(id_taken(id)),
+            _ => Placed::new(effect, params, env),
+        }
+        .map_err(|error| error.within(format_args!("`effects[{index}]`")))
+    };
+    params.effects.iter().enumerate().map(place).collect()
+}
+
+pub fn check_count(count: usize) -> Result<()> {
+    Limits::check("the number of effects", count, limits().effects, "--max-effects")
+}
+
+pub fn id_taken(id: &Id) -> Error {
+    Error::invalid(format!("the id `{id}` is taken by another effect; leave it out to be given one"))
+}
+
+/// The most memory that these effects take, unless they are too much.
+pub fn cost<'a>(grid: [u32; 2], placed: impl IntoIterator<Item = &'a Placed>) -> Result<u64> {
+    wiring::cost(grid, placed.into_iter().map(Placed::shape))
+}
+
+impl Placed {
+    /// If `effect` has no id, the roster gives it one.
+    pub fn new(effect: &Effect, params: &Params, env: &Env) -> Result<Self> {
+        Ok(Self {
+            prepared: env.effects.prepare(&effect.kind, &effect.values, params.gravity)?,
+            blocks: effect.at.blocks(params.grid)?,
+            id: effect.id.clone().unwrap_or(Id::Number(0)),
+            kind: effect.kind.clone(),
+            age: 0,
+            acting: None,
+            has_lifted: false,
+            nodes: Vec::new(),
+            strikes: 0,
+            fault: None,
+        })
+    }
+
+    pub fn is_switched_off(&self) -> bool {
+        self.strikes >= STRIKES
+    }
+
+    /// Keeps the time of the effect that it replaces, and its marks until the next tick.
+    pub fn carry_on_from(&mut self, old: &Self) {
+        self.age = old.age;
+        if (&self.kind, &self.blocks) == (&old.kind, &old.blocks) {
+            (self.acting, self.has_lifted) = (old.acting.clone(), old.has_lifted);
+        }
+    }
+
+    fn shape(&self) -> (&[Block], Manner) {
+        (&self.blocks, self.prepared.manner)
+    }
+
+    fn value_count(&self) -> usize {
+        if self.prepared.manner.per_node { self.nodes.len() } else { 1 }
+    }
+
+    /// Equal for effects that do the same to the same nodes.
+    fn likeness(&self) -> String {
+        format!("{} {:?} {}", self.kind, self.blocks, declare::to_json(&self.prepared.values))
+    }
+}
+
+impl Roster {
+    /// Takes the [`check`]ed form of `effects`, and gives each of them an id. An effect carries on
+    /// from the one that had its id or, if it states none, from one just like it.
+    pub fn replace(&mut self, mut placed: Vec<Placed>, effects: &mut [Effect]) {
+        let stated: HashSet<Id> = effects.iter().filter_map(|effect| effect.id.clone()).collect();
+        stated.iter().for_each(|id| self.reserve(id));
+        let mut unclaimed: HashMap<String, Vec<Id>> = HashMap::new();
+        for old in self.placed.iter().rev().filter(|old| !stated.contains(&old.id)) {
+            unclaimed.entry(old.likeness()).or_default().push(old.id.clone());
+        }
+        let mut old: HashMap<Id, Placed> = self.placed.drain(..).map(|old| (old.id.clone(), old)).collect();
+        for (new, effect) in placed.iter_mut().zip(effects) {
+            let alike = || unclaimed.get_mut(&new.likeness())?.pop();
+            new.id = effect.id.clone().or_else(alike).unwrap_or_else(|| self.next_id());
+            effect.id = Some(new.id.clone());
+            if let Some(old) = old.remove(&new.id) {
+                new.carry_on_from(&old);
+                if (&old.kind, &old.prepared.values) == (&new.kind, &new.prepared.values) {
+                    new.strikes = old.strikes;
+                }
+            }
+        }
+        self.placed = placed;
+        self.unwire();
+    }
+
+    /// Switches every effect on again.
+    pub fn pardon(&mut self) {
+        self.placed.iter_mut().for_each(|placed| placed.strikes = 0);
+    }
+
+    pub fn next_id(&mut self) -> Id {
+        self.last_id += 1;
+        Id::Number(self.last_id)
+    }
+
+    /// Keeps a stated id from being given out.
+    pub fn reserve(&mut self, id: &Id) {
+        if let Id::Number(number) = id {
+            self.last_id = self.last_id.max(*number);
+        }
+    }
+
+    pub fn position(&self, id: &Id) -> Result<usize> {
+        let ids = self.placed.iter().map(|placed| placed.id.to_string());
+        let unknown = || names::unknown("effect with the id", &id.to_string(), ids).in_body();
+        self.placed.iter().position(|placed| placed.id == *id).ok_or_else(unknown)
+    }
+
+    /// Call it after any change to `placed`.
+    pub fn unwire(&mut self) {
+        self.wiring = None;
+    }
+
+    /// Readies the effects and the surface for stepping, and says how many drives a substep has.
+    pub fn wire(&mut self, grid: [u32; 2], surface: &mut dyn Surface) -> usize {
+        let wiring = self.wiring.get_or_insert_with(|| {
+            for placed in self.placed.iter_mut().filter(|placed| placed.prepared.manner.per_node) {
+                let cells = placed.blocks.iter().flat_map(|block| block.cells());
+                placed.nodes = cells.map(|cell| Node { cell, height: 0.0, velocity: 0.0 }).collect();
+            }
+            self.values = vec![None; self.placed.iter().map(Placed::value_count).sum()];
+            let (wiring, spans) = Wiring::new(grid, self.placed.iter().map(Placed::shape));
+            surface.set_spans(spans);
+            wiring
+        });
+        wiring.groups()
+    }
+
+    /// The nodes whose motion an effect looks at.
+    pub fn sensed(&mut self) -> impl Iterator<Item = &mut Node> {
+        let senses = |placed: &&mut Placed| placed.prepared.manner.senses && !placed.is_switched_off();
+        self.placed.iter_mut().filter(senses).flat_map(|placed| &mut placed.nodes)
+    }
+
+    /// Appends one substep's drives. Forces are taken at the first of `shares` of the tick, heights
+    /// at the second, and a unit of force moves a node by `push`.
+    pub fn evaluate(&mut self, shares: [f64; 2], push: f64, drives: &mut Vec<Drive>, env: &Env) {
+        let mut rest = self.values.as_mut_slice();
+        for (index, placed) in self.placed.iter_mut().enumerate() {
+            let values = rest.split_off_mut(..placed.value_count()).unwrap_or_default();
+            if placed.fault.is_none() && !placed.is_switched_off() {
+                let t =
+                    (placed.age as f64 + shares[usize::from(placed.prepared.manner.holds)]) / env.tick_rate;
+                let seed = key_of((env.seed, index, t.to_bits()));
+                placed.fault = placed.prepared.formula.evaluate(t, seed, &placed.nodes, values).err();
+                placed.has_lifted = placed.has_lifted || values.iter().any(|value| *value > Some(0.0));
+            }
+            if placed.fault.is_some() || placed.is_switched_off() {
+                values.fill(None);
+            }
+        }
+        if let Some(wiring) = &mut self.wiring {
+            wiring.combine(&self.values, push, drives);
+        }
+    }
+
+    /// Ages the effects, and reports those that failed in the tick.
+    pub fn end_tick(&mut self, tick: u64, env: &Env) {
+        for placed in &mut self.placed {
+            placed.age += 1;
+            if let Some(mut fault) = placed.fault.take() {
+                placed.strikes += 1;
+                fault.detail += &format!(" (effect {}, `{}`)", placed.id, placed.kind);
+                if placed.is_switched_off() {
+                    fault.detail += &format!(
+                        "; it failed {STRIKES} times running, and is switched off until the next load"
+                    );
+                }
+                env.effects.report(tick, fault);
+            } else if !placed.is_switched_off() {
+                placed.strikes = 0;
+            }
+        }
+    }
+
+    /// Notes which nodes each effect acted on in the last substep.
+    pub fn note_acting(&mut self) {
+        let mut rest = self.values.as_slice();
+        for placed in &mut self.placed {
+            let values = rest.split_off(..placed.value_count()).unwrap_or_default();
+            let acting = placed.nodes.iter().zip(values).filter(|(_, value)| value.is_some());
+            placed.acting =
+                values.contains(&None).then(|| placement::joined(acting.map(|(node, _)| node.cell)));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Sorts nodes into groups that have the same effects on them, so that a substep's work on effects
+//! grows with their number and not with the area that they cover.
+//!
+//! The groups form a tree. Group 0 has no effect, and each other group is its parent with one more.
+
+use super::placement::Block;
+use crate::base::{Error, Grid, Result};
+use crate::compute::drive::{Drive, Span};
+use crate::layers::effect::Manner;
+
+/// Wiring visits every node of every effect; this many take about a second.
+const MOST_COVERED: u64 = 1 << 28;
+/// A link, its value, its sum and its drive, and a node with its cell for a `per_node` effect.
+const BYTES_PER_GROUP: u64 = 96;
+
+#[derive(Default)]
+pub struct Wiring {
+    /// How each group after the first comes from its parent.
+    links: Vec<Link>,
+    sums: Vec<Sum>,
+}
+
+struct Link {
+    parent: u32,
+    /// The index of the effect's value.
+    value: u32,
+    holds: bool,
+    solid: bool,
+}
+
+/// What the effects on a node come to.
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    height: Option<f64>,
+    force: f64,
+    solid: bool,
+}
+
+/// The most memory that wiring these effects can take. Refuses those that are too much to wire.
+pub fn cost<'a>(grid: [u32; 2], effects: impl Iterator<Item = (&'a [Block], Manner)>) -> Result<u64> {
+    let (mut covered, mut groups, mut pieces, mut shapes, mut blocks_in_all) = (0, 1, 1, 0, 0);
+    for (blocks, manner) in effects {
+        let nodes: u64 = blocks.iter().map(Block::count).sum();
+        // An effect splits each group that it touches, and n blocks cut a plane into at most (2n + 1)² pieces.
+        let split =
+            if manner.per_node { nodes } else { nodes.min(groups).min(pieces + (2 * shapes + 1_u64).pow(2)) };
+        (covered, groups, blocks_in_all) =
+            (covered + nodes, groups + split, blocks_in_all + blocks.len() as u64);
+        if manner.per_node || nodes == 1 {
+            pieces += nodes
+        } else {
+            shapes += blocks.len() as u64
+        }
+        let (count, limit, what) = match () {
+            () if covered > MOST_COVERED => (covered, MOST_COVERED, "nodes, counting each once per effect"),
+            () if groups > Drive::MOST => (groups, Drive::MOST, "separate values a substep"),
+            () => continue,
+        };
+        return Err(Error::too_large(format!(
+            "the effects take {count} {what}, and the limit is {limit}; use fewer or smaller ones"
+        )));
+    }
+    let spans = covered.min(Grid::cells(grid) as u64);
+    Ok(groups * BYTES_PER_GROUP + (spans + blocks_in_all) * size_of::<Span>() as u64)
+}
+
+impl Wiring {
+    /// The effects' values are numbered in their order, one each or, with `per_node`, one a node.
+    pub fn new<'a>(
+        grid: [u32; 2],
+        effects: impl Iterator<Item = (&'a [Block], Manner)>,
+    ) -> (Self, Vec<Span>) {
+        // Only rows with an effect on them get cells.
+        let mut rows: Vec<Vec<u32>> = vec![Vec::new(); grid[1] as usize];
+        let (mut links, mut value) = (Vec::new(), 0);
+        // The group that each last branched into; one below `first_new` is an earlier effect's.
+        let mut branches = vec![0];
+        for (blocks, Manner { holds, solid, per_node, .. }) in effects {
+            let first_new = branches.len() as u32;
+            for [column, row] in blocks.iter().flat_map(|block| block.cells()) {
+                let row = &mut rows[row as usize];
+                row.resize(grid[0] as usize, 0);
+                let parent = row[column as usize];
+                if per_node || branches[parent as usize] < first_new {
+                    branches[parent as usize] = branches.len() as u32;
+                    branches.push(0);
+                    links.push(Link { parent, value, holds, solid });
+                    value += u32::from(per_node);
+                }
+                row[column as usize] = branches[parent as usize];
+            }
+            value += u32::from(!per_node);
+        }
+        (Self { links, sums: Vec::new() }, spans(&rows))
+    }
+
+    pub fn groups(&self) -> usize {
+        self.links.len() + 1
+    }
+
+    /// Appends a drive for each group. A unit of force moves a node by `push` in this substep.
+    pub fn combine(&mut self, values: &[Option<f64>], push: f64, drives: &mut Vec<Drive>) {
+        self.sums.clear();
+        self.sums.push(Sum::default());
+        for link in &self.links {
+            let before = self.sums[link.parent as usize];
+            self.sums.push(match values[link.value as usize] {
+                Some(value) if link.solid => Sum { solid: true, ..Sum::default() }.plus(link.holds, value),
+                Some(value) if !before.solid => before.plus(link.holds, value),
+                _ => before,
+            });
+        }
+        drives.extend(
+            self.sums.iter().map(|sum| sum.height.map_or(Drive::push(sum.force * push), Drive::hold)),
+        );
+    }
+}
+
+impl Sum {
+    fn plus(self, holds: bool, value: f64) -> Self {
+        if holds {
+            Self { height: Some(self.height.unwrap_or(0.0) + value), ..self }
+        } else {
+            Self { force: self.force + value, ..self }
+        }
+    }
+}
+
+fn spans(rows: &[Vec<u32>]) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for (row, groups) in (0..).zip(rows) {
+        let mut column = 0;
+        for run in groups.chunk_by(u32::eq).flat_map(|run| run.chunks(Span::LONGEST as usize)) {
+            if run[0] != 0 {
+                spans.push(Span { first: [column, row], length: run.len() as u32, drive: run[0] });
+            }
+            column += run.len() as u32;
+        }
+    }
+    spans
+}

@@ -1,0 +1,78 @@
+//! The `equation` effect, whose function is a Lua expression given as a parameter.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use super::definition::{Definition, EffectInfo};
+use crate::base::{Error, Object, Result, names};
+use crate::layers::effect::Manner;
+use crate::script::vm::Vm;
+
+pub const NAME: &str = "equation";
+const VARIABLES: [&str; 6] = ["p", "t", "x", "y", "h", "v"];
+/// The words of Lua that an expression is likely to hold.
+const KEYWORDS: &str =
+    "and or not if then elseif else nil true false function return local do end while for in gravity";
+
+pub fn info() -> EffectInfo {
+    let expression = |what: &str| {
+        let description =
+            format!("{what}, as a Lua expression in t, x, y, h and v, with the names of `math` in scope.");
+        json!({ "type": ["string", "number"], "format": "expression", "maxLength": 10_000, "description": description })
+    };
+    let properties =
+        json!({ "height": expression("What to hold at"), "force": expression("What to push with") });
+    EffectInfo {
+        name: NAME.into(),
+        description: "Holds or pushes its nodes by a formula. Give either `height` or `force`.".into(),
+        params: json!({ "type": "object", "properties": properties, "additionalProperties": false }),
+    }
+}
+
+/// `values` have passed the schema of [`info`].
+pub fn define(vm: &Rc<Vm>, values: &Object) -> Result<Definition> {
+    let Some((key, expression)) = values.iter().next().filter(|_| values.len() == 1) else {
+        return Err(Error::invalid(
+            "an `equation` needs either `height` or `force`, such as \"sin(10 * t)\", and not both",
+        ));
+    };
+    let expression = match expression {
+        Value::String(text) => text.clone(),
+        number => number.to_string(),
+    };
+    let words = expression.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let words: BTreeSet<_> =
+        words.filter(|word| word.starts_with(|first: char| !first.is_ascii_digit())).collect();
+    let globals = vm.lua.globals();
+    let math = globals.get::<mlua::Table>("math")?;
+    let in_math: Vec<String> = math.pairs::<String, mlua::Value>().flatten().map(|(name, _)| name).collect();
+
+    // All on the expression's first line, so that its line numbers hold.
+    let mut source = format!("local {} = ... ", VARIABLES.join(", "));
+    for name in in_math.iter().filter(|name| words.contains(name.as_str())) {
+        source += &format!("local {name} = math.{name} ");
+    }
+    let function = vm.compile(NAME, &format!("{source}return ({expression}\n)")).map_err(|error| {
+        let problem = error.detail.split_once(": ").map_or(&*error.detail, |(_, problem)| problem);
+        Error::invalid(format!(
+            "`{key}` cannot be {}; it must be a Lua expression: {problem}",
+            names::quoted(&expression)
+        ))
+    })?;
+
+    let in_scope = || in_math.iter().map(String::as_str).chain(VARIABLES);
+    let is_known = |word: &str| {
+        in_scope().chain(KEYWORDS.split(' ')).any(|name| name == word)
+            || globals.contains_key(word).unwrap_or(false)
+    };
+    let hint = words
+        .iter()
+        .find(|word| !is_known(word))
+        .map(|word| format!("; {}", names::unknown("name", word, in_scope())));
+    let senses = words.contains("h") || words.contains("v");
+    let per_node = senses || words.contains("x") || words.contains("y");
+    let manner = Manner { holds: key == "height", solid: false, per_node, senses };
+    Ok(Definition { info: info(), manner, function, hint: hint.unwrap_or_default(), vm: vm.clone() })
+}
