@@ -1,8 +1,7 @@
--- A stream over pebbles: two `normal_map` water layers that slide at different speeds.
+-- A stream over pebbles: the water layer's `normal_map` mode.
 
 -- A see-through tint lets some of the colour behind show, like murk in the water.
-scene.add("image", { source = "pebbles", tint = "#d8f2ece0", color = "#14504e" })
+scene.add("image", { source = "pebbles", tint = "#f0fffae0", color = "#1a7070" })
 
--- One sliding map looks like patterned glass. Two that pass each other keep changing shape.
-scene.add("water", { name = "eddies", mode = "normal_map", speed = 0.03, offset = 0.3, edges = "mirror" })
-scene.add("water", { name = "current", mode = "normal_map", speed = -0.09, highlight = 0.7, edges = "mirror" })
+-- With no `map`, a generated one is used. A negative speed slides it to the right.
+scene.add("water", { mode = "normal_map", speed = -0.08, offset = 0.6, highlight = 0.6, edges = "mirror" })
