@@ -4,6 +4,7 @@
 #[macro_use]
 mod support;
 
+mod files;
 mod ripples;
 mod ripples_look;
 mod water;

@@ -14,7 +14,7 @@ use crate::base::{Error, GeoKeys, Place, Result};
 const VOID: f64 = -32768.0;
 
 pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
-    // As heights, both signatures are above any mountain.
+    // No land starts like either signature: with 20,555 m, or with a cliff from 8,075 m to 2,048 m.
     match bytes {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => read_zip(bytes, options),
         [0x1f, 0x8b, 8, 0..=31, .., a, b, c, d] if bytes.len() > 18 => {

@@ -7,29 +7,18 @@ use rayon::prelude::*;
 
 use super::import::scratch;
 use crate::base::budget::Lease;
-use crate::base::{Grid, Result};
+use crate::base::{self, Grid, Result};
 
-/// The text of a file in UTF-8, UTF-16 or, failing those, Latin-1, with the lease on any copy.
+/// The text of a file, with the lease on its copy. Plain UTF-8, which large files are, needs none.
 pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Lease)> {
     // DOS ended files with Ctrl-Z.
-    let narrow = bytes.strip_suffix(b"\x1a").unwrap_or(bytes);
-    let narrow = narrow.strip_prefix(b"\xef\xbb\xbf").unwrap_or(narrow);
-    let (wide, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xff, 0xfe, wide @ ..] | wide @ [1..=0xff, 0, ..] => (Some(wide), u16::from_le_bytes),
-        [0xfe, 0xff, wide @ ..] | wide @ [0, 1..=0xff, ..] => (Some(wide), u16::from_be_bytes),
-        _ => (None, u16::from_le_bytes),
-    };
-    if let (None, Ok(text)) = (wide, str::from_utf8(narrow)) {
-        return Ok((text.into(), Lease::default()));
+    let bytes = bytes.strip_suffix(b"\x1a").unwrap_or(bytes);
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) {
+        return Ok((text.trim_start_matches('\u{feff}').into(), Lease::default()));
     }
-    let lease = scratch(2 * bytes.len() as u64)?;
-    let text: String = match wide {
-        Some(wide) => char::decode_utf16(wide.as_chunks().0.iter().map(|&pair| unit(pair)))
-            .map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect(),
-        None => narrow.iter().map(|&byte| char::from(byte)).collect(),
-    };
-    Ok((text.into(), lease))
+    // A byte may become two, and the text is copied once more if its lines end in CR.
+    let lease = scratch(4 * bytes.len() as u64)?;
+    Ok((base::text::decode(bytes)?.into(), lease))
 }
 
 /// The line, from 1, of the first thing at or after `offset` that is not a line end.

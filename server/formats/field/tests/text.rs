@@ -23,6 +23,7 @@ fn tables_are_read_however_they_were_saved() {
         assert_reads("csv", wide().flat_map(u16::to_be_bytes).collect::<Vec<_>>(), &expected);
     }
     assert_reads("csv", b"H\xf6he\n1,2", &grid(&[[1.0, 2.0]]));
+    assert_reads("csv", "1\0,\x002\0", &grid(&[[1.0, 2.0]]));
     assert_reads("csv", "1,234;2,500", &grid(&[[1.234, 2.5]]));
 }
 
