@@ -77,6 +77,7 @@ test("a frame and a field are saved as the API gives them", async () => {
   const field = await download(page, button(page, "Field"));
   const bytes = await scene.call("GET", "/layers/pond/fields/height.npy");
   assert.deepEqual(field, { name: "lobby-pond-height.npy", bytes });
+  await page.getByText(/Its values run from -0\.\d+ to 0\.\d+/).waitFor();
 });
 
 test("a snapshot that is saved and dropped back carries on as a new scene", async () => {

@@ -17,12 +17,17 @@ import { exportOptions } from "./options.js";
 /** @param {LiveScene} scene */
 export function downloadDialog(scene) {
   const problem = h("p", { class: "problem", role: "alert" });
+  const range = h("p", { class: "facts", role: "status" });
   const saver = (/** @type {string} */ label, /** @type {() => Download} */ wanted) => {
     const save = async () => {
       const [request, fileName] = wanted();
       element.ariaBusy = "true";
       try {
-        saveFile(fileName, await (await send(request)).blob());
+        const answer = await send(request);
+        saveFile(fileName, await answer.blob());
+        // A grey picture does not say what heights its black and white stand for.
+        const [least, most] = ["Tarn-Min", "Tarn-Max"].map((name) => answer.headers.get(name));
+        setText(range, least && most ? `Its values run from ${least} to ${most}.` : "");
         setText(problem, "");
       } catch (error) {
         setText(problem, explain(error));
@@ -41,6 +46,7 @@ export function downloadDialog(scene) {
     h("h3", {}, "The whole scene"),
     h("div", { class: "buttons" }, whole("Snapshot", "snapshot", "zip"), h("p", {}, "Drop it on Tarn to carry on.")),
     ...fieldPart(scene, saver),
+    range,
     problem,
   ]);
 }

@@ -44,7 +44,7 @@ export function number(schema, { label, change }) {
   });
   const show = (/** @type {number | null} */ value) => {
     box.show(value);
-    slider.value = String(value ?? min);
+    slider.value = String(value ?? 0);
     slider.classList.toggle("unset", value === null);
     paint();
   };

@@ -5,7 +5,7 @@ import { catalog } from "../client/catalog.js";
 import { token } from "../client/token.js";
 import { copyLine } from "../ui/copy.js";
 import { dialog } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
+import { h, prose } from "../ui/dom.js";
 
 /** @import { LiveScene } from "../client/scene.js" */
 
@@ -16,15 +16,17 @@ export function shareDialog(scene) {
   const query = { token: catalog.info.view_token };
   const link = address(`/view/${id}`, query);
   const line = (/** @type {string} */ label, /** @type {string} */ text) => copyLine(label, text).element;
+  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   const access = query.token
     ? "Whoever has these links can watch and touch this server's scenes, but not change them."
     : token()
-      ? "These links ask for a token. Start the server with --view-token to make links that only watch."
+      ? "These links ask for a token. Start the server with `--view-token` to make links that only watch."
       : "The bare picture, for a screen, a web page or a stream overlay.";
 
   return dialog("Share", () => [
-    h("p", {}, access),
+    h("p", {}, prose(access)),
     document.ttl !== null && h("p", { class: "warning" }, "This scene is temporary. Keep it, or its links will end."),
+    isLocal && h("p", {}, prose("These links only work on this machine. To reach others, start Tarn with `--listen`.")),
     line(query.token ? "Watch-only link" : "Embed URL", link),
     line("In a web page", `<iframe src="${link}" width="${width}" height="${height}" style="border: 0"></iframe>`),
     line("MJPEG stream", address(`${path}/stream.mjpeg`, query)),

@@ -1,6 +1,6 @@
 // A line graph of the last few seconds of some values.
 
-import { figure, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 
 /** How much scene time is in view, and how much is held for saving. */
 const VIEW_SECONDS = 5;
@@ -78,7 +78,11 @@ export class Graph {
       pen.fillText(label, ...at);
     };
     for (const level of levels) {
-      rule(figure(level), [MARGIN.left - 8, y(level)], [MARGIN.left, Math.round(y(level)), right - MARGIN.left, 1]);
+      rule(
+        String(Number(level.toPrecision(7))),
+        [MARGIN.left - 8, y(level)],
+        [MARGIN.left, Math.round(y(level)), right - MARGIN.left, 1],
+      );
     }
     for (let second = Math.ceil(start); second <= start + VIEW_SECONDS; second++) {
       rule(`${second} s`, [x(second), bottom + 13], [x(second), MARGIN.top, 1, bottom - MARGIN.top]);
@@ -86,8 +90,12 @@ export class Graph {
     this.#colours.forEach((colour, line) => {
       pen.beginPath();
       for (const { seconds, values } of rows) if (values[line] !== null) pen.lineTo(x(seconds), y(values[line]));
-      pen.strokeStyle = colour;
+      pen.strokeStyle = pen.fillStyle = colour;
       pen.stroke();
+      const last = rows.at(-1);
+      pen.beginPath();
+      if (last?.values[line] != null) pen.arc(x(last.seconds), y(last.values[line]), 3, 0, 2 * Math.PI);
+      pen.fill();
     });
   }
 }
@@ -97,9 +105,9 @@ export class Graph {
  * @param {number[]} values
  */
 function roundLevels(values) {
-  const least = values.reduce((one, other) => Math.min(one, other), values[0] ?? 0);
-  const most = values.reduce((one, other) => Math.max(one, other), least);
-  if (most - least < 1e-9) return [least - 1, least, least + 1];
+  let least = values.reduce((one, other) => Math.min(one, other), values[0] ?? 0);
+  let most = values.reduce((one, other) => Math.max(one, other), least);
+  if (most - least < 1e-9) [least, most] = [least - 1, most + 1];
   const power = 10 ** Math.floor(Math.log10((most - least) / 3));
   const step = power * ([1, 2, 5].find((factor) => factor * power * 3 >= most - least) ?? 10);
   const first = Math.floor(least / step);
