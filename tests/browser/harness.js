@@ -45,8 +45,7 @@ export function setUp(serverOptions) {
     },
   };
   before(async () => {
-    // The software renderer gives WebGL on a machine with no GPU.
-    browser = await chromium.launch({ executablePath: findChromium(), args: ["--enable-unsafe-swiftshader"] });
+    browser = await launch();
     rig.server = await Server.start(serverOptions);
     await rig.server.clear();
   });
@@ -132,9 +131,12 @@ export async function openedScene(page, server, known) {
   return server.sceneNamed(new URL(page.url()).searchParams.get("scene"));
 }
 
-function findChromium() {
+export function launch() {
   const places = process.env.PATH.split(delimiter).flatMap((folder) =>
     ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
   );
-  return process.env.CHROMIUM ?? places.find(existsSync) ?? assert.fail("install chromium, or name it in $CHROMIUM");
+  const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
+  assert.ok(executablePath, "install chromium, or name it in $CHROMIUM");
+  // The software renderer gives WebGL on a machine with no GPU.
+  return chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
 }

@@ -38,7 +38,7 @@ test("effects are placed, changed, moved and removed by pointer", async () => {
   const [, bottom] = await cellAt(scene, "mesh", 0.5, 0.75);
   await becomes(async () => (await effects("at"))[1], { rect: [20, 20, 1, bottom - 19] });
   await button(dock, "Remove effect").waitFor();
-  await click(page, 0.5, 0.25);
+  await page.locator(".markers span").first().click({ force: true });
   await dock.getByRole("spinbutton", { name: "Frequency" }).waitFor();
   await button(dock, "Remove effect").click();
   await becomes(() => effects("type"), ["stationary"]);

@@ -63,14 +63,22 @@ export class Stage {
   /**
    * Sticks markers on the picture.
    * @param {Marker[]} markers
-   * @returns {() => void} Takes them off.
    */
   mark(markers) {
     const pin = (/** @type {Marker} */ { point, label, colour }) =>
       point && h("span", { style: `${this.#position(point)}; --colour: ${colour ?? "white"}` }, label);
     const sheet = h("div", { class: "markers", "aria-hidden": "true" }, markers.map(pin));
     this.#outline.before(sheet);
-    return () => sheet.remove();
+    const labelAt = (/** @type {Point} */ { x, y }) => {
+      const [frame, [width, height]] = [sheet.getBoundingClientRect(), this.#scene.document.size];
+      const [across, down] = [frame.x + (x / width) * frame.width, frame.y + (y / height) * frame.height];
+      const hit = [...sheet.children].findLast((marker) => {
+        const { left, right, top, bottom } = marker.getBoundingClientRect();
+        return across >= left && across <= right && down >= top && down <= bottom;
+      });
+      return hit?.textContent;
+    };
+    return { labelAt, remove: () => sheet.remove() };
   }
 
   /**

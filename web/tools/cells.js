@@ -52,12 +52,13 @@ export function gridOf({ scene, name }) {
 export function pinboard(bench) {
   const { scene, stage, name, kind } = bench;
   let shown = "";
-  let unmark = () => {};
+  /** @type {ReturnType<typeof stage.mark> | undefined} */
+  let sheet;
   const place = newest(async (/** @type {Pin[]} */ pins) => {
     const cells = pins.map(({ cell }) => cell);
     const points = await (cells.length > 0 && actionOf(kind, "locate") ? located(cells) : cells.map(flat));
-    unmark();
-    if (shown) unmark = stage.mark(pins.map((pin, index) => ({ ...pin, point: points[index] })));
+    sheet?.remove();
+    if (shown) sheet = stage.mark(pins.map((pin, index) => ({ ...pin, point: points[index] })));
   });
   const located = async (/** @type {Cell[]} */ cells) => {
     /** @type {{ points: ([number, number] | null)[] }} */
@@ -76,9 +77,11 @@ export function pinboard(bench) {
       if (wanted !== shown) place(pins).catch(() => (shown &&= "failed"));
       shown = wanted;
     },
+    /** The label of the marker that is at a point. */
+    labelAt: (/** @type {Point} */ point) => sheet?.labelAt(point),
     close() {
       shown = "";
-      unmark();
+      sheet?.remove();
     },
   };
 }

@@ -24,10 +24,10 @@ export function effectEditor({ scene, name }) {
   /** @type {ReturnType<typeof form> | undefined} */
   let parameters;
   const remove = () => effect && scene.act(name, "remove_effect", { id: effect.id });
-  const remover = button("Remove effect", remove, { icon: "trash", class: "danger" });
-  const element = h("div", { class: "effect" }, slot, h("div", { class: "buttons" }, remover, about));
+  const remover = button("Remove", remove, { icon: "trash", class: "danger", "aria-label": "Remove effect" });
+  const element = h("div", { class: "effect" }, slot, about);
   const show = (/** @type {Effect | undefined} */ newer) => {
-    element.hidden = !newer;
+    element.hidden = remover.hidden = !newer;
     if (newer && (newer.id !== effect?.id || newer.type !== effect.type)) {
       const { params, description } = definition(newer);
       parameters = form(params, {
@@ -44,7 +44,7 @@ export function effectEditor({ scene, name }) {
     effect = newer;
     if (effect) parameters?.show(effect);
   };
-  return { element, show, remove };
+  return { element, remover, show, remove };
 }
 
 /**

@@ -70,42 +70,56 @@ export function effectsTool(bench) {
    * @param {Point} point
    */
   const grab = async (point) => {
+    const label = board.labelAt(point);
     const cell = await cellAt(bench, point);
-    const near = (/** @type {Effect} */ { at }) => cell && isNear(bench, cell, centre(at, gridOf(bench)));
-    const effect = effects().findLast(near) ?? effects().findLast(({ at }) => cell && covers(at, cell));
+    const effect =
+      effects().find(({ id }) => String(id) === label) ??
+      effects().findLast(({ at }) => cell && isNear(bench, cell, centre(at, gridOf(bench)))) ??
+      effects().findLast(({ at }) => cell && covers(at, cell));
     if (effect) select(effect.id);
     return { cell, effect };
   };
-  /** @type {{ from: Point, dragged: boolean, grabbed: ReturnType<typeof grab> }} */
-  let press;
-  const drag = newest(async (/** @type {Point} */ point, /** @type {boolean} */ passing) => {
-    const { from, dragged, grabbed } = press;
-    const { cell, effect } = await grabbed;
-    stage.outline(passing && cell && !effect ? [from, point] : null);
-    if (!cell || (effect ? !dragged : passing)) return;
-    const reached = dragged ? await cellAt(bench, point) : cell;
-    if (!reached) return;
-    if (effect) {
-      const at = shifted(effect.at, [reached[0] - cell[0], reached[1] - cell[1]], gridOf(bench));
-      await scene.act(name, "set_effect", { id: effect.id, at }, passing);
-    } else {
-      const at = same(cell, reached) ? cell : boxBetween(cell, reached);
-      select((await scene.act(name, "add_effect", { ...startingValues(types.value), type: types.value, at })).id);
-    }
-  });
+  /**
+   * Starts a press, and gives the function that follows it.
+   * @param {Point} from
+   */
+  const begin = (from) => {
+    const grabbed = grab(from);
+    let dragged = false;
+    const reach = newest(async (/** @type {Point} */ point, /** @type {boolean} */ passing) => {
+      const { cell, effect } = await grabbed;
+      stage.outline(passing && cell && !effect ? [from, point] : null);
+      if (!cell || (effect ? !dragged : passing)) return;
+      const reached = dragged ? await cellAt(bench, point) : cell;
+      if (!reached) return;
+      if (effect) {
+        const at = shifted(effect.at, [reached[0] - cell[0], reached[1] - cell[1]], gridOf(bench));
+        await scene.act(name, "set_effect", { id: effect.id, at }, passing);
+      } else {
+        const [type, at] = [types.value || FIRST_TYPE, same(cell, reached) ? cell : boxBetween(cell, reached)];
+        select((await scene.act(name, "add_effect", { ...startingValues(type), type, at })).id);
+      }
+    });
+    return (/** @type {Point} */ point, /** @type {boolean} */ passing) => {
+      dragged ||= Math.hypot(point.x - from.x, point.y - from.y) > CLICK_SLACK * scene.document.size[0];
+      if (dragged || !passing) reach(point, passing);
+    };
+  };
+  /** @type {ReturnType<typeof begin> | undefined} */
+  let follow;
 
   return {
     hint: "Click to place an effect, or drag out an area. Click one to change it, and drag it to move it.",
-    panel: h("div", {}, h("div", { class: "buttons" }, h("label", {}, "Place", types), placed), editor.element),
+    panel: h(
+      "div",
+      {},
+      h("div", { class: "buttons" }, h("label", {}, "Place", types), placed, editor.remover),
+      editor.element,
+    ),
     open: () => reload("effects").then(showTypes),
     show,
     close: board.close,
-    press: (phase, point) => {
-      if (phase === "down") return (press = { from: point, dragged: false, grabbed: grab(point) });
-      press.dragged ||=
-        Math.hypot(point.x - press.from.x, point.y - press.from.y) > CLICK_SLACK * scene.document.size[0];
-      if (press.dragged || phase === "up") drag(point, phase === "move");
-    },
+    press: (phase, point) => (phase === "down" ? (follow = begin(point)) : follow?.(point, phase === "move")),
     key: (key, down) => {
       if (down && ["Delete", "Backspace"].includes(key)) editor.remove();
       if (down && key === "Escape") select(undefined);

@@ -75,7 +75,9 @@ export function probesTool(bench) {
       end: () => use([]),
     },
     press: async (phase, point) => {
-      const cell = phase === "down" && (await cellAt(bench, point));
+      if (phase !== "down") return;
+      const marked = probes.find(({ label }) => label === board.labelAt(point));
+      const cell = marked?.cell ?? (await cellAt(bench, point));
       if (!cell) return;
       const others = probes.filter((probe) => !isNear(bench, probe.cell, cell));
       if (others.length < probes.length) return use(others);
