@@ -38,7 +38,7 @@ local function breeze(dents: number, strength: number)
 end
 
 scene.on_start(function()
-	breeze(500, 0.33)
+	breeze(500, 0.24)
 end)
 scene.every(0.1, function()
 	breeze(40, 0.22)

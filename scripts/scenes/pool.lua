@@ -26,7 +26,7 @@ local function stir(dents: number, strength: number)
 end
 
 scene.on_start(function()
-	stir(900, 0.45)
+	stir(900, 0.22)
 end)
 scene.on_tick(function()
 	stir(6, 0.17)
