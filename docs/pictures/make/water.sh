@@ -8,8 +8,8 @@ trap 'rm -f "$scene"' EXIT
 tarn render lit-rings -o water-radial.jpg --at 1 --width 400
 tarn render refraction -o water-normal-map.jpg --at 1 --width 400
 tarn render flag -o water-waves3d.jpg --at 1 --width 400
-tarn render pond -o water-pond.jpg --at 6 --width 400
-tarn render pool -o water-pool.jpg --at 6 --width 400
+tarn render pond -o water-pond.jpg --at 7 --width 720
+tarn render pool -o water-pool.jpg --at 7 --width 720
 
 checker='{"kind": "image", "source": "checker"}'
 for look in swirl:0.04 waves:30; do

@@ -123,7 +123,7 @@ impl Look for RipplesLook {
         let scene_in_grid = Vec2::from(canvas.scene_size) / (self.cell * UVec2::from(self.grid).as_vec2());
         let shift_in_scene = REFRACTION_SHIFT * self.refraction * self.params.step_in_grid / scene_in_grid;
         let pixels_per_step = self.cell.min_element() * canvas.scale() / self.params.steps_per_cell;
-        let narrowest = (NARROWEST_BEAM / pixels_per_step).clamp(NARROWEST_BEAM, 0.6);
+        let narrowest = (NARROWEST_BEAM / pixels_per_step.sqrt()).clamp(NARROWEST_BEAM, 0.6);
         let params = RipplesParams { scene_in_grid, shift_in_scene, narrowest, ..self.params };
         let (heights, basin) = (self.heights.texture(canvas, "heights"), self.basin(canvas));
         let size = self.smooth_size(canvas);
