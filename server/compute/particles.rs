@@ -1,9 +1,8 @@
 //! The particle kernel: drops and flakes that fall, land, build up as snow and rise again.
 //!
 //! Particles are made by the caller and live in a ring, where each newborn takes the slot of the
-//! oldest. No result depends on which slot a particle has, only on the order of births.
-
-use std::ops::Range;
+//! oldest. No field depends on which slot a particle has, only on the order of births; slots set
+//! the order of drawing.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -121,6 +120,9 @@ pub trait Swarm {
     /// Every slot that has been used, oldest first. Those that are gone hold their place.
     fn particles(&self) -> Vec<Particle>;
 
+    /// The slot of the oldest particle.
+    fn oldest_slot(&self) -> u32;
+
     fn sprites(&self) -> Sprites;
 
     fn snow(&self) -> Grid;
@@ -204,8 +206,7 @@ impl Ring {
         (slot as usize + self.capacity - self.next) % self.capacity
     }
 
-    /// The used slots, oldest first.
-    pub fn oldest_first(&self) -> [Range<usize>; 2] {
-        [self.next..self.used, 0..self.next]
+    pub fn oldest(&self) -> usize {
+        if self.next < self.used { self.next } else { 0 }
     }
 }

@@ -8,3 +8,5 @@ mod files;
 mod ripples;
 mod ripples_look;
 mod water;
+mod weather;
+mod weather_look;

@@ -78,8 +78,12 @@ impl Swarm for CpuSwarm {
     }
 
     fn particles(&self) -> Vec<Particle> {
-        let [older, newer] = self.ring.oldest_first();
-        older.chain(newer).map(|slot| self.blocks[slot / SLOTS].get(slot % SLOTS)).collect()
+        let slots = (self.ring.oldest()..self.ring.used).chain(0..self.ring.oldest());
+        slots.map(|slot| self.blocks[slot / SLOTS].get(slot % SLOTS)).collect()
+    }
+
+    fn oldest_slot(&self) -> u32 {
+        self.ring.oldest() as u32
     }
 
     fn sprites(&self) -> Sprites {

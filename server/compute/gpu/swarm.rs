@@ -165,8 +165,12 @@ impl Swarm for GpuSwarm {
             let whole = [(&page.particles, 0, used * PARTICLE_BYTES)];
             particles.append(&mut gather(&mut readback, &mut commands, whole.into_iter()));
         }
-        particles.rotate_left(self.ring.oldest_first()[0].start);
+        particles.rotate_left(self.ring.oldest());
         particles
+    }
+
+    fn oldest_slot(&self) -> u32 {
+        self.ring.oldest() as u32
     }
 
     fn sprites(&self) -> Sprites {

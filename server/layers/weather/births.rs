@@ -41,7 +41,7 @@ impl<'a> Nursery<'a> {
         let mut shares = 0.0;
         let clouds = if params.clouds > 0.0 { sky.clouds(env) } else { Vec::new() };
         let clouds = clouds.into_iter().map(|cloud| {
-            shares += f64::from(cloud.half_width * cloud.height.sqrt() * cloud.growth.powi(3));
+            shares += f64::from(cloud.half_width * cloud.height.sqrt() * cloud.growth.powi(4));
             (shares, cloud)
         });
         Self {
@@ -65,8 +65,8 @@ impl<'a> Nursery<'a> {
         let pick = dice.roll() * self.shares;
         let (x, y) = match self.clouds.get(self.clouds.partition_point(|(sum, _)| *sum <= pick)) {
             Some((_, cloud)) => {
-                let across = 0.8 * dice.between(-1.0, 1.0);
-                let up = (1.0 - across * across) * dice.between(0.05, 0.4);
+                let across = 0.72 * dice.between(-1.0, 1.0);
+                let up = 0.1 + (1.0 - across.abs()) * dice.between(0.0, 0.3);
                 let y = f64::from(cloud.y) - up * f64::from(cloud.height);
                 // Seen from above, ground that lies beyond the cloud is rained on as well.
                 (f64::from(cloud.x) + across * f64::from(cloud.half_width), if y < floor { y } else { above })

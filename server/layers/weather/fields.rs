@@ -51,6 +51,7 @@ impl Weather {
         Saved::default()
             .with_grid("ring", ring)
             .with_grid("snow", self.swarm.snow())
+            .with_value("oldest_slot", self.swarm.oldest_slot())
             .with_value("ledger", self.ledger)
             .with_value("sky", self.sky)
     }
@@ -74,13 +75,17 @@ impl Weather {
         if !sky.is_possible() {
             return Err(wrong("sky", "a value is out of range"));
         }
+        let oldest_slot: usize = saved.value("oldest_slot")?;
+        if oldest_slot >= self.params.max_particles as usize {
+            return Err(wrong("oldest_slot", "it is beyond `max_particles`"));
+        }
         (self.ledger, self.sky) = (ledger, sky);
         self.span_snow_of(&snow);
         let flakes = particles.iter().filter(|particle| particle.state == state::SNOW);
         if let Some(lowest) = flakes.map(|flake| flake.y).reduce(f32::max) {
             self.span_flake(lowest.into());
         }
-        self.refill(particles, snow, env);
+        self.refill(particles, oldest_slot, snow, env);
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ mod params;
 mod sky;
 mod step;
 
+use bytemuck::Zeroable;
 use fields::{PARTICLES, SNOW};
 use params::Params;
 use serde::{Deserialize, Serialize};
@@ -104,7 +105,7 @@ impl Kind for Weather {
         self.params = params;
         self.follow_ground();
         if resized {
-            self.refill(&self.swarm.particles(), self.swarm.snow(), env);
+            self.refill(&self.swarm.particles(), 0, self.swarm.snow(), env);
         }
     }
 
@@ -173,9 +174,10 @@ impl Weather {
         [count(state::RAIN) + count(state::SNOW), count(state::SETTLED), count(state::RISING)]
     }
 
-    /// Starts a ring of `max_particles` slots with the newest of `particles`.
-    fn refill(&mut self, particles: &[Particle], snow: Grid, env: &Env) {
+    /// Starts a ring of `max_particles` slots with the newest of `particles`, from `oldest_slot` on.
+    fn refill(&mut self, particles: &[Particle], oldest_slot: usize, snow: Grid, env: &Env) {
         self.swarm = particles::swarm(env.backend, self.params.max_particles, snow.size);
+        self.swarm.add(&vec![Particle::zeroed(); oldest_slot]);
         self.swarm.add(&particles[particles.len().saturating_sub(self.params.max_particles as usize)..]);
         self.swarm.set_snow(snow);
     }
