@@ -8,16 +8,21 @@ local FAR_EDGE = 0.745 * HEIGHT
 scene.set { size = { WIDTH, HEIGHT } }
 scene.add("image", { source = "meadow" })
 local weather = scene.add("weather", {
-  clouds = 0.7,
+  clouds = 0.85,
   snow = 260,
   wind = 18,
   sway = 22,
   melt = 0.002,
   sky = { -40, 190 },
   ground = { FAR_EDGE, HEIGHT + 20 },
-  tint = "#d3d9f2",
+  tint = "#d9def2",
   max_particles = 6000,
 })
+
+-- A first dusting.
+scene.on_start(function()
+  weather:fill("snow", function(_, row) return if row * 4 > FAR_EDGE then 1.5 else 0 end)
+end)
 
 local function flurry(x: number, y: number, spread: number)
   for _, mass in { 0.4, 0.8, 1.5, 2.8 } do

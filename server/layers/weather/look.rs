@@ -34,7 +34,7 @@ const CLOUD_REACH: [f32; 2] = [1.4, 0.25];
 const DRIFT_ROWS: u32 = 10 + 2;
 const BILLOWS_SIZE: [u32; 2] = [256, 256];
 /// Puffs overlap several deep, so they are drawn on at most this many pixels and enlarged:
-/// 480×270 on Mesa, where a half-covered sky then takes about 8 ms of CPU, and full HD on hardware.
+/// 480×270 on Mesa, where the `clouds` preset then takes under 20 ms of CPU, and full HD on hardware.
 const CLOUD_PIXELS: [f32; 2] = [480.0 * 270.0, 1920.0 * 1080.0];
 
 pub struct WeatherLook {
@@ -118,7 +118,8 @@ impl WeatherLook {
         let bottoms = self.clouds.iter().map(|cloud| cloud.y + CLOUD_REACH[1] * cloud.height);
         let Some(bottom) = bottoms.reduce(f32::max) else { return };
         let shares = [0.0, bottom.max(params.sky[1]) / params.scene_size[1]];
-        let most = CLOUD_PIXELS[usize::from(!canvas.gpu().is_software())];
+        // A closed sky has several times the overlap, and no crisp edges to lose.
+        let most = CLOUD_PIXELS[usize::from(!canvas.gpu().is_software())] / (1.0 + 2.0 * params.overcast);
         let scale = (most / (canvas.size[0] as f32 * canvas.size[1] as f32)).sqrt().min(1.0);
         let small =
             canvas.scratch("clouds", canvas.size.map(|side| (side as f32 * scale).ceil() as u32), COLOR);

@@ -50,7 +50,7 @@ fn mountains(at: vec2f, blur: f32, sky: vec3f) -> vec3f {
         let below = offset.y - abs(offset.x) * (0.55 + 0.25 * luck.z) + skyline;
         let arete = offset.x - offset.y * (luck.w - 0.3) + 0.5 * offset.y * rock.x;
         let western = covered(-arete, 2.0 * blur) * (0.7 + 0.3 * smoothstep(-0.2, 0.1, rock.z));
-        let snowy = smoothstep(0.1, 0.085, offset.y + 0.07 * rock.y - 0.03 * (1.0 - row));
+        let snowy = 1.0 - smoothstep(0.085, 0.1, offset.y + 0.07 * rock.y - 0.03 * (1.0 - row));
         let snow = mix(0.4 * SNOW, 0.85 * mix(SNOW, AFTERGLOW, 0.55), western);
         let face = mix(DUSK * (0.42 + 0.2 * western), snow, snowy);
         color = mix(color, mix(face, 0.85 * DUSK, saturate(5.0 * (at.y - 0.5) + 0.2 * (1.0 - row))), covered(below, blur));

@@ -43,7 +43,7 @@ fn billows(pixel: Pixel) -> @location(0) vec4f {
         shape += weight.xyy * domes(uv, period);
         soft += weight.x * mottle(uv, period);
         period = 2.0 * period + 1.0;
-        weight *= vec2f(0.55, 0.66);
+        weight *= vec2f(0.64, 0.7);
     }
     let grain = unit(hash2(u32(pixel.position.x), u32(pixel.position.y)));
     return vec4f(0.5 + shape.x, 0.5 + dot(shape.yz, TOWARDS_SUN), grain, 0.5 + 0.8 * soft);

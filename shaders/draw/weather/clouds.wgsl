@@ -41,17 +41,17 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
     let age = fract(lived);
     let life = dice(hash2(u32(lived) % lives, own));
     let build = dice(cloud.seed);
-    let swell = smoothstep(0.0, 0.25, age) * smoothstep(1.0, 0.7, age);
+    let swell = smoothstep(0.0, 0.2, age) * smoothstep(0.0, 0.22, 1.0 - age);
 
     // Puffs fill a leaning heap from the top down, each in a place of its own along its level.
     let rank = (f32(number) + 0.5) / f32(PUFFS);
     let level = 1.0 - pow(rank, 0.62);
     let along = 2.0 * fract(0.618034 * f32(number) + build.x) - 1.0 + 0.25 * (life.x - 0.5);
-    let across = along * mix(0.84, 0.14, pow(level, 0.9)) + level * 0.7 * (build.y - 0.5);
+    let across = along * mix(0.8, 0.14, pow(level, 0.9)) + level * 0.7 * (build.y - 0.5);
     let turrets = 0.8 + 0.2 * sin(6.0 * across + 6.0 * build.z - 3.0);
     let up = 0.1 + 0.72 * level * turrets + 0.1 * (age - 0.5) * (0.3 + level);
     let centre = vec2f(across, -up) * cloud.size;
-    let radius = mix(0.17, 0.33, life.y) * (1.0 - 0.35 * along * along) * (0.7 + 0.3 * swell + 0.1 * age);
+    let radius = mix(0.21, 0.34, life.y) * (1.0 - 0.35 * along * along) * (0.7 + 0.3 * swell + 0.1 * age);
     let radii = radius * cloud.size.x * vec2f(1.1 + 0.25 * rank, mix(cloud.size.y / cloud.size.x, 1.0, 0.45));
 
     // The corners of two triangles that fill a square.
@@ -60,8 +60,8 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
     offset.y = min(offset.y, 0.2 * cloud.size.y);
     let in_cloud = offset / cloud.size;
     let roll = vec2f(life.x - 0.5, 0.7) * age * 0.1;
-    let in_noise = life.zw + roll + (offset - centre) / cloud.size.x * mix(0.3, 0.46, cloud.nearness) * vec2f(1.0, 1.25);
-    let light = 0.2 + 0.12 * level + 0.66 * sqrt(max(-in_cloud.y, 0.0) + 0.02) - 0.2 * in_cloud.x + 0.2 * (life.w - 0.5);
+    let in_noise = life.zw + roll + (offset - centre) / cloud.size.x * mix(0.34, 0.54, cloud.nearness) * vec2f(1.0, 1.25);
+    let light = 0.16 + 0.1 * level + 0.7 * sqrt(max(-in_cloud.y, 0.0) + 0.02) - 0.2 * in_cloud.x + 0.2 * (life.w - 0.5);
     let height = -in_cloud.y + 0.1 * (1.0 - rank) - 0.04;
     return Puff(
         clip((cloud.base + offset) / params.scene_size),
@@ -72,7 +72,7 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
 
 // The colour of cloud in `light` from 0 to 1: bluish in the shade, warm in the sun, and duller in rain.
 fn cloud_color(light: f32) -> vec3f {
-    let shade = mix(vec3f(0.5, 0.58, 0.71), vec3f(0.2, 0.24, 0.3), params.grey);
+    let shade = mix(vec3f(0.47, 0.56, 0.71), vec3f(0.2, 0.24, 0.3), params.grey);
     let sun = mix(vec3f(1.0, 0.99, 0.97), vec3f(0.7, 0.73, 0.77), params.grey);
     let lit = saturate(light);
     return mix(shade, sun, lit * (1.15 - 0.15 * lit));
@@ -84,9 +84,9 @@ fn puff(puff: Puff) -> @location(0) vec4f {
     let local = puff.local.xy;
     let density = puff.cloud.z;
     let dome = 1.0 - dot(local, local);
-    let body = min(dome + 1.0 * (billow.r - 0.5) + 0.3 * (billow.a - 0.5) - 0.3 - 0.6 * (1.0 - density), 2.5 * dome);
+    let body = min(dome + 1.15 * (billow.r - 0.5) + 0.35 * (billow.a - 0.5) - 0.36 - 0.6 * (1.0 - density), 2.5 * dome);
     let underside = saturate(0.45 + 0.8 * local.y);
-    let softness = 0.2 + 0.9 * underside * underside + 0.8 * (1.0 - density) + 0.4 * params.grey + 0.7 * max(billow.a - 0.5, 0.0);
+    let softness = 0.1 + 0.9 * underside * underside + 0.8 * (1.0 - density) + 0.4 * params.grey + 1.2 * max(billow.a - 0.52, 0.0);
     let above_base = saturate(8.0 * (puff.cloud.y + 0.25 * (billow.a - 0.5)) + 0.4);
     let alpha = smoothstep(0.0, 1.0, body / softness) * above_base * saturate(2.0 * density);
 

@@ -20,19 +20,22 @@ fn relief(pixel: Pixel) -> @location(0) vec4f {
     var slope = vec2f(0.0);
     for (var row = -1; row <= 1; row++) {
         for (var column = -2; column <= 2; column++) {
-            let share = depth_at(cell + vec2i(column, row)) * f32((3 - abs(column)) * (2 - abs(row))) / 36.0;
+            let share = depth_at(cell + vec2i(column, row)) * f32((4 - abs(column)) * (3 - 2 * abs(row))) / 70.0;
             mean += share;
             slope += share * vec2f(vec2i(column, row));
         }
     }
-    // Wind heaps it into dunes, which face the light on their left.
-    let at = pixel.position.xy * SNOW_CELL * vec2f(1.0 / 1500.0, 1.0 / 330.0);
-    let dunes = noise(at);
-    let depth = mean * (0.1 + 1.1 * dunes.r + 0.7 * dunes.a);
-    let tall = depth / (depth + HALF_TALL_DEPTH) * saturate(1.3 * dunes.r + 0.1);
-    let hidden = 1.0 - exp(-0.8 * mix(depth, depth_at(cell), 0.25) * (0.4 + 1.2 * dunes.a));
+    // Wind heaps it into long, wandering dunes, which are lit from behind and above.
+    let point = pixel.position.xy * SNOW_CELL;
+    let wander = noise(point / vec2f(3400.0, 1700.0)).a;
+    let patches = noise(point / vec2f(900.0, 260.0));
+    let dune = point.y / 80.0 + point.x / 520.0 + 3.0 * wander;
+    let depth = mean * (0.3 + 1.4 * patches.a + 0.25 * swing(dune));
+    let tall = depth / (depth + HALF_TALL_DEPTH) * (0.62 + 0.2 * swing(dune) + 0.3 * (patches.a - 0.5));
+    let hidden = 1.0 - exp(-0.8 * depth);
     let lumps = dot(slope, vec2f(0.5, 0.3)) / (mean + 1.0);
-    let light = 0.7 + 1.3 * (dunes.g - 0.5) * depth / (depth + 2.5) + 0.2 * clamp(lumps, -0.7, 0.7);
+    let shape = 0.3 * swing(dune + 0.2) + 0.3 * (patches.g - 0.5);
+    let light = 0.7 + shape * depth / (depth + 2.5) + 0.12 * clamp(lumps, -0.7, 0.7);
     return vec4f(hidden, sqrt(tall), light, 0.0);
 }
 
@@ -55,8 +58,10 @@ fn drifts(pixel: Pixel) -> @location(0) vec4f {
 fn cover(pixel: Pixel) -> @location(0) vec4f {
     let point = pixel.uv * params.scene_size;
     let seen = textureSampleLevel(source, bilinear, point / (SNOW_CELL * vec2f(textureDimensions(source))), 0.0);
-    let grain = textureLoad(billows, vec2u(point) & vec2u(255u), 0).b - 0.5;
-    let alpha = saturate(1.12 * seen.a + 1.0 * grain * seen.a * (1.0 - seen.a));
+    let grain = textureLoad(billows, vec2u(point * vec2f(0.5, 1.0)) & vec2u(255u), 0).b - 0.5;
+    // Thin snow lies in specks, which close up as it deepens.
+    let specks = saturate(4.0 * (1.2 * seen.a - 0.9 * (grain + 0.5)));
+    let alpha = mix(saturate(1.1 * seen.a), specks, 0.45);
     let light = saturate(seen.r / max(seen.a, 0.01) + 0.06 * grain);
     return vec4f(mix(vec3f(0.62, 0.7, 0.86), vec3f(1.0), light * (1.4 - 0.4 * light)), 1.0) * alpha * params.tint;
 }
