@@ -1,7 +1,7 @@
 -- Fair-weather cumulus that drift, swell and fade. Keys: up and down change the cover, left and right the wind.
 
 scene.add("image", { source = "sky" })
-local weather = scene.add("weather", { clouds = 0.45, wind = 12, sky = { 20, 520 } })
+local weather = scene.add("weather", { clouds = 0.45, wind = 12, sky = { 20, scene.height - 20 } })
 
 scene.on("key", function(press: Key)
   if not press.down then

@@ -1,15 +1,14 @@
 -- Rain on a lake, seen from its shore. Click the water to splash. Keys: up and down change the rain,
 -- left and right the wind.
 
-local WIDTH, HEIGHT = 960, 540
+local WIDTH, HEIGHT = scene.width, scene.height
 local CELL, SQUASH = 3, 0.4
 -- Where the picture's water begins, and the height of its near bank at `across`, 0 to 1.
-local FAR_SHORE = 0.56 * HEIGHT
+local FAR_SHORE = math.round(0.56 * HEIGHT)
 local function near_shore(across: number): number
   return (0.86 + 0.7 * across * across + 0.1 * across) * HEIGHT
 end
 
-scene.set { size = { WIDTH, HEIGHT } }
 scene.add("image", { source = "lakeside" })
 local lake = scene.add("ripples", {
   name = "lake",
@@ -26,7 +25,7 @@ local weather = scene.add("weather", {
   clouds = 0.92,
   rain = 480,
   wind = 70,
-  sky = { -30, 190 },
+  sky = { -30, 0.35 * HEIGHT },
   ground = { FAR_SHORE - 30, HEIGHT },
   onto = "lake",
   max_particles = 4000,

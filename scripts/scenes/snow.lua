@@ -1,11 +1,10 @@
 -- Snow drifts up on a meadow at dusk. Click to throw some. Keys: d switches wind and gravity off and
 -- on, e vaporizes what has settled, s adds a flurry, c changes the clouds.
 
-local WIDTH, HEIGHT = 960, 540
+local WIDTH, HEIGHT = scene.width, scene.height
 -- Where the picture's meadow begins.
-local FAR_EDGE = 0.745 * HEIGHT
+local FAR_EDGE = math.round(0.745 * HEIGHT)
 
-scene.set { size = { WIDTH, HEIGHT } }
 scene.add("image", { source = "meadow" })
 local weather = scene.add("weather", {
   clouds = 0.85,
@@ -13,7 +12,7 @@ local weather = scene.add("weather", {
   wind = 18,
   sway = 22,
   melt = 0.002,
-  sky = { -40, 190 },
+  sky = { -40, 0.35 * HEIGHT },
   ground = { FAR_EDGE, HEIGHT + 20 },
   tint = "#d9def2",
   max_particles = 6000,

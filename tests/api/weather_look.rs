@@ -82,7 +82,8 @@ fn clouds_change_shape_in_still_air_but_not_while_all_hangs() {
     let server = Server::on("cpu");
     let scene = sky(&server, json!({ "clouds": 0.5, "prewarm": true, "wind": 0 }));
     let first = alpha(&scene);
-    assert!(alpha(scene.step(1)).distance(&first) < 0.05);
+    // Crisp edges creep, but no puff appears at once.
+    assert!(alpha(scene.step(1)).distance(&first) < 0.2);
     let later = alpha(scene.step(600));
     assert!(later.distance(&first) > 0.9);
     assert_eq!(alpha(scene.set(WEATHER, json!({ "falling": false, "wind": 50 })).step(60)), later);

@@ -63,9 +63,10 @@ fn near_shore(at: vec2f, across: f32, blur: f32, behind: vec3f) -> vec3f {
         let size = (0.45 + 0.5 * luck.z) * saturate(1.0 + (inland + centre.y - at.y) * 45.0);
         let offset = (at - centre) / (STONE * max(size, 1e-3) * vec2f(0.8, 1.0));
         let rim = length(offset) + 0.14 * noise(offset * 1.3 + 9.0 * luck.zw, 8u).x;
-        let light = saturate(0.45 - 0.6 * offset.y - 0.2 * offset.x) * (1.0 - 0.5 * rim * rim);
+        let light = saturate(0.45 - 0.6 * offset.y - 0.2 * offset.x) * saturate(1.0 - 0.5 * rim * rim);
         let stone = mix(vec3f(0.05, 0.056, 0.06), vec3f(0.1, 0.092, 0.08), luck.w) * (0.1 + light * (1.0 + 0.2 * noise(at * 400.0, 9u).x));
-        color = mix(color, stone + 0.1 * MIST * pow(light, 4.0), covered(1.0 - rim, blur / (STONE.y * max(size, 1e-3))));
+        let share = covered((1.0 - rim) * STONE.y * max(size, 1e-3), blur) * saturate(8.0 * size);
+        color = mix(color, stone + 0.1 * MIST * light * light * light * light, share);
     }
     for (var reed = 0u; reed < 46u; reed++) {
         let luck = quarters(hash(reed + 40u));

@@ -86,7 +86,7 @@ fn puff(puff: Puff) -> @location(0) vec4f {
     let dome = 1.0 - dot(local, local);
     let body = min(dome + 1.15 * (billow.r - 0.5) + 0.35 * (billow.a - 0.5) - 0.36 - 0.6 * (1.0 - density), 2.5 * dome);
     let underside = saturate(0.45 + 0.8 * local.y);
-    let softness = 0.1 + 0.9 * underside * underside + 0.8 * (1.0 - density) + 0.4 * params.grey + 1.2 * max(billow.a - 0.52, 0.0);
+    let softness = 0.14 + 0.9 * underside * underside + 0.8 * (1.0 - density) + 0.4 * params.grey + 1.2 * max(billow.a - 0.52, 0.0);
     let above_base = saturate(8.0 * (puff.cloud.y + 0.25 * (billow.a - 0.5)) + 0.4);
     let alpha = smoothstep(0.0, 1.0, body / softness) * above_base * saturate(2.0 * density);
 

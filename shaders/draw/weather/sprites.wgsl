@@ -52,7 +52,7 @@ fn corner(@builtin(vertex_index) index: u32) -> Sprite {
         let radius = 2.0 * size * size / sqrt(max(size / 1.5, 1.0));
         let drawn = max(radius, 1.1 * params.pixel);
         offset = local * drawn;
-        opacity = radius / drawn * saturate(0.65 + 0.2 * size);
+        opacity = pow(radius / drawn, 1.5) * saturate(0.65 + 0.2 * size);
         if particle.state == RISING {
             let risen = saturate((particle.mark - particle.y) / max(params.vaporize_distance, 1e-3));
             offset.x += 3.0 * risen * swing(0.6 * particle.age + 0.37 * particle.x);
