@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::import::flip;
 use super::levels::Stretch;
-use super::{Engine, ExportOptions, Format, asc, csv, exr, json, npy, picture, raw, tif};
+use super::{Engine, ExportOptions, Format, asc, csv, exr, json, no_data, npy, picture, raw, tif};
 use crate::base::budget::{self, Lease};
 use crate::base::{Error, Grid, Place, Result, limits};
 
@@ -94,8 +94,7 @@ fn prepare<'a>(grid: &'a Grid, size: [u32; 2], format: Format, options: &ExportO
     }
     // Engines know no voids.
     if options.engine.is_some() && grid.values.iter().any(|value| value.is_nan()) {
-        let [lowest, _] = grid.range().unwrap_or_default();
-        grid.to_mut().values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = lowest);
+        no_data::fill(grid.to_mut());
     }
     if options.flip || (options.engine == Some(Engine::Unity) && format == Format::R16) {
         flip(grid.to_mut());

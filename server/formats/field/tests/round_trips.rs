@@ -105,6 +105,18 @@ fn a_height_that_equals_the_old_no_data_value_is_kept() {
 }
 
 #[test]
+fn an_engine_gets_voids_filled_from_around_them() {
+    let slope = |column: u32, _| 100.0 * column as f32;
+    let is_void = |column, row| (20..25).contains(&column) && (3..8).contains(&row);
+    let holed =
+        Grid::from_fn([31, 12], |column, row| if is_void(column, row) { VOID } else { slope(column, row) });
+    let filled = |map| import("exr", export("exr?for=godot", map).unwrap().bytes).unwrap().grid;
+    // No cell of the void is further than three from land.
+    assert_close(&filled(&holed), &Grid::from_fn([31, 12], slope), 300.0);
+    assert_eq!(filled(&grid(&[[VOID; 3]])), grid(&[[0.0; 3]]));
+}
+
+#[test]
 fn a_logarithm_spreads_flow_over_the_levels() {
     let flow = grid(&[[0.0, 9.0, 99.0, 999.0]]);
     let exported = export("r16?scale=log", &flow).unwrap();
