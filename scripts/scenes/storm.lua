@@ -17,8 +17,8 @@ local land = scene.add("terrain", {
 local weather = scene.add("weather", {
 	clouds = 0.45,
 	wind = 45,
-	sky = { -50, 110 },
-	tint = "#c4cbd8",
+	sky = { -160, 240 },
+	tint = "#d8dde8",
 	onto = "land",
 	max_particles = 3000,
 })
@@ -40,7 +40,7 @@ end
 scene.on_load(blow)
 scene.every(1, blow)
 
-scene.on("pointer", function(pointer: { x: number, y: number })
+scene.on("pointer", function(pointer: Pointer)
 	local cell = land:pick({ x = pointer.x, y = pointer.y }).cell
 	if cell then
 		land:brush { cell = cell, radius = 10, amount = -0.04 }

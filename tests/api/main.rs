@@ -4,9 +4,11 @@
 #[macro_use]
 mod support;
 
+mod erosion;
 mod files;
 mod ripples;
 mod ripples_look;
+mod terrain;
 mod water;
 mod weather;
 mod weather_look;
