@@ -13,7 +13,11 @@ fn walked(heights: &Field) -> Field {
         while let Some(cell) = here {
             visits.values[cell] += if heights.values[cell].is_nan() { f32::NAN } else { 1.0 };
             let around = AROUND.iter().filter_map(|&step| neighbour(heights, cell, step));
-            let lowest = around.fold(cell, |low, there| if heights.values[there] < heights.values[low] { there } else { low });
+            let lowest =
+                around.fold(
+                    cell,
+                    |low, there| if heights.values[there] < heights.values[low] { there } else { low },
+                );
             here = (lowest != cell).then_some(lowest);
         }
     }
@@ -23,9 +27,14 @@ fn walked(heights: &Field) -> Field {
 /// For each inner cell, how far it is below its lowest neighbour and above its highest.
 fn wells_and_spikes(heights: &Field) -> impl Iterator<Item = [f32; 2]> {
     (0..heights.values.len()).filter_map(|cell| {
-        let rises = AROUND.iter().map(|&step| Some(heights.values[neighbour(heights, cell, step)?] - heights.values[cell]));
+        let rises = AROUND
+            .iter()
+            .map(|&step| Some(heights.values[neighbour(heights, cell, step)?] - heights.values[cell]));
         let rises: Vec<f32> = rises.collect::<Option<_>>()?;
-        Some([rises.iter().copied().fold(f32::MAX, f32::min), -rises.iter().copied().fold(f32::MIN, f32::max)])
+        Some([
+            rises.iter().copied().fold(f32::MAX, f32::min),
+            -rises.iter().copied().fold(f32::MIN, f32::max),
+        ])
     })
 }
 
@@ -67,13 +76,13 @@ on_both_backends! {
     }
 
     fn a_pillar_slides_into_a_round_cone_of_the_same_volume(server: &Server) {
-        let pillar = Field::from_fn(101, 101, |x, y| if (x - 50.0).abs() < 5.0 && (y - 50.0).abs() < 5.0 { 200.0 } else { 0.0 });
+        let pillar = Field::from_fn(101, 41, |x, y| if (x - 50.0).abs() < 4.0 && (y - 20.0).abs() < 4.0 { 50.0 } else { 0.0 });
         let scene = land(server, &pillar);
-        scene.set("terrain", json!({ "cell_size": 2 })).act("terrain", "erode", json!({ "method": "thermal", "talus": 20, "iterations": 1500 }));
+        scene.set("terrain", json!({ "cell_size": 2 })).act("terrain", "erode", json!({ "method": "thermal", "talus": 20, "iterations": 200 }));
         let (cone, drop) = (field(&scene, "height"), 2.0 * 20_f64.to_radians().tan());
         assert_near(cone.sum(), pillar.sum(), 0.05);
         let radius = (3.0 * pillar.sum() / (std::f64::consts::PI * drop)).cbrt();
-        let expected = Field::from_fn(101, 101, |x, y| drop * (radius - (x - 50.0).hypot(y - 50.0)).max(0.0));
+        let expected = Field::from_fn(101, 41, |x, y| drop * (radius - (x - 50.0).hypot(y - 20.0)).max(0.0));
         assert_near(cone.distance(&expected), 0, 0.06 * expected.peak());
 
         let gentle = Field::from_fn(100, 9, |x, y| 0.3 * x + 0.1 * y);
@@ -95,7 +104,7 @@ on_both_backends! {
         let bowl = Field::from_fn(40, 30, |x, y| ((x - 20.0).powi(2) + (y - 15.0).powi(2)) / 400.0);
         let scene = land(server, &bowl);
         scene.put("terrain", "water", &Field::from_fn(40, 30, |x, _| if x < 10.0 { 0.2 } else { 0.0 }));
-        let still = json!({ "method": "hydraulic", "edges": "closed", "rain": 0, "evaporation": 0, "strength": 0, "iterations": 1500 });
+        let still = json!({ "method": "hydraulic", "edges": "closed", "rain": 0, "evaporation": 0, "strength": 0, "iterations": 700 });
         scene.act("terrain", "erode", still);
         // A paraboloid r²/400 holds 200π·level².
         let level = (60.0 / (200.0 * std::f64::consts::PI)).sqrt() as f32;
@@ -140,7 +149,7 @@ on_both_backends! {
             let change = field(&eroded(server, &heights, method(name)), "erosion");
             // Under `paths` every cell is lowered by its own walker.
             let own = if name == "paths" { change.at(60, 20) } else { 0.0 };
-            assert!(change.peak() > 1e-3 && (0..40).all(|row| change.at(95, row) == own), "{name}");
+            assert!(change.peak() > 1e-3 && (0..40).all(|row| (64..96).all(|column| change.at(column, row) == own)), "{name}");
         }
     }
 }
@@ -176,8 +185,10 @@ fn rivers_drain_every_hollow_and_favour_no_direction() {
     // From an axis to a diagonal, slopes face each 9 degrees about equally often.
     let mut facing = [0.0; 5];
     for (x, y) in (1..255).flat_map(|x| (1..199).map(move |y| (x, y))) {
-        let [across, down] = [after.at(x + 1, y) - after.at(x - 1, y), after.at(x, y + 1) - after.at(x, y - 1)].map(f64::abs);
-        facing[((across.min(down).atan2(across.max(down)).to_degrees() / 9.0) as usize).min(4)] += 5.0 / (254.0 * 198.0);
+        let [across, down] =
+            [after.at(x + 1, y) - after.at(x - 1, y), after.at(x, y + 1) - after.at(x, y - 1)].map(f64::abs);
+        facing[((across.min(down).atan2(across.max(down)).to_degrees() / 9.0) as usize).min(4)] +=
+            5.0 / (254.0 * 198.0);
     }
     assert!(facing.iter().all(|share| (0.8..1.25).contains(share)), "{facing:?}");
 }
@@ -203,7 +214,8 @@ fn the_backends_agree() {
     for name in METHODS {
         let scenes = servers.each_ref().map(|server| eroded(server, &heights, method(name)));
         for name in ["height", "water", "sediment"] {
-            let [native, shader] = scenes.each_ref().map(|scene| mapped(&field(scene, name), |value| value.max(-9.0)));
+            let [native, shader] =
+                scenes.each_ref().map(|scene| mapped(&field(scene, name), |value| value.max(-9.0)));
             assert_near(native.distance(&shader), 0, 1e-3);
         }
     }
@@ -213,7 +225,9 @@ fn the_backends_agree() {
 fn the_thread_count_changes_nothing() {
     let [one, many] = ["1", "5"].map(|threads| {
         let mut command = crate::support::tarn();
-        let server = Server::start(command.args(["serve", "--in-memory", "--backend", "cpu"]).env("RAYON_NUM_THREADS", threads));
+        let server = Server::start(
+            command.args(["serve", "--in-memory", "--backend", "cpu"]).env("RAYON_NUM_THREADS", threads),
+        );
         let scene = server.scene(json!({ "layers": [{ "kind": "terrain", "grid": [300, 260] }] }));
         for name in METHODS {
             scene.act("terrain", "erode", json!({ "method": name, "iterations": 17 }));

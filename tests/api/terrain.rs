@@ -37,12 +37,14 @@ pub fn hill(side: usize) -> Field {
 }
 
 pub fn neighbour(field: &Field, cell: usize, [x, y]: [isize; 2]) -> Option<usize> {
-    let (column, row) = ((cell % field.columns).checked_add_signed(x)?, (cell / field.columns).checked_add_signed(y)?);
+    let (column, row) =
+        ((cell % field.columns).checked_add_signed(x)?, (cell / field.columns).checked_add_signed(y)?);
     (column < field.columns && row < field.rows).then_some(row * field.columns + column)
 }
 
 fn brightness(picture: &Picture) -> f64 {
-    picture.pixels().map(|pixel| f64::from(pixel[0])).sum::<f64>() / f64::from(picture.width() * picture.height())
+    picture.pixels().map(|pixel| f64::from(pixel[0])).sum::<f64>()
+        / f64::from(picture.width() * picture.height())
 }
 
 on_both_backends! {
@@ -76,6 +78,19 @@ on_both_backends! {
         scene.act("terrain", "reset", json!({}));
         assert_eq!(field(&scene, "height"), start);
         assert!(["erosion", "water", "sediment", "flow"].iter().all(|name| field(&scene, name).peak() == 0.0));
+    }
+
+    fn a_script_can_sample_every_cell(server: &Server) {
+        let scene = server.load(
+            r#"
+            local land = scene.add("terrain", { grid = { 200, 200 } })
+            scene.on("double", function()
+              land:fill("height", function(column, row) return 2 * land:sample("height", column, row) end)
+            end)"#,
+        );
+        let start = field(&scene, "height");
+        let after = field(scene.event("double", json!({})).event("double", json!({})), "height");
+        assert_eq!(after, Field::from_fn(200, 200, |x, y| 4.0 * start.at(x as usize, y as usize)));
     }
 
     fn live_erosion_is_an_iteration_a_tick(server: &Server) {
@@ -163,9 +178,14 @@ fn pick_finds_the_cell_that_locate_points_to() {
     let pick = |x: &Value, y: &Value| scene.act("terrain", "pick", json!({ "x": x, "y": y }))["cell"].take();
     // The map is 128×64, in the middle of the scene.
     assert_eq!([pick(&json!(20), &json!(41)), pick(&json!(20), &json!(30))], [json!([2, 1]), Value::Null]);
-    for params in [json!({}), json!({ "view": "surface" }), json!({ "camera": { "yaw": 200, "pitch": 60 }, "rect": [10, 20, 100, 50] })] {
+    for params in [
+        json!({}),
+        json!({ "view": "surface" }),
+        json!({ "camera": { "yaw": 200, "pitch": 60 }, "rect": [10, 20, 100, 50] }),
+    ] {
         let cells = json!([[1, 1], [14, 2], [8, 6], [16, 0]]);
-        let points = scene.set("terrain", params).act("terrain", "locate", json!({ "cells": cells }))["points"].take();
+        let points =
+            scene.set("terrain", params).act("terrain", "locate", json!({ "cells": cells }))["points"].take();
         let frame = scene.frame("");
         for index in 0..3 {
             let [x, y] = [&points[index][0], &points[index][1]];
@@ -181,9 +201,15 @@ fn only_the_grid_and_the_noise_restart_it() {
     let server = Server::on("cpu");
     let scene = eroded(&server, &hill(32), json!({}));
     let carved = field(&scene, "height");
-    scene.set("terrain", json!({ "view": "surface", "cell_size": 3, "live": [] })).send_json("PATCH", json!({ "size": [64, 64] })).ok();
+    scene
+        .set("terrain", json!({ "view": "surface", "cell_size": 3, "live": [] }))
+        .send_json("PATCH", json!({ "size": [64, 64] }))
+        .ok();
     assert_eq!(field(&scene, "height"), carved);
-    assert_eq!(field(scene.set("terrain", json!({ "noise": { "frequency": 2 } })), "height"), noise(&server, [32, 32]));
+    assert_eq!(
+        field(scene.set("terrain", json!({ "noise": { "frequency": 2 } })), "height"),
+        noise(&server, [32, 32])
+    );
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::drainage::{end_at_edges, route, rows_around};
+use super::vicinity::Vicinity;
 use crate::base::Grid;
 use crate::base::hash::{hash2, unit};
 use crate::compute::network::STAY;
@@ -29,8 +30,9 @@ const SILT_SLOPES: [f32; 2] = [0.03, 0.006];
 const TRICKLE: f32 = 0.003;
 /// A river that leaves the map falls to the height of the lowest land near by within this distance.
 const RUN_OUT: f32 = 0.2;
-/// "Near by" is the same or the next of this many blocks across the map.
-const BLOCKS: usize = 8;
+/// The most that a cell is cut and raised, in reliefs of its vicinity. It matters only on level
+/// ground, which a gorge far away would otherwise tilt from end to end.
+const LEEWAY: [f32; 2] = [1.0, 8.0];
 /// On each doubling the valleys are bent by up to this many coarse cells, over this many fine ones.
 /// Without it they grow straight.
 const BEND_CELLS: [f64; 2] = [1.8, 6.0];
@@ -44,8 +46,7 @@ pub struct Level {
     creep: f32,
     sea: f32,
     relief: f32,
-    /// The lowest height near each block.
-    lowlands: [[f32; BLOCKS]; BLOCKS],
+    vicinity: Vicinity,
 }
 
 /// What the water does on its way from a cell to the next.
@@ -62,7 +63,7 @@ impl Level {
         let relief = rock.range().map_or(0.0, |[low, high]| high - low);
         // A slight erosion, such as one tick's, must not get the creep of a whole one.
         let creep = CREEP * creep * (4.0 * dose).min(1.0);
-        Self { land: Grid::clone(&rock), lowlands: lowlands(&rock), rock, dose, creep, sea, relief }
+        Self { land: Grid::clone(&rock), vicinity: Vicinity::of(&rock), rock, dose, creep, sea, relief }
     }
 
     /// Solves for the land that the present rivers would cut from the rock, and moves towards it.
@@ -81,7 +82,14 @@ impl Level {
             if rock < below { floor } else { rock - (rock - floor).max(0.0) * retreat / (retreat + run) }
         });
         let blend = BLEND.max(1.0 / (pass + 1) as f32);
-        cut.par_iter_mut().zip(&self.land.values).for_each(|(cut, land)| *cut = land + blend * (*cut - land));
+        cut.par_chunks_mut(network.columns).enumerate().for_each(|(row, cut)| {
+            let first = row * network.columns;
+            let before = self.rock.values[first..].iter().zip(&self.land.values[first..]);
+            for ((cut, (rock, land)), relief) in cut.iter_mut().zip(before).zip(self.vicinity.reliefs(row)) {
+                let allowed = cut.max(rock - LEEWAY[0] * relief).min(rock + LEEWAY[1] * relief);
+                *cut = land + blend * (allowed - land);
+            }
+        });
         self.creep_from(&Grid::new(self.rock.size, cut));
     }
 
@@ -102,7 +110,7 @@ impl Level {
             let rock = rock.at(column, row);
             self.keep_coast(rock, rock + change.sample(source).unwrap_or(0.0))
         });
-        self.rock = rock;
+        (self.vicinity, self.rock) = (Vicinity::of(&rock), rock);
     }
 
     /// Silts up the hollows that blending and creep left, and gives up the land and its flow.
@@ -136,9 +144,8 @@ impl Level {
 
     /// The height at which a river leaves the map, or meets no data or the sea.
     fn outlet(&self, cell: usize, retreat: f32) -> f32 {
-        let (rock, columns) = (self.rock.values[cell], self.rock.columns());
-        let lowland =
-            self.lowlands[cell / columns * BLOCKS / self.rock.rows()][cell % columns * BLOCKS / columns];
+        let rock = self.rock.values[cell];
+        let lowland = self.vicinity.lowest(cell);
         // Hillsides do not retreat from an outlet, or every small void would become a well.
         let retreat = (retreat / self.side() - ERODIBILITY * self.dose * HILLSLOPE).max(0.0);
         rock - (rock - lowland.max(self.sea)).max(0.0) * retreat / (retreat + RUN_OUT)
@@ -172,21 +179,4 @@ impl Level {
     fn side(&self) -> f32 {
         self.rock.size[0].max(self.rock.size[1]) as f32
     }
-}
-
-fn lowlands(rock: &Grid) -> [[f32; BLOCKS]; BLOCKS] {
-    let mut lowest = [[f32::INFINITY; BLOCKS]; BLOCKS];
-    for (row, heights) in rock.values.chunks(rock.columns()).enumerate() {
-        let blocks = &mut lowest[row * BLOCKS / rock.rows()];
-        for (column, &height) in heights.iter().enumerate() {
-            let block = &mut blocks[column * BLOCKS / heights.len()];
-            *block = block.min(height);
-        }
-    }
-    let near = |block: usize| block.saturating_sub(1)..(block + 2).min(BLOCKS);
-    std::array::from_fn(|y| {
-        std::array::from_fn(|x| {
-            lowest[near(y)].iter().flat_map(|row| &row[near(x)]).copied().fold(f32::INFINITY, f32::min)
-        })
-    })
 }

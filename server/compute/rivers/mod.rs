@@ -8,6 +8,7 @@
 
 mod drainage;
 mod level;
+mod vicinity;
 
 use std::sync::Arc;
 

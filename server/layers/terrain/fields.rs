@@ -1,12 +1,13 @@
 //! The terrain's fields, and the state that a snapshot holds.
 
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::{Start, Terrain, snow};
 use crate::base::{Error, Grid, Result};
-use crate::compute::land::Sheet;
+use crate::compute::land::{Land, Sheet};
 use crate::layers::kind::{Env, Field, Saved};
 
 const AMOUNT: [f32; 2] = [0.0, Field::ANY[1]];
@@ -43,6 +44,27 @@ const SHEETS: [(&str, Sheet); 7] = [
     ("outflow_down", Sheet::Down),
 ];
 
+/// Reads cells of land that is not changing. A script may sample every cell in turn, and a GPU
+/// would make it wait for each, so after some reads whole sheets are fetched instead.
+#[derive(Default)]
+pub struct Reader {
+    reads: Cell<usize>,
+    sheets: [OnceCell<Option<Arc<Grid>>>; Sheet::COUNT],
+}
+
+impl Reader {
+    /// One wait for the device takes about as long as fetching this many cells.
+    const CELLS_PER_WAIT: usize = 16 << 10;
+
+    fn at(&self, land: &dyn Land, size: [u32; 2], sheet: Sheet, cells: &[[u32; 2]]) -> Vec<f32> {
+        if self.reads.replace(self.reads.get() + 1) <= Grid::cells(size) / Self::CELLS_PER_WAIT {
+            return land.at(sheet, cells);
+        }
+        let grid = self.sheets[sheet as usize].get_or_init(|| land.get(sheet)).as_ref();
+        cells.iter().map(|&[column, row]| grid.map_or(0.0, |grid| grid.at(column, row))).collect()
+    }
+}
+
 /// A writable field that may have no data.
 const fn gappy(name: &'static str, description: &'static str, range: [f32; 2]) -> Field {
     Field { no_data: true, ..Field::writable(name, description, range) }
@@ -76,7 +98,8 @@ impl Terrain {
     }
 
     pub(super) fn read_field_at(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
-        let (values, formula) = (self.land.at(sheet(field), cells), formula(field));
+        let (values, formula) =
+            (self.reader.at(&*self.land, self.params.grid, sheet(field), cells), formula(field));
         values
             .into_iter()
             .zip(cells)

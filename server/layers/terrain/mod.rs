@@ -37,6 +37,7 @@ pub struct Terrain {
     snow: Option<Grid>,
     /// What is drawn of the present state.
     planes: OnceCell<Arc<look::Planes>>,
+    reader: fields::Reader,
     /// The unfinished land of a `rivers` erosion, for as long as that runs.
     preview: Weak<Grid>,
 }
@@ -98,6 +99,7 @@ impl Kind for Terrain {
             has_channels: false,
             snow: None,
             planes: OnceCell::new(),
+            reader: fields::Reader::default(),
             preview: Weak::new(),
         }
     }
@@ -195,6 +197,7 @@ impl Terrain {
     /// The land, for anything that alters it.
     fn change(&mut self) -> &mut dyn Land {
         self.planes.take();
+        self.reader = fields::Reader::default();
         &mut *self.land
     }
 
