@@ -5,7 +5,8 @@ import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { becomes, button, download, drop, enter, openedScene, POND, setUp } from "./harness.js";
 
-const rig = setUp();
+// As a node, the server refuses any id that does not start with its name.
+const rig = setUp({ flags: ["--node", "a"] });
 
 /** A colour picture in the given format, drawn by the server itself. */
 async function photo(extension) {
@@ -67,16 +68,16 @@ test("a file of another kind, or a broken one, is refused by name", async () => 
 });
 
 test("a frame and a field are saved as the API gives them", async () => {
-  const scene = await rig.server.scene({ id: "lobby", script: POND });
+  const scene = await rig.server.scene({ id: "a-lobby", script: POND });
   await scene.call("POST", "/layers/pond/actions/drop", { x: 50, y: 50 });
   const page = await rig.open(scene.studio);
   await button(page, "Download").click();
   const frame = await download(page, button(page, "PNG"));
-  assert.deepEqual(frame, { name: "lobby.png", bytes: await scene.call("GET", "/frame.png") });
+  assert.deepEqual(frame, { name: "a-lobby.png", bytes: await scene.call("GET", "/frame.png") });
   await page.getByRole("combobox", { name: "Format" }).selectOption("npy");
   const field = await download(page, button(page, "Field"));
   const bytes = await scene.call("GET", "/layers/pond/fields/height.npy");
-  assert.deepEqual(field, { name: "lobby-pond-height.npy", bytes });
+  assert.deepEqual(field, { name: "a-lobby-pond-height.npy", bytes });
   await page.getByText(/Its values run from -0\.\d+ to 0\.\d+/).waitFor();
 });
 

@@ -73,11 +73,15 @@ export function pictureKey(kind) {
  * @returns {Promise<SceneDocument>}
  */
 export async function createScene(name, content) {
-  // Behind a proxy the node that takes the scene is not known yet, so it has to choose the id.
-  const id = catalog.info.node ? null : `${plainName(name)}-${Math.random().toString(36).slice(2, 6)}`;
-  const request = { method: "POST", path: "/v1/scenes", query: { id } };
-  if (!(content instanceof File)) return call({ ...request, json: { ...content, ttl: TTL_SECONDS } });
-  const scene = await call({ ...request, body: content });
+  const { node } = catalog.info;
+  const id = [node, plainName(name), Math.random().toString(36).slice(2, 6)].filter(Boolean).join("-");
+  const request = { method: "POST", path: "/v1/scenes" };
+  if (!(content instanceof File)) {
+    // With no id, a proxy is free to pick any node that has room.
+    return call({ ...request, query: { id: node ? null : id }, json: { ...content, ttl: TTL_SECONDS } });
+  }
+  // A file always gets a new id, since its own may be taken.
+  const scene = await call({ ...request, query: { id }, body: content });
   return call({ method: "PATCH", path: scenePath(scene.id), json: { ttl: TTL_SECONDS } });
 }
 

@@ -108,7 +108,8 @@ function asPicture(file, scene) {
       await scene.set(layer.name, { [key]: await uploadAsset(file) });
       toast(`${file.name} is now the picture of ${layer.name}.`);
     };
-    return [{ name: `The picture of ${layer.name}`, description: `In place of ${layer[key] ?? "none"}.`, run }];
+    const description = layer[key] ? `In place of ${layer[key]}.` : "It has none yet.";
+    return [{ name: `The picture of ${layer.name}`, description, run }];
   });
   const kind = catalog.kinds.find(pictureKey);
   if (uses.length > 0 || !kind) return uses;

@@ -83,9 +83,9 @@ function streamMeter(scene) {
     else asked = clock;
     settle();
     const spanMs = performance.now() - (frames[0]?.shownMs ?? 0);
-    const rate = frames.length > 1 ? ((frames.length - 0.5) * 1000) / spanMs : 0;
+    const rate = frames.length > 1 ? `${Math.round(((frames.length - 0.5) * 1000) / spanMs)} fps` : "still";
     const median = delays.toSorted((one, other) => one - other)[delays.length >> 1];
-    if (median !== undefined) setText(element, `${Math.round(rate)} fps · ${Math.round(median)} ms`);
+    if (median !== undefined) setText(element, `${rate} · ${Math.round(median)} ms`);
   });
   const count = (/** @type {number} */ tick) => {
     forget().push({ tick, shownMs: performance.now() });
