@@ -33,4 +33,4 @@ panels paths 'method = "paths", iterations = 10, max_depth = 0.005' hillshade hi
 panels hydraulic 'method = "hydraulic"' hillshade hillshade erosion
 panels thermal 'method = "thermal", talus = 25' hillshade hillshade erosion
 tarn render mountains -o terrain-mountains.jpg --width 960
-tarn render storm -o terrain-storm.jpg --at 25 --width 720
+tarn render storm -o terrain-storm.jpg --at 12 --width 720
