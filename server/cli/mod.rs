@@ -6,6 +6,7 @@ mod engine;
 mod erode;
 mod maps;
 mod progress;
+mod render;
 mod serve;
 
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ enum Command {
     Erode(erode::Erode),
     /// Convert a height map from one format to another.
     Convert(convert::Convert),
+    /// Draw a scene as a picture, an animation or a video.
+    Render(render::Render),
     /// Load scene files, and report errors as FILE:LINE.
     Check(check::Check),
     /// Print completions for a shell.
@@ -68,6 +71,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(serve) => serve.run()?,
         Command::Erode(erode) => erode.run()?,
         Command::Convert(convert) => convert.run()?,
+        Command::Render(render) => render.run()?,
         Command::Check(check) => return check.run(),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "tarn", &mut std::io::stdout())

@@ -1,5 +1,6 @@
 //! Fields, pictures and frames, to and from bytes.
 
+pub mod animation;
 pub mod field;
 pub mod frame;
 pub mod picture;

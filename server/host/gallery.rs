@@ -60,6 +60,7 @@ fn draw(setup: &Arc<Setup>, preset: String) -> Result<Bytes> {
     let mut runner = Runner::new(setup, "gallery", source, Rc::new(|_, _| Ok(())), Arc::default())?;
     while runner.scene().time() < SCENE_SECONDS && started.elapsed() < TIME_ALLOWED {
         runner.advance(4);
+        runner.outbox().take();
     }
     let (sight, framing) = (runner.scene().sight(), Framing { width: Some(480), height: None });
     Ok(Painter::default().paint(&sight, framing)?.encode(FrameFormat::Jpeg { quality: 85 })?.into())
