@@ -67,7 +67,7 @@ async fn delete(call: Call) -> Result<Response> {
         .map(|live| live.id.clone())
         .collect();
     blocking(move || {
-        if !users.is_empty() && assets.list().iter().any(|asset| asset.name == name) {
+        if !users.is_empty() && assets.contains(&name) {
             return Err(Error::conflict(format!(
                 "the asset `{name}` is in use; first take it out of the scenes {}",
                 users.join(", ")

@@ -51,8 +51,8 @@ impl Pictures {
         Ok(())
     }
 
-    /// Turns own pictures into assets where their name is free or already holds the same file.
-    pub fn share(&mut self) {
-        self.own.retain(|name, picture| !self.assets.offer(name, picture));
+    /// Turns the `wanted` own pictures into assets, where the name is free or holds the same file.
+    pub fn share(&mut self, wanted: impl Fn(&String) -> bool) {
+        self.own.retain(|name, picture| !(wanted(name) && self.assets.offer(name, picture)));
     }
 }

@@ -68,6 +68,10 @@ impl Assets {
         self.entries.lock().iter().filter_map(info).collect()
     }
 
+    pub fn contains(&self, name: &str) -> bool {
+        self.list().iter().any(|asset| asset.name == name)
+    }
+
     /// The error for a name that is neither an asset nor one of the `others` that would do.
     pub fn unknown(&self, name: &str, others: &[&str]) -> Error {
         let assets = self.list();
@@ -136,7 +140,7 @@ impl Assets {
 
     pub fn remove(&self, name: &str) -> Result<()> {
         let _writing = self.writing.lock();
-        if !self.list().iter().any(|asset| asset.name == name) {
+        if !self.contains(name) {
             return Err(self.unknown(name, &[]));
         }
         self.path(name).as_deref().map(files::remove).transpose()?;

@@ -50,8 +50,11 @@ impl Serve {
         rlimit::increase_nofile_limit(1 << 16).ok();
         let root =
             if self.in_memory { None } else { Some(self.data_dir.map_or_else(platform_data_folder, Ok)?) };
-        let data = root.as_deref().map(DataFolder::open).transpose()?;
-        self.engine.assets_dir = self.engine.assets_dir.or(root.as_ref().map(|root| root.join("assets")));
+        let data = root
+            .as_deref()
+            .map(|root| DataFolder::open(root, self.engine.assets_dir.is_some()))
+            .transpose()?;
+        self.engine.assets_dir = self.engine.assets_dir.or(data.as_ref().map(DataFolder::assets));
         let host = Host::new(self.engine.start()?, data, self.node);
 
         let cannot_start = |error| Error::unavailable(format!("cannot start: {error}"));

@@ -23,6 +23,8 @@ const SAVE_PAUSED_AFTER: Duration = Duration::from_millis(500);
 
 pub struct DataFolder {
     root: PathBuf,
+    /// Whether the assets are kept elsewhere, so that a save must hold a copy of those it uses.
+    copies_assets: bool,
     /// Held for as long as the server runs.
     _lock: File,
 }
@@ -36,7 +38,7 @@ struct Amendment {
 }
 
 impl DataFolder {
-    pub fn open(root: &Path) -> Result<Self> {
+    pub fn open(root: &Path, assets_are_elsewhere: bool) -> Result<Self> {
         let (scenes, lock_path) = (root.join("scenes"), root.join("lock"));
         files::create_folder(&scenes)?;
         let lock = File::options()
@@ -56,7 +58,24 @@ impl DataFolder {
                 files::names_in(&folder).into_iter().filter(|name| name.starts_with(files::UNFINISHED));
             leftovers.into_iter().try_for_each(|name| files::remove(&folder.join(name)))?;
         }
-        Ok(Self { root: root.into(), _lock: lock })
+        Ok(Self { root: root.into(), copies_assets: assets_are_elsewhere, _lock: lock })
+    }
+
+    /// Where assets go unless `--assets-dir` says otherwise.
+    pub fn assets(&self) -> PathBuf {
+        self.root.join("assets")
+    }
+
+    /// Refuses a new scene that would overwrite a save that was not resumed.
+    pub(super) fn check_free(&self, id: &str) -> Result<()> {
+        let [zip, _] = self.paths(id);
+        if !zip.exists() {
+            return Ok(());
+        }
+        Err(Error::conflict(format!(
+            "the id `{id}` belongs to {}, which could not be resumed; choose another, or move that file away",
+            zip.display()
+        )))
     }
 
     pub(super) fn saved_ids(&self) -> Vec<String> {
@@ -71,7 +90,7 @@ impl DataFolder {
         let mut snapshot = Snapshot::read(BufReader::new(
             File::open(&zip).map_err(|error| files::failure(&zip, "read", &error))?,
         ))?;
-        snapshot.shares_pictures = false;
+        snapshot.is_own_save = true;
         let amendment = files::read(&json).ok().and_then(|bytes| {
             let parsed = serde_json::from_slice::<Amendment>(&bytes);
             parsed.inspect_err(|error| self.set_aside(id, std::slice::from_ref(&json), error)).ok()
@@ -109,13 +128,19 @@ impl DataFolder {
     }
 
     pub(super) fn saves(&self, id: &str) -> Arc<Saves> {
-        Arc::new(Saves { paths: self.paths(id), staged: Mutex::default(), deleted: Mutex::new(false) })
+        Arc::new(Saves {
+            paths: self.paths(id),
+            copies_assets: self.copies_assets,
+            staged: Mutex::default(),
+            deleted: Mutex::new(false),
+        })
     }
 }
 
 /// One scene's files. Its thread stages what is to be saved, and any other thread writes it.
 pub(super) struct Saves {
     paths: [PathBuf; 2],
+    copies_assets: bool,
     /// Only the newest of each, so a slow disk costs no more memory than a fast one.
     staged: Mutex<Staged>,
     /// Held while writing. So when a flush returns, whatever was staged before it is on disk, even
@@ -246,7 +271,7 @@ impl Saver {
     }
 
     fn stage_snapshot(&mut self, runner: &Runner) {
-        let snapshot = runner.snapshot(false);
+        let snapshot = runner.snapshot(self.saves.copies_assets);
         (self.staged, self.unsaved_since) = ((Some(snapshot.serial()), runner.scene().changes()), None);
         *self.saves.staged.lock() = Staged { snapshot: Some(snapshot), amendment: None };
     }

@@ -113,6 +113,7 @@ impl Host {
                 )));
             }
             self.check_room(scenes.len())?;
+            self.data.iter().filter(|_| keeping == Keeping::New).try_for_each(|data| data.check_free(&id))?;
             scenes.insert(id.clone(), None);
         }
         let saves = self.data.as_ref().filter(|_| keeping != Keeping::NotSaved).map(|data| data.saves(&id));

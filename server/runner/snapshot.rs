@@ -29,8 +29,9 @@ pub struct Snapshot {
     /// By their entry in the zip.
     pictures: BTreeMap<String, Bytes>,
     lease: Lease,
-    /// Whether restoring it may turn its pictures into assets.
-    pub shares_pictures: bool,
+    /// Whether it is this server's own save. Then an asset that has been replaced since wins over the
+    /// copy in it, and the scene's own pictures stay its own.
+    pub is_own_save: bool,
 }
 
 /// `scene.json`: the scene document, and what else is not an array.
@@ -51,6 +52,8 @@ struct State {
     script: Option<Carried>,
     /// From each picture's name to its entry in the zip.
     pictures: BTreeMap<String, String>,
+    /// Those that were not assets.
+    own_pictures: Vec<String>,
     digest: Option<u32>,
 }
 
@@ -86,22 +89,27 @@ impl Runner {
             layers: layers.iter().map(|(name, saved)| (name.clone(), entry(saved))).collect(),
             script: self.script.as_ref().map(Script::carried),
             pictures: entries,
+            own_pictures: scene.pictures.own.keys().cloned().collect(),
             digest: self.digest,
         };
         let manifest = Manifest { format_version: FORMAT_VERSION, document, state };
-        Snapshot { manifest, layers, pictures, lease: Lease::default(), shares_pictures: assets }
+        Snapshot { manifest, layers, pictures, lease: Lease::default(), is_own_save: false }
     }
 
     /// Turns a new, empty runner into the saved scene.
     pub(super) fn restore(&mut self, snapshot: Snapshot, file: Option<PathBuf>) -> Result<()> {
-        let Snapshot { manifest: Manifest { document, state, .. }, layers, pictures, lease, shares_pictures } =
+        let Snapshot { manifest: Manifest { document, state, .. }, layers, pictures, lease, is_own_save } =
             snapshot;
         // The layers' own shares cover a copy of their state.
         drop(lease);
         let document: Document = declare::parse(document.into())?;
         let blueprint =
             Blueprint { settings: document.settings, layers: LayerSpec::parse_all(document.layers)? };
+        let stays_own = |name: &String| is_own_save && state.own_pictures.contains(name);
         for (name, entry) in &state.pictures {
+            if is_own_save && !stays_own(name) && self.setup.assets.contains(name) {
+                continue;
+            }
             self.scene_mut().pictures.keep(name, pictures.get(entry).cloned().unwrap_or_default())?;
         }
         let scene = self.stage.scene.clone();
@@ -120,9 +128,7 @@ impl Runner {
         } else {
             restore()?;
         }
-        if shares_pictures {
-            self.scene_mut().pictures.share();
-        }
+        self.scene_mut().pictures.share(|name| !stays_own(name));
         Ok(())
     }
 }
@@ -202,7 +208,7 @@ impl Snapshot {
         for entry in manifest.state.pictures.values() {
             pictures.insert(entry.clone(), reader.bytes(entry, limits().upload)?.into());
         }
-        Ok(Self { manifest, layers, pictures, lease: reader.lease, shares_pictures: true })
+        Ok(Self { manifest, layers, pictures, lease: reader.lease, is_own_save: false })
     }
 }
 
