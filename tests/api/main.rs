@@ -4,10 +4,24 @@
 #[macro_use]
 mod support;
 
+mod access;
+mod cluster;
 mod erosion;
 mod files;
+mod layout;
+mod limits;
+mod manual;
+mod openapi;
+mod pictures;
+mod presets;
+mod reference;
+mod render;
 mod ripples;
 mod ripples_look;
+mod saving;
+mod scenes;
+mod scripts;
+mod streams;
 mod terrain;
 mod water;
 mod weather;

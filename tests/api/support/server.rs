@@ -37,18 +37,24 @@ impl Server {
 
     /// Runs a `tarn serve` command, on a free port unless it has `--listen`.
     pub fn start(command: &mut Command) -> Self {
+        let (mut server, mut line) = (Self::at("", command.env("TARN_LISTEN", "127.0.0.1:0")), String::new());
+        BufReader::new(server.process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let address = line.trim().strip_prefix("listening on http://");
+        server.address = address.unwrap_or_else(|| panic!("the server's first line was {line:?}")).into();
+        server
+    }
+
+    /// Runs any program that will serve HTTP at `address`.
+    pub fn at(address: &str, command: &mut Command) -> Self {
         let log = NamedTempFile::new().unwrap();
-        command.env("TARN_LISTEN", "127.0.0.1:0").stdout(Stdio::piped()).stderr(log.reopen().unwrap());
-        let (mut process, mut line) = (command.spawn().unwrap(), String::new());
-        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .proxy(None)
             .timeout_global(Some(PATIENCE));
-        let address = line.trim().strip_prefix("listening on http://").unwrap_or_default().into();
-        let server = Self { address, headers: Vec::new(), process, log, agent: config.build().into() };
-        assert!(!server.address.is_empty(), "the server said {line:?} and {}", server.log());
-        server
+        // With no connection kept between requests, a server that restarts fails none of them.
+        let agent = config.max_idle_connections(0).build().into();
+        Self { address: address.into(), headers: Vec::new(), process, log, agent }
     }
 
     /// What it has written to standard error.
@@ -56,9 +62,14 @@ impl Server {
         std::fs::read_to_string(self.log.path()).unwrap()
     }
 
-    /// Sends it a signal, such as `TERM`, and waits for it to exit.
-    pub fn stop(&mut self, signal: &str) -> ExitStatus {
+    /// Sends it a signal, such as `TERM`.
+    pub fn signal(&self, signal: &str) {
         succeeds(Command::new("sh").arg("-c").arg(format!("kill -{signal} {}", self.process.id())));
+    }
+
+    /// Sends it a signal, and waits for it to exit.
+    pub fn stop(&mut self, signal: &str) -> ExitStatus {
+        self.signal(signal);
         self.process.wait().unwrap()
     }
 

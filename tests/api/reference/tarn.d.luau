@@ -1,0 +1,51 @@
+-- The types of Tarn's Lua API, as a definitions file for luau-lsp.
+-- Made by tests/api/reference.rs from the declarations in server/layers. Do not edit.
+
+--- The viewer's `pointer` event, in scene pixels. `client` tells viewers apart.
+export type Pointer = { x: number, y: number, phase: "down" | "move" | "up", client: number }
+
+--- The viewer's `key` event. `key` is as in a browser's KeyboardEvent.
+export type Key = { key: string, down: boolean }
+
+--- A timer or a handler.
+export type Timer = { cancel: (self: Timer) -> () }
+
+--- What a mesh effect is called with. The last four are given only with `per_node`.
+export type EffectFunction = (p: any, t: number, x: number, y: number, h: number, v: number) -> number?
+
+--- The definition of a mesh effect. It has either `height` or `force`.
+export type Effect = {
+	description: string?,
+	params: { { name: string, default: any, min: number?, max: number?, description: string? } }?,
+	per_node: boolean?,
+	solid: boolean?,
+	height: EffectFunction?,
+	force: EffectFunction?,
+}
+
+export type Settings = { size: { number }?, tick_rate: number?, seed: number?, running: boolean?, ttl: number? }
+
+-- LAYER TYPES
+
+declare scene: {
+	--- Scene time in seconds. This and the next three are read-only.
+	time: number,
+	tick: number,
+	width: number,
+	height: number,
+	--- Plain data that is carried over reloads and saved.
+	state: any,
+	set: (settings: Settings) -> (),
+	add: ADDERS,
+	layer: (name: string) -> any,
+	remove: (name: string) -> (),
+	effect: (name: string, definition: Effect) -> (),
+	--- Sends an event to every WebSocket client.
+	send: (name: string, data: any) -> (),
+	on: (name: string, handler: (data: any) -> ()) -> Timer,
+	on_start: (handler: () -> ()) -> Timer,
+	on_load: (handler: () -> ()) -> Timer,
+	on_tick: (handler: (dt: number) -> ()) -> Timer,
+	after: (seconds: number, handler: () -> ()) -> Timer,
+	every: (seconds: number, handler: () -> ()) -> Timer,
+}
