@@ -1,0 +1,402 @@
+-- The types of Tarn's Lua API, as a definitions file for luau-lsp.
+-- Made by tests/api/reference.rs from the declarations in server/layers. Do not edit.
+
+--- The viewer's `pointer` event, in scene pixels. `client` tells viewers apart.
+export type Pointer = { x: number, y: number, phase: "down" | "move" | "up", client: number }
+
+--- The viewer's `key` event. `key` is as in a browser's KeyboardEvent.
+export type Key = { key: string, down: boolean }
+
+--- A timer or a handler.
+export type Timer = { cancel: (self: Timer) -> () }
+
+--- What a mesh effect is called with. The last four are given only with `per_node`.
+export type EffectFunction = (p: any, t: number, x: number, y: number, h: number, v: number) -> number?
+
+--- The definition of a mesh effect. It has either `height` or `force`.
+export type Effect = {
+	description: string?,
+	params: { { name: string, default: any, min: number?, max: number?, description: string? } }?,
+	per_node: boolean?,
+	solid: boolean?,
+	height: EffectFunction?,
+	force: EffectFunction?,
+}
+
+export type Settings = { size: { number }?, tick_rate: number?, seed: number?, running: boolean?, ttl: number? }
+
+export type ImageParams = {
+	name: string?,
+	visible: boolean?,
+	--- An asset, or one of the built-in pictures.
+	source: (string)?,
+	--- Fills the rectangle behind the picture.
+	color: (string)?,
+	--- Multiplies the picture.
+	tint: (string)?,
+	--- Where it lies, as `[x, y, width, height]` in scene pixels; by default the whole scene.
+	rect: ({ number })?,
+	--- How the picture is fitted to the rectangle. Built-in pictures are made to fit it.
+	fit: ("cover" | "contain" | "stretch" | "tile")?,
+}
+
+--- A picture, or a plain colour.
+export type Image = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	source: (string)?,
+	color: string,
+	tint: string,
+	rect: ({ number })?,
+	fit: "cover" | "contain" | "stretch" | "tile",
+}
+
+export type WaterParams = {
+	name: string?,
+	visible: boolean?,
+	--- What shows where the formula reaches past the border: the border's own colour (`clamp`), a mirror image, or the other side (`wrap`).
+	edges: ("clamp" | "mirror" | "wrap")?,
+	--- An asset that is white where the water is, fitted like `cover`. Grey weakens the effect.
+	mask: (string)?,
+	--- 
+	mode: ("swirl" | "radial" | "normal_map" | "waves" | "waves3d")?,
+	--- Radians per second, as one number or `[u, v]`.
+	speed: (number | { number })?,
+	--- Radians across the scene, as one number or `[u, v]`.
+	frequency: (number | { number })?,
+	--- The greatest shift as a share of the scene, as one number or `[u, v]`.
+	amplitude: (number | { number })?,
+	--- `[x, y]` in scene pixels; by default the middle.
+	center: ({ number })?,
+	--- `[x, y, z]` toward a light, with z out of the picture. Its length is its brightness.
+	light: ({ number })?,
+	--- The colour of the light, if there is one.
+	light_color: (string)?,
+	--- An asset that holds normals as colours, stretched over the scene; by default a generated one that tiles.
+	map: (string)?,
+	--- How far the refracted ray goes, as a share of the scene.
+	offset: (number)?,
+	--- The index of refraction above the surface over that below; 1 bends nothing.
+	eta: (number)?,
+	--- How brightly slopes that face the upper left shine.
+	highlight: (number)?,
+	--- Cells across and down.
+	grid: ({ number })?,
+	--- Whether a wave runs along x, moving vertices up and down.
+	horizontal: (boolean)?,
+	--- Whether a wave runs along y, moving vertices left and right.
+	vertical: (boolean)?,
+	--- How much the folds are lit from the upper left.
+	shading: (number)?,
+}
+
+--- Distorts everything below it by a formula.
+export type Water = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	edges: "clamp" | "mirror" | "wrap",
+	mask: (string)?,
+	mode: ("swirl" | "radial" | "normal_map" | "waves" | "waves3d")?,
+	speed: number | { number },
+	frequency: number | { number },
+	amplitude: number | { number },
+	center: ({ number })?,
+	light: ({ number })?,
+	light_color: string,
+	map: (string)?,
+	offset: number,
+	eta: number,
+	highlight: number,
+	grid: { number },
+	horizontal: boolean,
+	vertical: boolean,
+	shading: number,
+}
+
+export type RipplesParams = {
+	name: string?,
+	visible: boolean?,
+	--- Scene pixels per cell. Changing it restarts the layer.
+	cell_size: (number)?,
+	--- `wave` solves the wave equation. `classic` is the averaging rule of old demos: one step a tick with fixed edges, ignoring `speed` and `medium`.
+	rule: ("wave" | "classic")?,
+	--- How fast waves travel, in pixels per second.
+	speed: (number)?,
+	--- How fast motion dies away, per second.
+	damping: (number)?,
+	--- What a wave does at the border: `fixed` and `free` reflect it, `wrap` brings it in at the other side, and `absorb` lets it leave.
+	edges: ("fixed" | "free" | "wrap" | "absorb")?,
+	--- An asset that is white where the water is, fitted like `cover`. It fills the `mask` field.
+	mask: (string)?,
+	--- A cell's height over its width: below 1, a lake seen from its shore. Changing it restarts the layer.
+	squash: (number)?,
+	--- How far slopes shift what is below.
+	refraction: (number)?,
+	--- How much sky the slopes reflect.
+	reflection: (number)?,
+	--- How brightly the sun glints.
+	glint: (number)?,
+	--- How strongly the surface focuses light on the floor.
+	caustics: (number)?,
+}
+
+--- A simulated water surface that refracts and lights everything below it.
+export type Ripples = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	cell_size: number,
+	rule: "wave" | "classic",
+	speed: number,
+	damping: number,
+	edges: "fixed" | "free" | "wrap" | "absorb",
+	mask: (string)?,
+	squash: number,
+	refraction: number,
+	reflection: number,
+	glint: number,
+	caustics: number,
+	--- Pushes the surface down at a point, with a rim that holds what was displaced.
+	drop: (self: Ripples, args: { x: number, y: number, radius: (number)?, strength: (number)? }) -> any,
+	--- Draws a furrow along a line. A line drawn in pieces leaves the same wake as one drawn whole.
+	stroke: (self: Ripples, args: { from: { number }, to: { number }, radius: (number)?, strength: (number)? }) -> any,
+	--- Flattens the surface.
+	calm: (self: Ripples, args: {  }?) -> any,
+	sample: (self: Ripples, field: "height" | "mask" | "medium", column: number, row: number) -> number?,
+	fill: (self: Ripples, field: "height" | "mask" | "medium", value: (column: number, row: number) -> number) -> (),
+}
+
+export type MeshParams = {
+	name: string?,
+	visible: boolean?,
+	--- Columns and rows of nodes. Changing it restarts the layer.
+	grid: ({ number })?,
+	--- Of the springs between neighbours. Waves cross √(stiffness / mass) cells a second.
+	stiffness: (number)?,
+	--- Of each node.
+	mass: (number)?,
+	--- How fast motion dies away, per second.
+	damping: (number)?,
+	--- The stiffness of the hidden spring that ties each node to the rest plane.
+	anchor: (number)?,
+	--- What effects see as `p.gravity`. The mesh itself is weightless.
+	gravity: (number)?,
+	--- What a wave does at the border: `fixed` and `free` reflect it, `wrap` brings it in at the other side, and `absorb` lets it leave.
+	edges: ("fixed" | "free" | "wrap" | "absorb")?,
+	--- What holds and pushes the nodes. One that keeps its `id`, or is unchanged, keeps its time.
+	effects: ({ { [string]: any } })?,
+	--- `surface` is lit and coloured by height, `wire` shows the springs, and `map` looks from above.
+	view: ("surface" | "wire" | "map")?,
+	--- Where `surface` and `wire` are seen from.
+	camera: ({ yaw: (number)?, pitch: (number)?, zoom: (number)? })?,
+	--- How tall heights are drawn.
+	relief: (number)?,
+	--- How strongly heights are coloured.
+	contrast: (number)?,
+	--- The colours of troughs, of the rest plane and of crests. By default each view has its own.
+	colors: ({ string })?,
+	--- Whether sources, weights and walls are marked.
+	marks: (boolean)?,
+}
+
+--- A grid of masses on springs, held and pushed by effects: a ripple tank.
+export type Mesh = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	grid: { number },
+	stiffness: number,
+	mass: number,
+	damping: number,
+	anchor: number,
+	gravity: number,
+	edges: "fixed" | "free" | "wrap" | "absorb",
+	effects: { { [string]: any } },
+	view: "surface" | "wire" | "map",
+	camera: { yaw: (number)?, pitch: (number)?, zoom: (number)? },
+	relief: number,
+	contrast: number,
+	colors: ({ string })?,
+	marks: boolean,
+	--- Adds an effect and returns its `{id}`. Further keys are the parameters of its type.
+	add_effect: (self: Mesh, args: { [string]: any }) -> any,
+	--- Changes an effect, which keeps its time. Further keys are its parameters; null restores a default.
+	set_effect: (self: Mesh, args: { [string]: any }) -> any,
+	--- Takes an effect off the mesh, and frees its nodes.
+	remove_effect: (self: Mesh, args: { id: number | string }) -> any,
+	--- Lifts a node and lets it go.
+	poke: (self: Mesh, args: { cell: { number }, amount: (number)?, radius: (number)? }) -> any,
+	--- Finds the cell that is drawn at a point: `{cell}`, which is null where the mesh is not.
+	pick: (self: Mesh, args: { x: number, y: number }) -> any,
+	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell off the grid.
+	locate: (self: Mesh, args: { cells: { { number } } }) -> any,
+	--- Flattens the mesh. Its effects carry on.
+	calm: (self: Mesh, args: {  }?) -> any,
+	sample: (self: Mesh, field: "height" | "medium", column: number, row: number) -> number?,
+	fill: (self: Mesh, field: "height" | "medium", value: (column: number, row: number) -> number) -> (),
+}
+
+export type WeatherParams = {
+	name: string?,
+	visible: boolean?,
+	--- How much of the sky is covered. At 0, rain and snow fall from above the scene.
+	clouds: (number)?,
+	--- Drops per second.
+	rain: (number)?,
+	--- Flakes per second.
+	snow: (number)?,
+	--- Pixels per second, positive to the right.
+	wind: (number)?,
+	--- The top speed of a flake's own side-to-side drift, in pixels per second.
+	sway: (number)?,
+	--- Pixels per second².
+	gravity: (number)?,
+	--- How strongly the air slows a flake of mass 1, per second.
+	drag: (number)?,
+	--- While it is off, nothing is born and all that is in the air hangs still.
+	falling: (boolean)?,
+	--- `[top, bottom]` of the band in which particles land, in pixels. By default the lowest tenth of the scene; with `onto`, its whole height.
+	ground: ({ number })?,
+	--- `[top, bottom]` of the band that the clouds fill, in pixels. By default the upper half of the scene.
+	sky: ({ number })?,
+	--- How fast settled snow thins, per second.
+	melt: (number)?,
+	--- The name of the ripples or terrain layer that it lands on.
+	onto: (string)?,
+	--- How far a vaporized flake rises before it is gone, in pixels.
+	vaporize_distance: (number)?,
+	--- Whether the first frame already has a full sky.
+	prewarm: (boolean)?,
+	--- A particle is gone once this many newer ones were born. Settled snow stays in the `snow` field.
+	max_particles: (number)?,
+	--- The colour of the light on the clouds and the settled snow.
+	tint: (string)?,
+	--- Whether settled snow is drawn. By default it is, except with `onto`: terrain shows snow itself.
+	show_settled: (boolean)?,
+}
+
+--- Clouds, and rain and snow that fall from them as particles.
+export type Weather = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	clouds: number,
+	rain: number,
+	snow: number,
+	wind: number,
+	sway: number,
+	gravity: number,
+	drag: number,
+	falling: boolean,
+	ground: ({ number })?,
+	sky: ({ number })?,
+	melt: number,
+	onto: (string)?,
+	vaporize_distance: number,
+	prewarm: boolean,
+	max_particles: number,
+	tint: string,
+	show_settled: (boolean)?,
+	--- Lets go of drops or flakes, at rest.
+	emit: (self: Weather, args: { kind: "rain" | "snow", x: number, y: number, mass: (number)?, count: (number)?, spread: (number)? }) -> any,
+	--- Makes every settled flake bounce, rise and vanish, while the snow melts away.
+	vaporize: (self: Weather, args: {  }?) -> any,
+	sample: (self: Weather, field: "snow" | "particles", column: number, row: number) -> number?,
+	fill: (self: Weather, field: "snow" | "particles", value: (column: number, row: number) -> number) -> (),
+}
+
+export type TerrainParams = {
+	name: string?,
+	visible: boolean?,
+	--- Columns and rows. Changing it restarts the layer; writing `height` sets it.
+	grid: ({ number })?,
+	--- The fractal noise that the land starts as. Changing it restarts the layer.
+	noise: ({ octaves: (number)?, frequency: (number)?, persistence: (number)?, lacunarity: (number)?, ridged: (boolean)? })?,
+	--- A cell's width in height units. By default the file's, or else such that the relief is a sixth of the map's width.
+	cell_size: (number)?,
+	--- Land at or below this height is under the sea, where rivers end; by default there is none.
+	sea_level: (number)?,
+	--- Erosions that run in every tick, each with the arguments of `erode`; `iterations` is 1 by default.
+	live: ({ { iterations: (number)?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: (number)?, creep: (number)?, delta: (number)?, max_depth: (number)?, rain: (number)?, evaporation: (number)?, edges: ("open" | "closed")?, talus: (number)? } })?,
+	--- The water that a raindrop of mass 1 adds to its cell, in height units. By default it scales with the map, so that some thousands of drops a second make a downpour.
+	drop_depth: (number)?,
+	--- How fast the snow that has landed fades, per second.
+	thaw: (number)?,
+	--- `map` looks straight down; `surface` is a sunlit 3D view.
+	view: ("map" | "surface")?,
+	--- `natural` and `desert` colour by height and slope, with water. `hillshade`, `height`, `erosion` and `flow` show only that.
+	palette: ("natural" | "desert" | "hillshade" | "height" | "erosion" | "flow")?,
+	--- Where the `surface` view is seen from.
+	camera: ({ yaw: (number)?, pitch: (number)?, zoom: (number)? })?,
+	--- In the `surface` view, the sea reaches to the horizon, instead of ending with the map. It needs `sea_level`.
+	ocean: (boolean)?,
+	--- How much steeper the land is drawn than it is.
+	exaggeration: (number)?,
+	--- The most quads across the mesh of the `surface` view. Its colour and light keep all the detail.
+	detail: (number)?,
+	--- The area that it is fitted into, as `[x, y, width, height]` in scene pixels; by default the whole scene.
+	rect: ({ number })?,
+}
+
+--- A height map, from noise or a file, that water and gravity wear down.
+export type Terrain = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	grid: { number },
+	noise: { octaves: (number)?, frequency: (number)?, persistence: (number)?, lacunarity: (number)?, ridged: (boolean)? },
+	cell_size: (number)?,
+	sea_level: (number)?,
+	live: { { iterations: (number)?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: (number)?, creep: (number)?, delta: (number)?, max_depth: (number)?, rain: (number)?, evaporation: (number)?, edges: ("open" | "closed")?, talus: (number)? } },
+	drop_depth: (number)?,
+	thaw: number,
+	view: "map" | "surface",
+	palette: "natural" | "desert" | "hillshade" | "height" | "erosion" | "flow",
+	camera: { yaw: (number)?, pitch: (number)?, zoom: (number)? },
+	ocean: boolean,
+	exaggeration: number,
+	detail: number,
+	rect: ({ number })?,
+	--- Wears the land down by one method.
+	erode: (self: Terrain, args: { iterations: (number)?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: (number)?, creep: (number)?, delta: (number)?, max_depth: (number)?, rain: (number)?, evaporation: (number)?, edges: ("open" | "closed")?, talus: (number)? }?) -> any,
+	--- Raises a smooth mound, or digs a hollow.
+	brush: (self: Terrain, args: { cell: { number }, radius: (number)?, amount: (number)? }) -> any,
+	--- Goes back to the dry land that the layer started with.
+	reset: (self: Terrain, args: {  }?) -> any,
+	--- Finds the cell that is drawn at a point; it is null where there is none.
+	pick: (self: Terrain, args: { x: number, y: number }) -> any,
+	--- Finds the points, in scene pixels, at which cells are drawn; null for one that is not.
+	locate: (self: Terrain, args: { cells: { { number } } }) -> any,
+	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", column: number, row: number) -> number?,
+	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", value: (column: number, row: number) -> number) -> (),
+}
+
+declare scene: {
+	--- Scene time in seconds. This and the next three are read-only.
+	time: number,
+	tick: number,
+	width: number,
+	height: number,
+	--- Plain data that is carried over reloads and saved.
+	state: any,
+	set: (settings: Settings) -> (),
+	add: ((kind: "image", params: ImageParams?) -> Image)
+		& ((kind: "water", params: WaterParams?) -> Water)
+		& ((kind: "ripples", params: RipplesParams?) -> Ripples)
+		& ((kind: "mesh", params: MeshParams?) -> Mesh)
+		& ((kind: "weather", params: WeatherParams?) -> Weather)
+		& ((kind: "terrain", params: TerrainParams?) -> Terrain),
+	layer: (name: string) -> any,
+	remove: (name: string) -> (),
+	effect: (name: string, definition: Effect) -> (),
+	--- Sends an event to every WebSocket client.
+	send: (name: string, data: any) -> (),
+	on: (name: string, handler: (data: any) -> ()) -> Timer,
+	on_start: (handler: () -> ()) -> Timer,
+	on_load: (handler: () -> ()) -> Timer,
+	on_tick: (handler: (dt: number) -> ()) -> Timer,
+	after: (seconds: number, handler: () -> ()) -> Timer,
+	every: (seconds: number, handler: () -> ()) -> Timer,
+}

@@ -16,82 +16,101 @@ pub fn limits() -> &'static Limits {
     LIMITS.get_or_init(Limits::default)
 }
 
+// The flags have ids of their own, so that they cannot clash with a command's, such as `--fps`.
 #[derive(Clone, Debug, Parser, Serialize, JsonSchema)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
     /// Longest side of a scene, frame or grid.
-    #[arg(long = "max-side", env = "TARN_MAX_SIDE", default_value_t = 8193)]
+    #[arg(id = "max-side", long, value_name = "N", env = "TARN_MAX_SIDE", default_value_t = 8193)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=32768))]
     pub side: u32,
     /// Longest side of an uploaded picture; one longer than --max-side is scaled down.
-    #[arg(long = "max-picture-side", env = "TARN_MAX_PICTURE_SIDE", default_value_t = 16384)]
+    #[arg(
+        id = "max-picture-side",
+        long,
+        value_name = "N",
+        env = "TARN_MAX_PICTURE_SIDE",
+        default_value_t = 16384
+    )]
     pub picture_side: u32,
     /// Scenes at once.
-    #[arg(long = "max-scenes", env = "TARN_MAX_SCENES", default_value_t = 64)]
+    #[arg(id = "max-scenes", long, value_name = "N", env = "TARN_MAX_SCENES", default_value_t = 64)]
     pub scenes: usize,
     /// Layers in a scene.
-    #[arg(long = "max-layers", env = "TARN_MAX_LAYERS", default_value_t = 32)]
+    #[arg(id = "max-layers", long, value_name = "N", env = "TARN_MAX_LAYERS", default_value_t = 32)]
     pub layers: usize,
     /// Viewers of all scenes together.
-    #[arg(long = "max-viewers", env = "TARN_MAX_VIEWERS", default_value_t = 1024)]
+    #[arg(id = "max-viewers", long, value_name = "N", env = "TARN_MAX_VIEWERS", default_value_t = 1024)]
     pub viewers: usize,
     /// Distinct streams of a scene.
-    #[arg(long = "max-streams", env = "TARN_MAX_STREAMS", default_value_t = 16)]
+    #[arg(id = "max-streams", long, value_name = "N", env = "TARN_MAX_STREAMS", default_value_t = 16)]
     pub streams: usize,
     /// Bytes for scenes, scripts, streams and uploads together; by default half of the machine's or container's.
-    #[arg(long = "max-memory", env = "TARN_MAX_MEMORY", default_value_t = half_of_memory(), value_parser = bytes)]
+    #[arg(id = "max-memory", long, value_name = "N", env = "TARN_MAX_MEMORY", default_value_t = half_of_memory(), value_parser = bytes)]
     pub memory: u64,
     /// Bytes in one upload.
-    #[arg(long = "max-upload", env = "TARN_MAX_UPLOAD", default_value = "1GiB", value_parser = bytes)]
+    #[arg(id = "max-upload", long, value_name = "N", env = "TARN_MAX_UPLOAD", default_value = "1GiB", value_parser = bytes)]
     pub upload: u64,
     /// Bytes in all assets together.
-    #[arg(long = "max-assets", env = "TARN_MAX_ASSETS", default_value = "4GiB", value_parser = bytes)]
+    #[arg(id = "max-assets", long, value_name = "N", env = "TARN_MAX_ASSETS", default_value = "4GiB", value_parser = bytes)]
     pub assets: u64,
     /// Bytes in a JSON body or a script.
-    #[arg(long = "max-body", env = "TARN_MAX_BODY", default_value = "4MiB", value_parser = bytes)]
+    #[arg(id = "max-body", long, value_name = "N", env = "TARN_MAX_BODY", default_value = "4MiB", value_parser = bytes)]
     pub body: u64,
     /// Depth of nesting in JSON and in Lua tables that leave the script.
-    #[arg(long = "max-nesting", env = "TARN_MAX_NESTING", default_value_t = 64)]
+    #[arg(id = "max-nesting", long, value_name = "N", env = "TARN_MAX_NESTING", default_value_t = 64)]
     #[arg(value_parser = clap::value_parser!(u32).range(8..=100))]
     pub nesting: u32,
     /// Bytes that one script may use.
-    #[arg(long = "max-script-memory", env = "TARN_MAX_SCRIPT_MEMORY", default_value = "128MiB", value_parser = bytes)]
+    #[arg(id = "max-script-memory", long, value_name = "N", env = "TARN_MAX_SCRIPT_MEMORY", default_value = "128MiB", value_parser = bytes)]
     pub script_memory: u64,
     /// CPU seconds for a handler, and for all effects in a tick.
-    #[arg(long = "max-handler-seconds", env = "TARN_MAX_HANDLER_SECONDS", default_value_t = 0.25, value_parser = seconds)]
+    #[arg(id = "max-handler-seconds", long, value_name = "N", env = "TARN_MAX_HANDLER_SECONDS", default_value_t = 0.25, value_parser = seconds)]
     pub handler_seconds: f64,
     /// CPU seconds to load a script, and for a handler's `fill` calls.
-    #[arg(long = "max-load-seconds", env = "TARN_MAX_LOAD_SECONDS", default_value_t = 5.0, value_parser = seconds)]
+    #[arg(id = "max-load-seconds", long, value_name = "N", env = "TARN_MAX_LOAD_SECONDS", default_value_t = 5.0, value_parser = seconds)]
     pub load_seconds: f64,
     /// Seconds that a connection may stay silent in the middle of a request.
-    #[arg(long = "max-request-seconds", env = "TARN_MAX_REQUEST_SECONDS", default_value_t = 20.0, value_parser = seconds)]
+    #[arg(id = "max-request-seconds", long, value_name = "N", env = "TARN_MAX_REQUEST_SECONDS", default_value_t = 20.0, value_parser = seconds)]
     pub request_seconds: f64,
     /// Actions that one handler may run.
-    #[arg(long = "max-actions", env = "TARN_MAX_ACTIONS", default_value_t = 10_000)]
+    #[arg(id = "max-actions", long, value_name = "N", env = "TARN_MAX_ACTIONS", default_value_t = 10_000)]
     pub actions: usize,
     /// Timers, and handlers, of a script.
-    #[arg(long = "max-timers", env = "TARN_MAX_TIMERS", default_value_t = 10_000)]
+    #[arg(id = "max-timers", long, value_name = "N", env = "TARN_MAX_TIMERS", default_value_t = 10_000)]
     pub timers: usize,
     /// Effects on a mesh.
-    #[arg(long = "max-effects", env = "TARN_MAX_EFFECTS", default_value_t = 10_000)]
+    #[arg(id = "max-effects", long, value_name = "N", env = "TARN_MAX_EFFECTS", default_value_t = 10_000)]
     pub effects: usize,
     /// Ticks per second.
-    #[arg(long = "max-tick-rate", env = "TARN_MAX_TICK_RATE", default_value_t = 1000)]
+    #[arg(id = "max-tick-rate", long, value_name = "N", env = "TARN_MAX_TICK_RATE", default_value_t = 1000)]
     pub tick_rate: u32,
     /// Frames per second.
-    #[arg(long = "max-fps", env = "TARN_MAX_FPS", default_value_t = 1000)]
+    #[arg(id = "max-fps", long, value_name = "N", env = "TARN_MAX_FPS", default_value_t = 1000)]
     pub fps: u32,
     /// Substeps in a tick.
-    #[arg(long = "max-substeps", env = "TARN_MAX_SUBSTEPS", default_value_t = 1024)]
+    #[arg(id = "max-substeps", long, value_name = "N", env = "TARN_MAX_SUBSTEPS", default_value_t = 1024)]
     pub substeps: u32,
     /// Ticks in one step.
-    #[arg(long = "max-ticks", env = "TARN_MAX_TICKS", default_value_t = 1_000_000)]
+    #[arg(id = "max-ticks", long, value_name = "N", env = "TARN_MAX_TICKS", default_value_t = 1_000_000)]
     pub ticks: u64,
     /// Iterations of an erosion.
-    #[arg(long = "max-iterations", env = "TARN_MAX_ITERATIONS", default_value_t = 100_000)]
+    #[arg(
+        id = "max-iterations",
+        long,
+        value_name = "N",
+        env = "TARN_MAX_ITERATIONS",
+        default_value_t = 100_000
+    )]
     pub iterations: u32,
     /// Particles of a weather layer.
-    #[arg(long = "max-particles", env = "TARN_MAX_PARTICLES", default_value_t = 4_000_000)]
+    #[arg(
+        id = "max-particles",
+        long,
+        value_name = "N",
+        env = "TARN_MAX_PARTICLES",
+        default_value_t = 4_000_000
+    )]
     pub particles: u32,
 }
 

@@ -292,7 +292,8 @@ pub fn tidy(schema: &mut Value) {
 }
 
 fn tidy_within(schema: &mut Value, is_variant: bool) {
-    let has_modes = Modes::of(schema).is_some();
+    let tag = Modes::of(schema).map(|modes| modes.tag.to_owned());
+    let has_modes = tag.is_some();
     let Some(keywords) = schema.as_object_mut() else { return };
     keywords.shift_remove("title");
     if let Some(Value::String(text)) = keywords.get_mut("description") {
@@ -317,6 +318,10 @@ fn tidy_within(schema: &mut Value, is_variant: bool) {
     if has_modes {
         keywords.insert("type".into(), "object".into());
         keywords.insert("unevaluatedProperties".into(), false.into());
+        // The first mode is the default, so it need not be named.
+        if let Some(Value::Array(required)) = keywords["oneOf"][0].get_mut("required") {
+            required.retain(|key| key.as_str() != tag.as_deref());
+        }
     } else if is_object && !is_variant {
         keywords.entry("additionalProperties").or_insert(false.into());
     }

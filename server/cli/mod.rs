@@ -57,7 +57,9 @@ pub fn main() -> ExitCode {
         // It is reported below, as one line.
         std::panic::set_hook(Box::new(|_| {}));
     }
-    match std::panic::catch_unwind(|| run(command)).unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
+    let outcome = std::panic::catch_unwind(|| run(command));
+    crate::device::finish();
+    match outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
         Ok(code) => code,
         Err(error) => {
             eprintln!("tarn: {error}");

@@ -84,8 +84,8 @@ impl Serve {
                 () = signals.next() => Err(Error::conflict("stopped before everything was saved")),
             }
         });
-        // Open streams would keep a graceful shutdown waiting for ever.
-        runtime.shutdown_background();
+        // Open streams are dropped; only a frame that is being drawn gets a moment to finish.
+        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
         outcome
     }
 

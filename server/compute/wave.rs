@@ -16,6 +16,10 @@ use crate::base::{Error, Grid, Result, limits};
 /// Smaller heights become 0, so that a dying wave never turns into slow denormal numbers.
 pub(super) const FLUSH_BELOW: f32 = 1e-20;
 
+/// Heights stop here, short of overflow. Swinging the speed of undamped water in time with its waves
+/// pumps the true equation without bound, and no step size prevents that.
+pub(super) const HIGHEST: f32 = 1e30;
+
 /// The value of the ground where a cell is land, and stays at 0.
 pub const LAND: f32 = -1.0;
 

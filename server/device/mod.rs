@@ -25,6 +25,15 @@ pub fn gpu() -> Result<&'static Gpu> {
     GPU.get_or_init(Gpu::open).as_ref().map_err(Clone::clone)
 }
 
+/// Waits for the device to finish its work. Exiting under a busy driver can crash it.
+pub fn finish() {
+    if let (Some(Ok(gpu)), None) = (GPU.get(), lost()) {
+        let until =
+            wgpu::PollType::Wait { submission_index: None, timeout: Some(std::time::Duration::from_secs(2)) };
+        gpu.device.poll(until).ok();
+    }
+}
+
 /// Why the device stopped working, if it has.
 pub fn lost() -> Option<&'static str> {
     LOST.get().map(String::as_str)

@@ -237,6 +237,8 @@ impl Live {
         let stopped = self.stop(Error::unavailable("the server is stopping"));
         if self.saves.is_some() {
             stopped.await;
+        } else {
+            timeout(2 * PATIENCE, stopped).await.ok();
         }
         self.flush().await
     }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::AtomicU64;
 
 use prometheus_client::encoding::text;
-use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -19,6 +19,7 @@ pub struct Metrics {
     pub tick_seconds: Histogram,
     pub draw_seconds: Histogram,
     pub encode_seconds: Histogram,
+    pub frames_encoded: Counter,
     pub frames_skipped: Counter,
     pub script_errors: Counter,
     pub save_failures: Counter,
@@ -33,6 +34,7 @@ pub fn get() -> &'static Metrics {
             tick_seconds: seconds(),
             draw_seconds: seconds(),
             encode_seconds: seconds(),
+            frames_encoded: Counter::default(),
             frames_skipped: Counter::default(),
             script_errors: Counter::default(),
             save_failures: Counter::default(),
@@ -53,6 +55,7 @@ pub fn render(host: &Host) -> String {
     );
     registry.register("draw_seconds", "Time to draw a frame and read it back", counted.draw_seconds.clone());
     registry.register("encode_seconds", "Time to encode a frame or field", counted.encode_seconds.clone());
+    registry.register("frames_encoded", "Frames and fields encoded", counted.frames_encoded.clone());
     registry.register("frames_skipped", "Frames that slow viewers missed", counted.frames_skipped.clone());
     registry.register("script_errors", "Failed calls in scripts", counted.script_errors.clone());
     registry.register("save_failures", "Saves that could not be written", counted.save_failures.clone());
@@ -77,12 +80,6 @@ pub fn render(host: &Host) -> String {
         per_scene(|status| status.pace),
     );
     registry.register("scene_viewers", "Viewers of a scene", per_scene(|status| Some(status.viewers as f64)));
-    let frames: u64 = scenes.iter().map(|(_, status)| status.frames_encoded).sum();
-    registry.register(
-        "frames_encoded",
-        "Frames and fields encoded for the present scenes",
-        ConstCounter::new(frames),
-    );
     for (name, help, value) in [
         ("scenes", "Scenes", scenes.len() as u64),
         ("viewers", "Viewers of all scenes", scenes.iter().map(|(_, status)| status.viewers as u64).sum()),

@@ -128,6 +128,7 @@ impl Live {
         let (packet, returned) = outcome.inspect_err(|error| self.fail(error.clone()))?;
         *painter = returned;
         self.board.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
+        metrics::get().frames_encoded.inc_by(packet.is_ok().into());
         packet
     }
 }

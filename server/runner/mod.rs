@@ -123,12 +123,15 @@ impl Runner {
         self.apply(Object::from_iter([("script".into(), source.into())]), None, Occasion::Reload)
     }
 
-    /// Follows the file or preset that the scene came from, if it is not the one last loaded.
+    /// Follows the file or preset that the scene came from, unless that is the one last loaded and all is well.
     pub fn follow(&mut self, mut source: Source) -> Result<()> {
-        if source.digest != self.digest && source.snapshot.is_none() {
+        if (source.digest != self.digest || self.outbox().error().is_some()) && source.snapshot.is_none() {
             self.read_mesh_file(&mut source)?;
             source.document.shift_remove("id");
             self.apply(source.document, source.file, Occasion::Reload)?;
+            if self.script.is_none() {
+                self.outbox().clear_error();
+            }
             self.digest = source.digest;
         }
         Ok(())

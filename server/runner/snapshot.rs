@@ -106,14 +106,16 @@ impl Runner {
         let blueprint =
             Blueprint { settings: document.settings, layers: LayerSpec::parse_all(document.layers)? };
         let stays_own = |name: &String| is_own_save && state.own_pictures.contains(name);
-        for (name, entry) in &state.pictures {
-            if is_own_save && !stays_own(name) && self.setup.assets.contains(name) {
-                continue;
+        let (scene, assets) = (self.stage.scene.clone(), self.setup.assets.clone());
+        let restore = || {
+            let mut scene = scene.borrow_mut();
+            for (name, entry) in &state.pictures {
+                if !is_own_save || stays_own(name) || !assets.contains(name) {
+                    scene.pictures.keep(name, pictures.get(entry).cloned().unwrap_or_default())?;
+                }
             }
-            self.scene_mut().pictures.keep(name, pictures.get(entry).cloned().unwrap_or_default())?;
-        }
-        let scene = self.stage.scene.clone();
-        let restore = || scene.borrow_mut().restore(blueprint.clone(), state.tick, layers);
+            scene.restore(blueprint.clone(), state.tick, layers)
+        };
         self.digest = state.digest;
         if let Some(source) = document.script {
             let code = Code { source: source.into(), file };

@@ -11,7 +11,9 @@ fn sources(path: &Path) -> Vec<String> {
 
 #[test]
 fn each_folder_imports_only_from_those_below_it() {
-    let map = include_str!("../../docs/architecture.md").lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+    let map = include_str!("../../docs/architecture.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split('`').next());
     let (folders, server) = (map.collect::<Vec<_>>(), Path::new(env!("CARGO_MANIFEST_DIR")).join("server"));
     assert_eq!(folders.len() + 1, server.read_dir().unwrap().count(), "the map lists every folder");
     for (index, folder) in folders.iter().enumerate() {

@@ -124,6 +124,17 @@ on_both_backends! {
         assert_near(height(scene.step(15)).distance(&Field::from_fn(200, 4, |x, y| -mode(x, y) / 4.0)), 0, 0.02);
     }
 
+    fn pumping_undamped_water_never_overflows(server: &Server) {
+        let scene = server.load(
+            "scene.set { size = { 20, 20 } }
+            local pond = scene.add('ripples', { name = 'pond', cell_size = 1, edges = 'fixed', damping = 0 })
+            scene.on_start(function() pond:drop { x = 5, y = 7, strength = 1e6 } end)
+            scene.on_tick(function() pond.speed = if scene.tick % 2 == 0 then 20 else 79 end)",
+        );
+        let peak = height(scene.step(600)).peak();
+        assert!(peak > 1e20 && peak.is_finite(), "{peak}");
+    }
+
     fn water_comes_to_exact_rest(server: &Server) {
         let scene = pond(server, [12, 12], json!({ "edges": "fixed", "damping": 12, "speed": 40 }));
         let calm = height(scene.put("pond", "height", &bump(12, 12, [5.0, 6.0], 2.0)).step(900));

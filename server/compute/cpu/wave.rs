@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::rows::{PAD, Rows};
 use crate::base::Grid;
-use crate::compute::wave::{Edges, FLUSH_BELOW, WaveParams};
+use crate::compute::wave::{Edges, FLUSH_BELOW, HIGHEST, WaveParams};
 
 /// Per-cell factors on `pull`, and which rows have any but 1.
 pub struct Ground {
@@ -118,7 +118,8 @@ impl<'a> Stencil<'a> {
             if VARIED {
                 next = factor.simd_lt(zero).select(zero, next);
             }
-            next.abs().simd_lt(splat(FLUSH_BELOW)).select(zero, next).store_slice(out);
+            let bounded = next.min(splat(HIGHEST)).max(splat(-HIGHEST));
+            next.abs().simd_lt(splat(FLUSH_BELOW)).select(zero, bounded).store_slice(out);
         }
     }
 
@@ -138,7 +139,7 @@ impl<'a> Stencil<'a> {
         let sides = around.sides + self.absorbing_sides(column, self.columns);
         let drag = sides * absorb * speed;
         let next = (next + drag * previous - sides * leak * factor * height) / (1.0 + drag);
-        if factor < 0.0 || next.abs() < FLUSH_BELOW { 0.0 } else { next }
+        if factor < 0.0 || next.abs() < FLUSH_BELOW { 0.0 } else { next.clamp(-HIGHEST, HIGHEST) }
     }
 
     /// Which of `count` cells along an axis stand in for the two neighbours of one; `None` is a 0.
