@@ -91,6 +91,7 @@ impl Gpu {
                 address_mode_v: mode,
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
+                // No texture has mip levels, so the driver need not choose one.
                 lod_max_clamp: 0.0,
                 ..Default::default()
             })
