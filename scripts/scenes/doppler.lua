@@ -20,7 +20,7 @@ scene.effect("siren", {
   per_node = true,
   force = function(p: { [string]: number }, t: number, x: number): number?
     local away = (x - column_of(p, t)) / 3
-    return if math.abs(away) < 1 then 2600 * (1 - away ^ 2) ^ 2 * math.sin(p.frequency * t) else nil
+    return if math.abs(away) < 1 then 8000 * (1 - away ^ 2) ^ 2 * math.sin(p.frequency * t) else nil
   end,
 })
 
@@ -35,7 +35,7 @@ local tank = scene.add("mesh", {
   effects = { { id = "siren", type = "siren", at = { rect = { 0, ROWS / 2, COLUMNS, 1 } } } },
 })
 
-scene.on("pointer", function(pointer)
+scene.on("pointer", function(pointer: Pointer)
   local siren = tank.effects[1]
   if pointer.phase == "down" and siren then
     local speed = WAVE_SPEED * (0.1 + 1.4 * math.clamp(pointer.x / scene.width, 0, 1))

@@ -10,6 +10,7 @@ local tank = scene.add("mesh", {
   edges = "absorb",
   damping = 0.05,
   view = "map",
+  contrast = 2.2,
   effects = {
     -- A force, unlike a held row of nodes, lets the waves that the wall sends back pass through it.
     { type = "equation", at = { rect = { 2, 0, 1, ROWS } }, force = "1300 * min(t, 1) * sin(24 * t)" },
@@ -19,7 +20,7 @@ local tank = scene.add("mesh", {
   },
 })
 
-scene.on("pointer", function(pointer)
+scene.on("pointer", function(pointer: Pointer)
   local cell = pointer.phase ~= "up" and tank:pick({ x = pointer.x, y = pointer.y }).cell
   if cell then
     local half = math.clamp(math.abs(cell[2] - ROWS / 2) - SLIT // 2, 4, ROWS / 2 - 2 * SLIT)

@@ -2,20 +2,20 @@
 
 scene.add("image", { name = "backdrop", color = "#070b18" })
 local tank = scene.add("mesh", {
-  grid = { 240, 240 },
-  stiffness = 3600,
+  grid = { 120, 96 },
   edges = "absorb",
   damping = 0.05,
-  contrast = 1.6,
-  relief = 1.3,
-  camera = { yaw = 0, pitch = 52, zoom = 1.75 },
+  contrast = 2.2,
+  relief = 0.8,
+  camera = { yaw = -22, pitch = 44, zoom = 1.04 },
+  colors = { "#1a0c4e", "#8a3490", "#ffd596" },
   effects = {
-    { type = "sine", at = { 98, 120 }, frequency = 21 },
-    { type = "sine", at = { 141, 120 }, frequency = 21 },
+    { type = "sine", at = { 50, 24 }, frequency = 24 },
+    { type = "sine", at = { 69, 24 }, frequency = 24 },
   },
 })
 
-scene.on("pointer", function(pointer)
+scene.on("pointer", function(pointer: Pointer)
   local cell = pointer.phase ~= "up" and tank:pick({ x = pointer.x, y = pointer.y }).cell
   if not cell then
     return

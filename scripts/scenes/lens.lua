@@ -9,8 +9,9 @@ local tank = scene.add("mesh", {
   edges = "absorb",
   damping = 0.05,
   view = "map",
+  contrast = 0.75,
   colors = { "#19d3c5", "#0b1020", "#ff5c8a" },
-  effects = { { type = "equation", at = { rect = { 2, 0, 1, ROWS } }, force = "650 * min(t, 1) * sin(28 * t)" } },
+  effects = { { type = "equation", at = { rect = { 2, 0, 1, ROWS } }, force = "1000 * min(t, 1) * sin(28 * t)" } },
 })
 
 local function place_lens(centre_column: number, centre_row: number)
@@ -25,7 +26,7 @@ scene.on_start(function()
   place_lens(105, (ROWS - 1) / 2)
 end)
 
-scene.on("pointer", function(pointer)
+scene.on("pointer", function(pointer: Pointer)
   local cell = pointer.phase == "down" and tank:pick({ x = pointer.x, y = pointer.y }).cell
   if cell then
     place_lens(cell[1], cell[2])

@@ -5,11 +5,12 @@ local tank = scene.add("mesh", {
   edges = "absorb",
   damping = 0.2,
   contrast = 1.4,
-  camera = { yaw = 28, pitch = 33, zoom = 1.04 },
+  relief = 1.3,
+  camera = { yaw = 28, pitch = 33, zoom = 1.02 },
   effects = { { type = "sine", at = { 50, 50 }, frequency = 17 } },
 })
 
-scene.on("pointer", function(pointer)
+scene.on("pointer", function(pointer: Pointer)
   local cell = pointer.phase == "down" and tank:pick({ x = pointer.x, y = pointer.y }).cell
   if cell then
     tank:poke { cell = cell, amount = 2, radius = 8 }

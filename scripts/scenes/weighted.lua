@@ -7,14 +7,14 @@ local tank = scene.add("mesh", {
   anchor = 6,
   view = "wire",
   contrast = 1.4,
-  camera = { yaw = 28, pitch = 33, zoom = 1.04 },
+  camera = { yaw = 28, pitch = 33, zoom = 1.02 },
   effects = {
     { type = "sine", at = { 50, 50 }, frequency = 17 },
     { id = "ball", type = "weight", at = { 28, 68 }, mass = 500 },
   },
 })
 
-scene.on("pointer", function(pointer)
+scene.on("pointer", function(pointer: Pointer)
   local cell = pointer.phase ~= "up" and tank:pick({ x = pointer.x, y = pointer.y }).cell
   if cell then
     tank:set_effect { id = "ball", at = cell }

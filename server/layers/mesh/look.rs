@@ -1,6 +1,7 @@
 //! Draws a mesh: its shape at grid size, then the sheet in one of three views, then the marks.
 
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3};
@@ -9,9 +10,10 @@ use wgpu::BufferUsages;
 use super::marks::Marks;
 use super::params::{Params, View};
 use super::stage::Stage;
+use crate::base::Grid;
 use crate::base::declare::Color;
 use crate::compute::Plane;
-use crate::device::{Bind, uniform};
+use crate::device::{Bind, Texture, uniform};
 use crate::render::{Canvas, DEPTH, Draw, Look, Pipeline, key_of};
 
 /// Each wall and each bead is four floats.
@@ -48,6 +50,8 @@ const WIRE_PIXELS: f32 = 5.0;
 
 pub struct MeshLook {
     heights: Plane,
+    /// Only the map shows it.
+    medium: Option<Arc<Grid>>,
     marks: Marks,
     stage: Stage,
     view: View,
@@ -76,7 +80,13 @@ struct MeshParams {
 }
 
 impl MeshLook {
-    pub fn new(params: &Params, scene: [u32; 2], heights: Plane, marks: Marks) -> Self {
+    pub fn new(
+        params: &Params,
+        scene: [u32; 2],
+        heights: Plane,
+        medium: Option<Arc<Grid>>,
+        marks: Marks,
+    ) -> Self {
         let own = match params.view {
             View::Surface => ["#0b0f52", "#0f6cb4", "#b4ffe6"],
             View::Wire => ["#8f5cff", "#35b9f0", "#fff2c0"],
@@ -84,7 +94,18 @@ impl MeshLook {
         };
         let colors = params.colors.clone().unwrap_or(own.map(Color::new)).map(|color| color.premultiplied());
         let stage = Stage::new(params, scene);
-        Self { heights, marks, stage, view: params.view, contrast: params.contrast as f32, colors }
+        let medium = medium.filter(|_| params.marks && params.view == View::Map);
+        Self { heights, medium, marks, stage, view: params.view, contrast: params.contrast as f32, colors }
+    }
+
+    /// It is uploaded once. Keeping a weak hold on the grid stops another from getting its address.
+    fn medium(&self, canvas: &mut Canvas) -> Texture {
+        let key = key_of(self.medium.as_ref().map(Arc::as_ptr));
+        let upload = |canvas: &mut Canvas| match &self.medium {
+            Some(medium) => (canvas.gpu().texture_of(medium), Arc::downgrade(medium)),
+            None => (canvas.gpu().texture_of(&Grid::filled([1, 1], 1.0)), Weak::new()),
+        };
+        canvas.keep("medium", key, upload).0
     }
 
     fn params(&self, canvas: &Canvas) -> MeshParams {
@@ -122,7 +143,7 @@ impl MeshLook {
 impl Look for MeshLook {
     fn draw(&self, canvas: &mut Canvas) {
         let (gpu, params) = (canvas.gpu(), self.params(canvas));
-        let heights = self.heights.texture(canvas, "heights");
+        let (heights, medium) = (self.heights.texture(canvas, "heights"), self.medium(canvas));
         let shape =
             canvas.scratch("shape", params.texels.map(|side| side as u32), wgpu::TextureFormat::Rgba16Float);
         let depth = canvas.scratch("depth", canvas.size, DEPTH);
@@ -133,6 +154,7 @@ impl Look for MeshLook {
         let binds = [
             ("params", uniform(&params)),
             ("heights", Bind::Texture(&heights)),
+            ("medium", Bind::Texture(&medium)),
             ("shape", Bind::Texture(&shape)),
             ("bilinear", Bind::CLAMP),
         ];

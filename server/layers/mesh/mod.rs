@@ -10,6 +10,8 @@ mod roster;
 mod stage;
 mod wiring;
 
+use std::sync::Arc;
+
 use params::Params;
 use roster::Roster;
 
@@ -36,7 +38,7 @@ pub struct Mesh {
     params: Params,
     surface: Box<dyn Surface>,
     /// `None` if it is 1 everywhere.
-    medium: Option<Grid>,
+    medium: Option<Arc<Grid>>,
     roster: Roster,
     /// That of the definitions which the roster was prepared from.
     edition: u64,
@@ -125,7 +127,13 @@ impl Kind for Mesh {
 
     fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
         let marks = marks::Marks::of(&self.params, &self.roster.placed);
-        Some(Box::new(look::MeshLook::new(&self.params, env.size, self.surface.plane(), marks)))
+        Some(Box::new(look::MeshLook::new(
+            &self.params,
+            env.size,
+            self.surface.plane(),
+            self.medium.clone(),
+            marks,
+        )))
     }
 
     fn status(&self, env: &Env) -> Object {
@@ -144,7 +152,7 @@ impl Kind for Mesh {
     fn read(&self, field: &str) -> Grid {
         match field {
             "height" => self.surface.height(),
-            _ => self.medium.clone().unwrap_or_else(|| Grid::filled(self.params.grid, 1.0)),
+            _ => self.medium.as_deref().cloned().unwrap_or_else(|| Grid::filled(self.params.grid, 1.0)),
         }
     }
 
@@ -163,7 +171,7 @@ impl Kind for Mesh {
         Saved::default()
             .with_grid("height", self.surface.height())
             .with_grid("previous", self.surface.previous())
-            .with_grid("medium", self.medium.clone())
+            .with_grid("medium", self.medium.as_deref().cloned())
             .with_value("last_substeps", self.last_substeps)
             .with_value("holds_in_place", self.holds_in_place)
             .with_value("last_effect_id", self.roster.last_id)
@@ -205,6 +213,6 @@ impl Mesh {
         let squared =
             |medium: &Grid| Grid::new(medium.size, medium.values.iter().map(|of| of * of).collect());
         self.surface.set_ground(medium.as_ref().map(squared).as_ref());
-        self.medium = medium;
+        self.medium = medium.map(Arc::new);
     }
 }

@@ -21,6 +21,9 @@ const HIGHEST: f32 = 0.8;
 const FIT: f64 = 0.96;
 const RAISED: f32 = 0.07;
 
+/// A ray that clears a peak by less than this, a bead's radius, hits it: a source stands on a thin spike.
+const GRAZE: f32 = 0.024;
+
 #[derive(Clone, Copy)]
 pub struct Stage {
     pub grid: [u32; 2],
@@ -107,11 +110,14 @@ impl Stage {
             let cell = point.xy() * Vec2::new(1.0, -1.0) / self.cell_size() + self.cells() / 2.0 - 0.5;
             (cell, point.z - self.level(cell, heights))
         });
-        let mut last = along.next()?;
+        let (mut last, mut was_nearing) = (along.next()?, false);
         along.find_map(|(cell, above)| {
             let (last_cell, last_above) = std::mem::replace(&mut last, (cell, above));
-            ((above > 0.0) != (last_above > 0.0))
-                .then(|| last_cell.lerp(cell, last_above / (last_above - above)))
+            if (above > 0.0) != (last_above > 0.0) {
+                return Some(last_cell.lerp(cell, last_above / (last_above - above)));
+            }
+            let has_passed = std::mem::replace(&mut was_nearing, above < last_above) && above >= last_above;
+            (has_passed && (0.0..GRAZE).contains(&last_above)).then_some(last_cell)
         })
     }
 

@@ -88,6 +88,8 @@ fn ball(point: BeadPoint) -> vec4f {
     let source = mix(vec3f(0.95, 0.3, 0.12), vec3f(1.0, 0.86, 0.5), lit * lit) + 0.6 * spot;
     let steel = mix(vec3f(0.16, 0.17, 0.22), vec3f(0.78, 0.8, 0.86), lit * lit) + 0.7 * spot;
     let fade = saturate((HALO - radii) / (HALO - 1.0));
-    let halo = mix(vec4f(1.0, 0.6, 0.25, 1.0) * 0.45, vec4f(0.0, 0.0, 0.0, 0.25), point.weighs) * fade * fade;
+    let glow = mix(vec4f(1.0, 0.6, 0.25, 1.0) * 0.45, vec4f(0.0, 0.0, 0.0, 0.25), point.weighs) * fade * fade;
+    // On the map's strong colours, a shadow sets a bead off better.
+    let halo = mix(vec4f(0.0, 0.0, 0.0, 0.85 * fade), glow, params.upright);
     return mix(halo, vec4f(saturate(mix(source, steel, point.weighs)), 1.0), inside);
 }

@@ -8,6 +8,19 @@ const HIGHEST = 0.8;
 const TONE_PER_HEIGHT = 2.8;
 
 @group(0) @binding(3) var heights: texture_2d<f32>;
+// One texel if it is 1 everywhere.
+@group(0) @binding(4) var medium: texture_2d<f32>;
+
+fn speed(cell: vec2i) -> f32 {
+    return textureLoad(medium, clamp(cell, vec2i(0), vec2i(textureDimensions(medium)) - 1), 0).x;
+}
+
+// A slow patch is frosted like glass, with a bright rim where the speed jumps.
+fn frost(cell: vec2i, reach: vec2i) -> f32 {
+    let other = reach * vec2i(1, -1);
+    let jumps = vec2f(speed(cell + reach) - speed(cell - reach), speed(cell + other) - speed(cell - other));
+    return 0.24 * sqrt(saturate(1.0 - speed(cell))) + min(2.5 * length(jumps), 0.35);
+}
 
 fn height(cell: vec2i) -> f32 {
     return textureLoad(heights, clamp(cell, vec2i(0), vec2i(params.grid) - 1), 0).x;
@@ -31,5 +44,6 @@ fn measure(pixel: Pixel) -> @location(0) vec4f {
     let levels = HIGHEST * eased(around * params.rise / HIGHEST);
     let slopes = (levels.xy - levels.zw) / (2.0 * vec2f(reach) * params.cell_size);
     let own = eased(here * vec4f(params.rise / HIGHEST, 0.0, 0.0, TONE_PER_HEIGHT * params.contrast));
-    return vec4f(HIGHEST * own.x, clamp(slopes, vec2f(-30.0), vec2f(30.0)), own.w);
+    let first = select(frost(cell, reach), HIGHEST * own.x, params.upright > 0.0);
+    return vec4f(first, clamp(slopes, vec2f(-30.0), vec2f(30.0)), own.w);
 }

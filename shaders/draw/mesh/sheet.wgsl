@@ -95,5 +95,5 @@ fn map(point: Point) -> @location(0) vec4f {
     let square = here.w * here.w;
     let slope = -dot(here.yz, params.light.xy);
     let lit = color.rgb * (1.0 + 0.18 * slope / (1.0 + abs(slope))) + 0.26 * square * square * color.a;
-    return vec4f(min(lit, vec3f(color.a)), color.a);
+    return mix(vec4f(min(lit, vec3f(color.a)), color.a), vec4f(0.8, 0.92, 1.0, 1.0), here.x);
 }

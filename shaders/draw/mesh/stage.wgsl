@@ -26,7 +26,7 @@ struct MeshParams {
 }
 
 @group(0) @binding(0) var<uniform> params: MeshParams;
-// Level in world units, its slopes along x and y, and tone from -1 to 1.
+// Level in world units (from above, how frosted it is instead), its slopes along x and y, and tone from -1 to 1.
 @group(0) @binding(1) var shape: texture_2d<f32>;
 @group(0) @binding(2) var bilinear: sampler;
 
