@@ -11,6 +11,7 @@ mod files;
 mod layout;
 mod limits;
 mod manual;
+mod mesh;
 mod openapi;
 mod pictures;
 mod presets;

@@ -1,6 +1,6 @@
 #!/bin/sh
-# The pictures of docs/mesh.md.
+# The pictures of docs/mesh.md, each at a moment when its sources are in sight.
 set -e
-for preset in single-source weighted interference double-slit lens doppler; do
-  tarn render "$preset" -o "mesh-$preset.jpg" --at 7 --width 480
+for shot in single-source:7.2 weighted:7.2 interference:7.15 double-slit:7.05 lens:7 doppler:5; do
+  tarn render "${shot%:*}" -o "mesh-${shot%:*}.jpg" --at "${shot#*:}" --width 480
 done
