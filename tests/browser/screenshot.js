@@ -20,7 +20,7 @@ try {
   await page.getByRole("group", { name: "Placed effects" }).getByRole("button").first().click();
   await page.locator('.markers span[style*="accent"]').waitFor();
   await page.getByRole("slider", { name: "Stiffness" }).hover();
-  await page.getByText(/ · \d+ ms$/).waitFor();
+  await page.getByText(/^still · /).waitFor();
   await page.screenshot({ path: process.argv[2], quality: 78, animations: "disabled" });
 } finally {
   await Promise.all([browser.close(), server.stop()]);

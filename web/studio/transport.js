@@ -56,7 +56,7 @@ export function transport(scene, stage) {
 
 /**
  * The delay is the time from asking the server something until a later frame is on show, which is how long a click
- * takes to be seen. While no frames come it is the round trip alone.
+ * takes to be seen. While the picture is still it is the round trip alone.
  * @param {LiveScene} scene
  */
 function streamMeter(scene) {
@@ -79,7 +79,8 @@ function streamMeter(scene) {
   const forget = () => (frames = frames.filter(({ shownMs }) => shownMs > performance.now() - RATE_SPAN_MS));
   scene.on("clock", (clock) => {
     forget();
-    if (frames.length === 0) note(performance.now() - clock.askedMs);
+    // Waiting for the user's next step is no delay.
+    if (frames.length < 2 || !scene.document.running) note(performance.now() - clock.askedMs);
     else asked = clock;
     settle();
     const spanMs = performance.now() - (frames[0]?.shownMs ?? 0);
