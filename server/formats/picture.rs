@@ -76,6 +76,9 @@ fn failure(error: ImageError) -> Error {
         ImageError::Limits(_) => {
             Error::too_large("the picture unpacks to more than the memory budget (--max-memory)")
         }
+        ImageError::Unsupported(what) => {
+            Error::invalid(format!("this kind of picture cannot be read; save it as a PNG ({what})"))
+        }
         other => Error::unreadable(format!("the picture is damaged or cut off: {other}").replace('\n', " ")),
     }
 }

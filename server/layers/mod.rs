@@ -6,6 +6,7 @@ mod image;
 mod kind;
 mod layer;
 mod mesh;
+mod pointing;
 mod ripples;
 mod terrain;
 mod water;

@@ -165,16 +165,17 @@ fn types(kinds: &Value) -> String {
         let name = kind_name[..1].to_uppercase() + &kind_name[1..];
         let (mut given, mut layer) = (String::new(), String::new());
         for (key, (schema, union)) in members(&kind["params"]) {
-            writeln!(given, "\t--- {}\n\t{key}: ({union})?,", text(&schema["description"])).unwrap();
+            let comment = schema["description"].as_str().map(|description| format!("\t--- {description}\n"));
+            writeln!(given, "{}\t{key}: {},", comment.unwrap_or_default(), optional(&union)).unwrap();
             writeln!(
                 layer,
                 "\t{key}: {},",
-                if schema["default"].is_null() { format!("({union})?") } else { union }
+                if schema["default"].is_null() { optional(&union) } else { union }
             )
             .unwrap();
         }
         for action in items(&kind["actions"]) {
-            let optional =
+            let mark =
                 if items(&action["args"]["required"]).count() == 0 || action["args"].get("oneOf").is_some() {
                     "?"
                 } else {
@@ -183,7 +184,7 @@ fn types(kinds: &Value) -> String {
             let (description, args) = (text(&action["description"]), luau(&action["args"]));
             writeln!(
                 layer,
-                "\t--- {description}\n\t{}: (self: {name}, args: {args}{optional}) -> any,",
+                "\t--- {description}\n\t{}: (self: {name}, args: {args}{mark}) -> any,",
                 text(&action["name"])
             )
             .unwrap();
@@ -222,6 +223,10 @@ fn members(schema: &Value) -> Vec<(&String, (&Value, String))> {
     members
 }
 
+fn optional(union: &str) -> String {
+    if union.contains(" | ") { format!("({union})?") } else { format!("{union}?") }
+}
+
 fn luau(schema: &Value) -> String {
     match type_of(schema) {
         _ if schema.get("anyOf").is_some() => alternatives(schema).map(luau).collect::<Vec<_>>().join(" | "),
@@ -238,7 +243,7 @@ fn luau(schema: &Value) -> String {
                 .any(|required| required == key)
             {
                 true => format!("{key}: {union}"),
-                false => format!("{key}: ({union})?"),
+                false => format!("{key}: {}", optional(&union)),
             };
             format!("{{ {} }}", members(schema).into_iter().map(member).collect::<Vec<_>>().join(", "))
         }

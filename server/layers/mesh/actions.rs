@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Mesh;
-use super::params::{Effect, LocateArgs, PickArgs, PokeArgs, RemoveEffectArgs, SetEffectArgs, View};
+use super::params::{Effect, PokeArgs, RemoveEffectArgs, SetEffectArgs, View};
 use super::placement;
 use super::roster::{self, Placed};
 use super::stage::Stage;
@@ -12,6 +12,7 @@ use crate::base::{Grid, Result};
 use crate::compute::stamp::StampParams;
 use crate::layers::Env;
 use crate::layers::action::Action;
+use crate::layers::pointing::{LocateArgs, PickArgs};
 
 pub fn all() -> Vec<Action<Mesh>> {
     vec![

@@ -153,21 +153,3 @@ pub struct PokeArgs {
 fn one() -> f64 {
     1.0
 }
-
-/// Finds the cell that is drawn at a point: `{cell}`, which is null where the mesh is not.
-#[derive(Deserialize, JsonSchema)]
-pub struct PickArgs {
-    /// In scene pixels.
-    #[schemars(range(min = -1e9, max = 1e9))]
-    pub x: f64,
-    /// In scene pixels.
-    #[schemars(range(min = -1e9, max = 1e9))]
-    pub y: f64,
-}
-
-/// Finds where cells are drawn: `{points}` in scene pixels, with null for a cell off the grid.
-#[derive(Deserialize, JsonSchema)]
-pub struct LocateArgs {
-    /// Each is `[column, row]`.
-    pub cells: Vec<[f64; 2]>,
-}

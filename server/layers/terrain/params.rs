@@ -174,22 +174,3 @@ pub struct BrushArgs {
     #[schemars(range(min = -1e12, max = 1e12), extend("x-slider" = [-0.5, 0.5]))]
     pub amount: Option<f64>,
 }
-
-/// Finds the cell that is drawn at a point; it is null where there is none.
-#[derive(Deserialize, JsonSchema)]
-pub struct PickArgs {
-    /// In scene pixels.
-    #[schemars(range(min = -1e9, max = 1e9))]
-    pub x: f64,
-    /// In scene pixels.
-    #[schemars(range(min = -1e9, max = 1e9))]
-    pub y: f64,
-}
-
-/// Finds the points, in scene pixels, at which cells are drawn; null for one that is not.
-#[derive(Deserialize, JsonSchema)]
-pub struct LocateArgs {
-    /// Each is `[column, row]`.
-    #[schemars(length(max = 10_000))]
-    pub cells: Vec<[f64; 2]>,
-}

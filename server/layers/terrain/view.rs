@@ -4,10 +4,11 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 use serde_json::{Value, json};
 
 use super::Terrain;
-use super::params::{LocateArgs, PickArgs, View};
+use super::params::View;
 use crate::base::{Grid, Result};
 use crate::compute::land::Sheet;
 use crate::layers::kind::Env;
+use crate::layers::pointing::{LocateArgs, PickArgs};
 use crate::render::Camera;
 
 /// A ray takes at most this many steps across half the map.

@@ -33,7 +33,10 @@ macro_rules! on_both_backends {
 
             #[test]
             fn gpu() {
-                super::$name(&$crate::support::Server::on("gpu"));
+                let server = $crate::support::Server::on("gpu");
+                // On a software adapter, the running demo would take most of the device.
+                server.named("demo").send("DELETE", "").ok();
+                super::$name(&server);
             }
         }
     )*};
