@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["*", "!web/", "!tests/", "!eslint.config.js"] },
+  { ignores: ["*", "!web/", "!tests/", "!docs/", "!eslint.config.js"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -21,5 +21,5 @@ export default [
     },
   },
   // Tests run in Node and hand some of their functions to the page.
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "docs/**"], languageOptions: { globals: globals.node } },
 ];

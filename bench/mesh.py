@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from common import Row, Server, at_least, at_most, timed
@@ -9,7 +10,7 @@ from common import Row, Server, at_least, at_most, timed
 SIDE, TICKS = 500, 1200
 
 
-def hundred_effects() -> list[dict[str, object]]:
+def hundred_effects() -> list[dict[str, Any]]:
     """Sources, weights, walls and equations, on single nodes and on patches of up to 1,257."""
     places = np.random.default_rng(0).integers(20, SIDE - 20, (20, 5, 2)).tolist()
     return [
@@ -25,7 +26,7 @@ def hundred_effects() -> list[dict[str, object]]:
     ]
 
 
-def real_times(server: Server, effects: list[dict[str, object]]) -> float:
+def real_times(server: Server, effects: list[dict[str, Any]]) -> float:
     scene = server.scene({"kind": "mesh", "grid": [SIDE, SIDE], "effects": effects})
     return TICKS / 60 / min(timed(partial(scene.step, TICKS)) for _ in range(3))
 

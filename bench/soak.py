@@ -81,5 +81,8 @@ def measure() -> Iterator[Row]:
     yield at_most(f"Soak of {SECONDS / 60:g} minutes: failed requests", soak.counts["failed"], 0, "", detail)
     fifth = len(soak.samples) // 5
     for index, what in enumerate(["resident MB", "threads", "open files"]):
-        warm, last = (statistics.median(row[index] for row in part) for part in (soak.samples[fifth : 2 * fifth], soak.samples[-fifth:]))
+        warm, last = (
+            statistics.median(row[index] for row in part)
+            for part in (soak.samples[fifth : 2 * fifth], soak.samples[-fifth:])
+        )
         yield at_most(f"Soak: {what}, last fifth over second", last / warm, 1.1, "×", f"{warm:.0f}, then {last:.0f}")

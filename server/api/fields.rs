@@ -17,12 +17,17 @@ pub fn routes() -> Vec<Route> {
         .collect();
     media_types.sort_unstable();
     media_types.dedup();
+    let can_export = |name: &&str| {
+        Format::from_extension(name).and_then(|format| ExportOptions::default().check(format)).is_ok()
+    };
     vec![
         Route::new("GET L/fields/{field}.{ext}", "Exports a field", export)
             .open_to(Role::Guest)
+            .extensions(Format::extensions().filter(can_export))
             .query::<ExportOptions>()
             .gives_files(&media_types),
         Route::new("PUT L/fields/{field}.{ext}", "Imports a field, and answers with the scene", import)
+            .extensions(Format::extensions())
             .query::<ImportOptions>()
             .takes_files(&["application/octet-stream"])
             .gives_json(component("Scene")),

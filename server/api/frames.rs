@@ -20,12 +20,14 @@ use crate::formats::frame::FrameFormat;
 use crate::host::{Content, Live, Packet, Seat, Viewer};
 use crate::render::Framing;
 
+const EXTENSIONS: [&str; 3] = ["png", "jpg", "rgba"];
 const MJPEG: &str = "multipart/x-mixed-replace; boundary=frame";
 
 pub fn routes() -> Vec<Route> {
     vec![
         Route::new("GET S/frame.{ext}", "The current frame, as png, jpg or rgba", frame)
             .open_to(Role::Guest)
+            .extensions(EXTENSIONS)
             .query::<FrameOptions>()
             .gives_files(&["image/png", "image/jpeg", "application/octet-stream"]),
         Route::new("GET S/stream.mjpeg", "An endless stream of JPEG frames", mjpeg)
@@ -77,7 +79,7 @@ impl StreamOptions {
 async fn frame(call: Call) -> Result<Response> {
     let (live, extension, options) = (call.scene()?, call.param("ext"), call.query::<FrameOptions>()?);
     let format = FrameFormat::named(&extension, options.quality);
-    let format = format.ok_or_else(|| names::unknown("frame format", &extension, ["png", "jpg", "rgba"]))?;
+    let format = format.ok_or_else(|| names::unknown("frame format", &extension, EXTENSIONS))?;
     let packet = live.frame(options.framing(), format).await?;
     Ok((call::measures(packet.tick, packet.size), call::file(format.media_type(), packet.payload)?)
         .into_response())

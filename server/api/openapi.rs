@@ -28,9 +28,13 @@ fn operation(route: &Route) -> Value {
         media.iter().map(|(name, schema)| ((*name).into(), json!({ "schema": schema }))).collect()
     };
     let in_path = route.path.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
-    let in_path = in_path.map(
-        |(name, _)| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }),
-    );
+    let in_path = in_path.map(|(name, _)| {
+        let mut schema = json!({ "type": "string" });
+        if name == "ext" {
+            schema["enum"] = json!(route.extensions);
+        }
+        json!({ "name": name, "in": "path", "required": true, "schema": schema })
+    });
     let in_query = route.query.and_then(|query| query["properties"].as_object()).into_iter().flatten().map(|(name, schema)| {
         let description = schema["description"].as_str().unwrap_or_default();
         json!({ "name": name, "in": "query", "description": description, "explode": false, "schema": schema })

@@ -21,6 +21,8 @@ pub struct Route {
     pub role: Role,
     /// The schema of its query string; without one, it takes none.
     pub query: Option<&'static Value>,
+    /// What `{ext}` in its path may be.
+    pub extensions: Vec<&'static str>,
     /// Media types and their schemas.
     pub takes: Vec<(&'static str, Value)>,
     pub gives: Vec<(&'static str, Value)>,
@@ -46,6 +48,7 @@ impl Route {
             topic: "",
             role: Role::Owner,
             query: None,
+            extensions: Vec::new(),
             takes: Vec::new(),
             gives: Vec::new(),
             statuses: &[200],
@@ -64,6 +67,10 @@ impl Route {
 
     pub fn query<T: JsonSchema + 'static>(self) -> Self {
         Self { query: Some(declare::schema::<T>()), ..self }
+    }
+
+    pub fn extensions(self, extensions: impl IntoIterator<Item = &'static str>) -> Self {
+        Self { extensions: extensions.into_iter().collect(), ..self }
     }
 
     pub fn statuses(self, statuses: &'static [u16]) -> Self {

@@ -11,6 +11,8 @@ import { withoutNull } from "./schema.js";
  * @typedef {Named & { args: Schema }} Action
  * @typedef {Named & { params: Schema, actions: Action[], fields: (Named & { writable: boolean })[] }} Kind
  * @typedef {{ version: string, backend: string, view_token: string | null, node: string | null }} Info
+ * @typedef {{ parameters: { name: string, schema: Schema }[] }} Operation
+ * @typedef {{ paths: Record<string, Record<string, Operation>>, components: { schemas: Record<string, Schema> } }} OpenApi
  */
 
 /** How long a scene made here outlives its last viewer, until it is kept. */
@@ -18,6 +20,7 @@ const TTL_SECONDS = 600;
 
 export const catalog = {
   info: /** @type {Info} */ ({}),
+  openapi: /** @type {OpenApi} */ ({}),
   kinds: /** @type {Kind[]} */ ([]),
   effects: /** @type {(Named & { params: Schema })[]} */ ([]),
   presets: /** @type {Named[]} */ ([]),
@@ -25,7 +28,7 @@ export const catalog = {
 };
 
 export async function loadCatalog() {
-  await Promise.all([reload("info"), reload("kinds"), reload("presets"), reload("assets")]);
+  await Promise.all([reload("info"), reload("openapi"), reload("kinds"), reload("presets"), reload("assets")]);
 }
 
 /**
@@ -33,7 +36,7 @@ export async function loadCatalog() {
  * @param {keyof typeof catalog} part
  */
 export async function reload(part) {
-  catalog[part] = await call({ path: `/v1/${part}` });
+  catalog[part] = await call({ path: part === "openapi" ? "/v1/openapi.json" : `/v1/${part}` });
 }
 
 /** @param {Layer} layer */

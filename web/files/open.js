@@ -15,7 +15,7 @@ import { draft } from "../forms/form.js";
 import { choose, dialog } from "../ui/dialog.js";
 import { button, h, setText } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
-import { IMPORT_OPTIONS } from "./options.js";
+import { importOptions } from "./options.js";
 
 /** @import { Query, SceneDocument } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
@@ -169,7 +169,7 @@ async function importHeights(file, path) {
     return true;
   } catch (error) {
     if (!(error instanceof Refusal) || ![400, 422].includes(error.status)) throw error;
-    const options = draft(IMPORT_OPTIONS);
+    const options = draft(importOptions());
     const problem = h("p", { class: "problem", role: "alert" }, error.message);
     const imported = await dialog(`How should ${file.name} be read?`, (close) => {
       const retry = () =>

@@ -1,38 +1,38 @@
-// The options of fields as files, described so that they get the same controls as parameters.
+// The options of fields as files, from the API's own description, so that they get the same controls as parameters.
+
+import { catalog } from "../client/catalog.js";
 
 /** @import { Schema } from "../client/schema.js" */
 
-/** @type {(type: string, description: string) => Schema} */
-const pair = (type, description) => ({ type: "array", items: { type }, minItems: 2, maxItems: 2, description });
+const FIELD_FILE = "/v1/scenes/{id}/layers/{name}/fields/{field}.{ext}";
 
-/** @type {(description: string, ...names: string[]) => Schema} */
-const names = (description, ...names) => ({ type: "string", enum: names, description });
+/**
+ * @param {"get" | "put"} method
+ * @param {string[]} names
+ * @returns {Record<string, Schema>}
+ */
+function parameters(method, ...names) {
+  const all = catalog.openapi.paths[FIELD_FILE][method].parameters;
+  return Object.fromEntries(names.map((name) => [name, all.find((known) => known.name === name)?.schema ?? {}]));
+}
 
-/** @type {Schema} */
-export const IMPORT_OPTIONS = {
-  properties: {
-    encoding: names("How a colour picture holds heights.", "luma", "terrarium", "terrain-rgb"),
-    size: pair("integer", "Columns and rows of a file that has no header."),
-    range: pair("number", "The heights of black and white."),
-    endian: names("The byte order of a 16-bit raw file.", "little", "big"),
-    flip: { type: "boolean", description: "The bottom row comes first." },
-  },
-};
+/** @returns {Schema} */
+export function importOptions() {
+  return { properties: parameters("put", "encoding", "size", "range", "endian", "flip", "band") };
+}
 
 /**
  * @param {string[]} fields As `layer/field`.
  * @returns {Schema}
  */
 export function exportOptions(fields) {
-  const formats = ["png", "tif", "exr", "r16", "raw", "asc", "npy", "csv", "json", "f32", "bmp", "jpg"];
+  const { ext, ...options } = parameters("get", "ext", "for", "encoding", "size");
   return {
     required: ["field", "format"],
     properties: {
       field: { type: "string", enum: fields, default: fields[0] },
-      format: { type: "string", enum: formats, default: formats[0] },
-      for: names("The size, row order and layout that a game engine takes.", "unreal", "unity", "godot"),
-      encoding: names("For PNG, in place of 16-bit grey.", "terrarium", "terrain-rgb", "normal", "hillshade"),
-      size: pair("integer", "Columns and rows to resample to."),
+      format: { ...ext, default: "png" },
+      ...options,
     },
   };
 }
