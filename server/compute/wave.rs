@@ -13,12 +13,12 @@ use super::stamp::StampParams;
 use super::{Backend, Plane, cpu, gpu};
 use crate::base::{Error, Grid, Result, limits};
 
-/// Smaller heights become 0, so that a dying wave never turns into slow denormal numbers.
+/// Heights below about this are rounded away, so that a dying wave never turns into slow denormal numbers.
 pub(super) const FLUSH_BELOW: f32 = 1e-20;
 
-/// Heights stop here, short of overflow. Swinging the speed of undamped water in time with its waves
-/// pumps the true equation without bound, and no step size prevents that.
-pub(super) const HIGHEST: f32 = 1e30;
+/// Heights stop about here, short of overflow. Swinging the speed of undamped water in time with
+/// its waves pumps the true equation without bound, and no step size prevents that.
+pub(super) const HIGHEST: f32 = 1e24;
 
 /// The value of the ground where a cell is land, and stays at 0.
 pub const LAND: f32 = -1.0;
@@ -39,7 +39,7 @@ pub enum Edges {
 
 /// The coefficients of one substep. Its twin is in `shaders/compute/wave.wgsl`.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct WaveParams {
     pub keep: f32,
     pub pull: f32,

@@ -14,7 +14,7 @@ const FIXED = 0u;
 const WRAP = 2u;
 const ABSORB = 3u;
 const FLUSH_BELOW = 1e-20;
-const HIGHEST = 1e30;
+const HIGHEST = 1e24;
 
 @group(0) @binding(0) var<uniform> params: WaveParams;
 @group(0) @binding(1) var heights: texture_2d<f32>;
@@ -54,6 +54,6 @@ fn wave(@builtin(global_invocation_id) id: vec3u) {
         let drag = sides * params.absorb * sqrt(abs(factor));
         next = (next + drag * before - sides * params.leak * factor * height) / (1.0 + drag);
     }
-    next = clamp(next, -HIGHEST, HIGHEST);
-    textureStore(previous, cell, vec4f(select(next, 0.0, factor < 0.0 || abs(next) < FLUSH_BELOW)));
+    let kept = factor >= 0.0 && abs(next) >= FLUSH_BELOW;
+    textureStore(previous, cell, vec4f(select(0.0, clamp(next, -HIGHEST, HIGHEST), kept)));
 }

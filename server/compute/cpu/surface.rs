@@ -7,7 +7,7 @@ use crate::base::Grid;
 use crate::compute::Plane;
 use crate::compute::drive::{Drive, Span};
 use crate::compute::stamp::StampParams;
-use crate::compute::wave::{Surface, WaveParams};
+use crate::compute::wave::{HIGHEST, Surface, WaveParams};
 
 pub struct CpuSurface {
     size: [u32; 2],
@@ -16,6 +16,8 @@ pub struct CpuSurface {
     ground: Option<Ground>,
     ponds: Option<Grid>,
     spans: Vec<Span>,
+    /// The coefficients of the last step, unless the ground has changed since.
+    last_params: Option<WaveParams>,
     /// One row of zeros: what lies beyond a fixed edge.
     beyond: Rows,
 }
@@ -23,12 +25,27 @@ pub struct CpuSurface {
 impl CpuSurface {
     pub fn new(size: [u32; 2]) -> Self {
         let (height, previous, beyond) = (Rows::zeroed(size), Rows::zeroed(size), Rows::zeroed([size[0], 1]));
-        Self { size, height, previous, ground: None, ponds: None, spans: Vec::new(), beyond }
+        Self {
+            size,
+            height,
+            previous,
+            ground: None,
+            ponds: None,
+            spans: Vec::new(),
+            last_params: None,
+            beyond,
+        }
     }
 }
 
 impl Surface for CpuSurface {
     fn step(&mut self, params: &WaveParams, substeps: u64) {
+        // Only a change of coefficients can pump energy in, so the hot loop need not look for overflow.
+        if self.last_params.replace(*params) != Some(*params) {
+            for row in self.height.padded_mut().chain(self.previous.padded_mut()) {
+                row.iter_mut().for_each(|height| *height = height.clamp(-HIGHEST, HIGHEST));
+            }
+        }
         let stencil = Stencil::new(params, self.size, self.ground.as_ref(), self.beyond.padded(0));
         sweep::run(&stencil, &mut self.height, &mut self.previous, substeps);
     }
@@ -64,7 +81,7 @@ impl Surface for CpuSurface {
     }
 
     fn set_ground(&mut self, ground: Option<&Grid>) {
-        self.ground = ground.map(Ground::new);
+        (self.ground, self.last_params) = (ground.map(Ground::new), None);
     }
 
     fn set_ponds(&mut self, ponds: Option<&Grid>) {

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::rows::Rows;
 use super::wave::Stencil;
 
-/// Substeps per pass. From 8 to 16 measured alike; deeper passes outgrow the cache and widen the wedges.
+/// Substeps per pass. 8 measured best at 512², where it fits the first cache, and 16 at 2048².
 const DEPTH: usize = 12;
 /// Fewer cell updates than this take under half a millisecond, which is not worth waking threads for.
 const UPDATES_WORTH_THREADS: u64 = 4 << 20;
