@@ -11,12 +11,12 @@ export type Key = { key: string, down: boolean }
 export type Timer = { cancel: (self: Timer) -> () }
 
 --- What a mesh effect is called with. The last four are given only with `per_node`.
-export type EffectFunction = (p: any, t: number, x: number, y: number, h: number, v: number) -> number?
+export type EffectFunction = (p: { [string]: number }, t: number, x: number, y: number, h: number, v: number) -> number?
 
 --- The definition of a mesh effect. It has either `height` or `force`.
 export type Effect = {
 	description: string?,
-	params: { { name: string, default: any, min: number?, max: number?, description: string? } }?,
+	params: { { name: string, default: any, min: number?, max: number?, slider: { number }?, description: string? } }?,
 	per_node: boolean?,
 	solid: boolean?,
 	height: EffectFunction?,
@@ -29,13 +29,13 @@ export type ImageParams = {
 	name: string?,
 	visible: boolean?,
 	--- An asset, or one of the built-in pictures.
-	source: (string)?,
+	source: string?,
 	--- Fills the rectangle behind the picture.
-	color: (string)?,
+	color: string?,
 	--- Multiplies the picture.
-	tint: (string)?,
+	tint: string?,
 	--- Where it lies, as `[x, y, width, height]` in scene pixels; by default the whole scene.
-	rect: ({ number })?,
+	rect: { number }?,
 	--- How the picture is fitted to the rectangle. Built-in pictures are made to fit it.
 	fit: ("cover" | "contain" | "stretch" | "tile")?,
 }
@@ -45,10 +45,10 @@ export type Image = {
 	kind: string,
 	name: string,
 	visible: boolean,
-	source: (string)?,
+	source: string?,
 	color: string,
 	tint: string,
-	rect: ({ number })?,
+	rect: { number }?,
 	fit: "cover" | "contain" | "stretch" | "tile",
 }
 
@@ -58,8 +58,7 @@ export type WaterParams = {
 	--- What shows where the formula reaches past the border: the border's own colour (`clamp`), a mirror image, or the other side (`wrap`).
 	edges: ("clamp" | "mirror" | "wrap")?,
 	--- An asset that is white where the water is, fitted like `cover`. Grey weakens the effect.
-	mask: (string)?,
-	--- 
+	mask: string?,
 	mode: ("swirl" | "radial" | "normal_map" | "waves" | "waves3d")?,
 	--- Radians per second, as one number or `[u, v]`.
 	speed: (number | { number })?,
@@ -68,27 +67,27 @@ export type WaterParams = {
 	--- The greatest shift as a share of the scene, as one number or `[u, v]`.
 	amplitude: (number | { number })?,
 	--- `[x, y]` in scene pixels; by default the middle.
-	center: ({ number })?,
+	center: { number }?,
 	--- `[x, y, z]` toward a light, with z out of the picture. Its length is its brightness.
-	light: ({ number })?,
+	light: { number }?,
 	--- The colour of the light, if there is one.
-	light_color: (string)?,
+	light_color: string?,
 	--- An asset that holds normals as colours, stretched over the scene; by default a generated one that tiles.
-	map: (string)?,
+	map: string?,
 	--- How far the refracted ray goes, as a share of the scene.
-	offset: (number)?,
+	offset: number?,
 	--- The index of refraction above the surface over that below; 1 bends nothing.
-	eta: (number)?,
+	eta: number?,
 	--- How brightly slopes that face the upper left shine.
-	highlight: (number)?,
+	highlight: number?,
 	--- Cells across and down.
-	grid: ({ number })?,
+	grid: { number }?,
 	--- Whether a wave runs along x, moving vertices up and down.
-	horizontal: (boolean)?,
+	horizontal: boolean?,
 	--- Whether a wave runs along y, moving vertices left and right.
-	vertical: (boolean)?,
+	vertical: boolean?,
 	--- How much the folds are lit from the upper left.
-	shading: (number)?,
+	shading: number?,
 }
 
 --- Distorts everything below it by a formula.
@@ -97,15 +96,15 @@ export type Water = {
 	name: string,
 	visible: boolean,
 	edges: "clamp" | "mirror" | "wrap",
-	mask: (string)?,
+	mask: string?,
 	mode: ("swirl" | "radial" | "normal_map" | "waves" | "waves3d")?,
 	speed: number | { number },
 	frequency: number | { number },
 	amplitude: number | { number },
-	center: ({ number })?,
-	light: ({ number })?,
+	center: { number }?,
+	light: { number }?,
 	light_color: string,
-	map: (string)?,
+	map: string?,
 	offset: number,
 	eta: number,
 	highlight: number,
@@ -119,27 +118,27 @@ export type RipplesParams = {
 	name: string?,
 	visible: boolean?,
 	--- Scene pixels per cell. Changing it restarts the layer.
-	cell_size: (number)?,
+	cell_size: number?,
 	--- `wave` solves the wave equation. `classic` is the averaging rule of old demos: one step a tick with fixed edges, ignoring `speed` and `medium`.
 	rule: ("wave" | "classic")?,
 	--- How fast waves travel, in pixels per second.
-	speed: (number)?,
+	speed: number?,
 	--- How fast motion dies away, per second.
-	damping: (number)?,
+	damping: number?,
 	--- What a wave does at the border: `fixed` and `free` reflect it, `wrap` brings it in at the other side, and `absorb` lets it leave.
 	edges: ("fixed" | "free" | "wrap" | "absorb")?,
 	--- An asset that is white where the water is, fitted like `cover`. It fills the `mask` field.
-	mask: (string)?,
+	mask: string?,
 	--- A cell's height over its width: below 1, a lake seen from its shore. Changing it restarts the layer.
-	squash: (number)?,
+	squash: number?,
 	--- How far slopes shift what is below.
-	refraction: (number)?,
+	refraction: number?,
 	--- How much sky the slopes reflect.
-	reflection: (number)?,
+	reflection: number?,
 	--- How brightly the sun glints.
-	glint: (number)?,
+	glint: number?,
 	--- How strongly the surface focuses light on the floor.
-	caustics: (number)?,
+	caustics: number?,
 }
 
 --- A simulated water surface that refracts and lights everything below it.
@@ -152,16 +151,16 @@ export type Ripples = {
 	speed: number,
 	damping: number,
 	edges: "fixed" | "free" | "wrap" | "absorb",
-	mask: (string)?,
+	mask: string?,
 	squash: number,
 	refraction: number,
 	reflection: number,
 	glint: number,
 	caustics: number,
 	--- Pushes the surface down at a point, with a rim that holds what was displaced.
-	drop: (self: Ripples, args: { x: number, y: number, radius: (number)?, strength: (number)? }) -> any,
+	drop: (self: Ripples, args: { x: number, y: number, radius: number?, strength: number? }) -> any,
 	--- Draws a furrow along a line. A line drawn in pieces leaves the same wake as one drawn whole.
-	stroke: (self: Ripples, args: { from: { number }, to: { number }, radius: (number)?, strength: (number)? }) -> any,
+	stroke: (self: Ripples, args: { from: { number }, to: { number }, radius: number?, strength: number? }) -> any,
 	--- Flattens the surface.
 	calm: (self: Ripples, args: {  }?) -> any,
 	sample: (self: Ripples, field: "height" | "mask" | "medium", column: number, row: number) -> number?,
@@ -172,33 +171,33 @@ export type MeshParams = {
 	name: string?,
 	visible: boolean?,
 	--- Columns and rows of nodes. Changing it restarts the layer.
-	grid: ({ number })?,
+	grid: { number }?,
 	--- Of the springs between neighbours. Waves cross √(stiffness / mass) cells a second.
-	stiffness: (number)?,
+	stiffness: number?,
 	--- Of each node.
-	mass: (number)?,
+	mass: number?,
 	--- How fast motion dies away, per second.
-	damping: (number)?,
+	damping: number?,
 	--- The stiffness of the hidden spring that ties each node to the rest plane.
-	anchor: (number)?,
+	anchor: number?,
 	--- What effects see as `p.gravity`. The mesh itself is weightless.
-	gravity: (number)?,
+	gravity: number?,
 	--- What a wave does at the border: `fixed` and `free` reflect it, `wrap` brings it in at the other side, and `absorb` lets it leave.
 	edges: ("fixed" | "free" | "wrap" | "absorb")?,
 	--- What holds and pushes the nodes. One that keeps its `id`, or is unchanged, keeps its time.
-	effects: ({ { [string]: any } })?,
+	effects: { { [string]: any } }?,
 	--- `surface` is lit and coloured by height, `wire` shows the springs, and `map` looks from above.
 	view: ("surface" | "wire" | "map")?,
 	--- Where `surface` and `wire` are seen from.
-	camera: ({ yaw: (number)?, pitch: (number)?, zoom: (number)? })?,
+	camera: { yaw: number?, pitch: number?, zoom: number? }?,
 	--- How tall heights are drawn.
-	relief: (number)?,
+	relief: number?,
 	--- How strongly heights are coloured.
-	contrast: (number)?,
+	contrast: number?,
 	--- The colours of troughs, of the rest plane and of crests. By default each view has its own.
-	colors: ({ string })?,
+	colors: { string }?,
 	--- Whether sources, weights and walls are marked.
-	marks: (boolean)?,
+	marks: boolean?,
 }
 
 --- A grid of masses on springs, held and pushed by effects: a ripple tank.
@@ -215,10 +214,10 @@ export type Mesh = {
 	edges: "fixed" | "free" | "wrap" | "absorb",
 	effects: { { [string]: any } },
 	view: "surface" | "wire" | "map",
-	camera: { yaw: (number)?, pitch: (number)?, zoom: (number)? },
+	camera: { yaw: number?, pitch: number?, zoom: number? },
 	relief: number,
 	contrast: number,
-	colors: ({ string })?,
+	colors: { string }?,
 	marks: boolean,
 	--- Adds an effect and returns its `{id}`. Further keys are the parameters of its type.
 	add_effect: (self: Mesh, args: { [string]: any }) -> any,
@@ -227,10 +226,10 @@ export type Mesh = {
 	--- Takes an effect off the mesh, and frees its nodes.
 	remove_effect: (self: Mesh, args: { id: number | string }) -> any,
 	--- Lifts a node and lets it go.
-	poke: (self: Mesh, args: { cell: { number }, amount: (number)?, radius: (number)? }) -> any,
-	--- Finds the cell that is drawn at a point: `{cell}`, which is null where the mesh is not.
+	poke: (self: Mesh, args: { cell: { number }, amount: number?, radius: number? }) -> any,
+	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Mesh, args: { x: number, y: number }) -> any,
-	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell off the grid.
+	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
 	locate: (self: Mesh, args: { cells: { { number } } }) -> any,
 	--- Flattens the mesh. Its effects carry on.
 	calm: (self: Mesh, args: {  }?) -> any,
@@ -242,39 +241,39 @@ export type WeatherParams = {
 	name: string?,
 	visible: boolean?,
 	--- How much of the sky is covered. At 0, rain and snow fall from above the scene.
-	clouds: (number)?,
+	clouds: number?,
 	--- Drops per second.
-	rain: (number)?,
+	rain: number?,
 	--- Flakes per second.
-	snow: (number)?,
+	snow: number?,
 	--- Pixels per second, positive to the right.
-	wind: (number)?,
+	wind: number?,
 	--- The top speed of a flake's own side-to-side drift, in pixels per second.
-	sway: (number)?,
+	sway: number?,
 	--- Pixels per second².
-	gravity: (number)?,
+	gravity: number?,
 	--- How strongly the air slows a flake of mass 1, per second.
-	drag: (number)?,
+	drag: number?,
 	--- While it is off, nothing is born and all that is in the air hangs still.
-	falling: (boolean)?,
+	falling: boolean?,
 	--- `[top, bottom]` of the band in which particles land, in pixels. By default the lowest tenth of the scene; with `onto`, its whole height.
-	ground: ({ number })?,
+	ground: { number }?,
 	--- `[top, bottom]` of the band that the clouds fill, in pixels. By default the upper half of the scene.
-	sky: ({ number })?,
+	sky: { number }?,
 	--- How fast settled snow thins, per second.
-	melt: (number)?,
+	melt: number?,
 	--- The name of the ripples or terrain layer that it lands on.
-	onto: (string)?,
+	onto: string?,
 	--- How far a vaporized flake rises before it is gone, in pixels.
-	vaporize_distance: (number)?,
+	vaporize_distance: number?,
 	--- Whether the first frame already has a full sky.
-	prewarm: (boolean)?,
+	prewarm: boolean?,
 	--- A particle is gone once this many newer ones were born. Settled snow stays in the `snow` field.
-	max_particles: (number)?,
+	max_particles: number?,
 	--- The colour of the light on the clouds and the settled snow.
-	tint: (string)?,
+	tint: string?,
 	--- Whether settled snow is drawn. By default it is, except with `onto`: terrain shows snow itself.
-	show_settled: (boolean)?,
+	show_settled: boolean?,
 }
 
 --- Clouds, and rain and snow that fall from them as particles.
@@ -290,17 +289,17 @@ export type Weather = {
 	gravity: number,
 	drag: number,
 	falling: boolean,
-	ground: ({ number })?,
-	sky: ({ number })?,
+	ground: { number }?,
+	sky: { number }?,
 	melt: number,
-	onto: (string)?,
+	onto: string?,
 	vaporize_distance: number,
 	prewarm: boolean,
 	max_particles: number,
 	tint: string,
-	show_settled: (boolean)?,
+	show_settled: boolean?,
 	--- Lets go of drops or flakes, at rest.
-	emit: (self: Weather, args: { kind: "rain" | "snow", x: number, y: number, mass: (number)?, count: (number)?, spread: (number)? }) -> any,
+	emit: (self: Weather, args: { kind: "rain" | "snow", x: number, y: number, mass: number?, count: number?, spread: number? }) -> any,
 	--- Makes every settled flake bounce, rise and vanish, while the snow melts away.
 	vaporize: (self: Weather, args: {  }?) -> any,
 	sample: (self: Weather, field: "snow" | "particles", column: number, row: number) -> number?,
@@ -311,33 +310,33 @@ export type TerrainParams = {
 	name: string?,
 	visible: boolean?,
 	--- Columns and rows. Changing it restarts the layer; writing `height` sets it.
-	grid: ({ number })?,
+	grid: { number }?,
 	--- The fractal noise that the land starts as. Changing it restarts the layer.
-	noise: ({ octaves: (number)?, frequency: (number)?, persistence: (number)?, lacunarity: (number)?, ridged: (boolean)? })?,
+	noise: { octaves: number?, frequency: number?, persistence: number?, lacunarity: number?, ridged: boolean? }?,
 	--- A cell's width in height units. By default the file's, or else such that the relief is a sixth of the map's width.
-	cell_size: (number)?,
+	cell_size: number?,
 	--- Land at or below this height is under the sea, where rivers end; by default there is none.
-	sea_level: (number)?,
+	sea_level: number?,
 	--- Erosions that run in every tick, each with the arguments of `erode`; `iterations` is 1 by default.
-	live: ({ { iterations: (number)?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: (number)?, creep: (number)?, delta: (number)?, max_depth: (number)?, rain: (number)?, evaporation: (number)?, edges: ("open" | "closed")?, talus: (number)? } })?,
+	live: ({ { iterations: number?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: number?, creep: number?, delta: number?, max_depth: number?, rain: number?, evaporation: number?, edges: ("open" | "closed")?, talus: number? } })?,
 	--- The water that a raindrop of mass 1 adds to its cell, in height units. By default it scales with the map, so that some thousands of drops a second make a downpour.
-	drop_depth: (number)?,
+	drop_depth: number?,
 	--- How fast the snow that has landed fades, per second.
-	thaw: (number)?,
+	thaw: number?,
 	--- `map` looks straight down; `surface` is a sunlit 3D view.
 	view: ("map" | "surface")?,
 	--- `natural` and `desert` colour by height and slope, with water. `hillshade`, `height`, `erosion` and `flow` show only that.
 	palette: ("natural" | "desert" | "hillshade" | "height" | "erosion" | "flow")?,
 	--- Where the `surface` view is seen from.
-	camera: ({ yaw: (number)?, pitch: (number)?, zoom: (number)? })?,
+	camera: { yaw: number?, pitch: number?, zoom: number? }?,
 	--- In the `surface` view, the sea reaches to the horizon, instead of ending with the map. It needs `sea_level`.
-	ocean: (boolean)?,
+	ocean: boolean?,
 	--- How much steeper the land is drawn than it is.
-	exaggeration: (number)?,
+	exaggeration: number?,
 	--- The most quads across the mesh of the `surface` view. Its colour and light keep all the detail.
-	detail: (number)?,
+	detail: number?,
 	--- The area that it is fitted into, as `[x, y, width, height]` in scene pixels; by default the whole scene.
-	rect: ({ number })?,
+	rect: { number }?,
 }
 
 --- A height map, from noise or a file, that water and gravity wear down.
@@ -346,28 +345,28 @@ export type Terrain = {
 	name: string,
 	visible: boolean,
 	grid: { number },
-	noise: { octaves: (number)?, frequency: (number)?, persistence: (number)?, lacunarity: (number)?, ridged: (boolean)? },
-	cell_size: (number)?,
-	sea_level: (number)?,
-	live: { { iterations: (number)?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: (number)?, creep: (number)?, delta: (number)?, max_depth: (number)?, rain: (number)?, evaporation: (number)?, edges: ("open" | "closed")?, talus: (number)? } },
-	drop_depth: (number)?,
+	noise: { octaves: number?, frequency: number?, persistence: number?, lacunarity: number?, ridged: boolean? },
+	cell_size: number?,
+	sea_level: number?,
+	live: { { iterations: number?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: number?, creep: number?, delta: number?, max_depth: number?, rain: number?, evaporation: number?, edges: ("open" | "closed")?, talus: number? } },
+	drop_depth: number?,
 	thaw: number,
 	view: "map" | "surface",
 	palette: "natural" | "desert" | "hillshade" | "height" | "erosion" | "flow",
-	camera: { yaw: (number)?, pitch: (number)?, zoom: (number)? },
+	camera: { yaw: number?, pitch: number?, zoom: number? },
 	ocean: boolean,
 	exaggeration: number,
 	detail: number,
-	rect: ({ number })?,
+	rect: { number }?,
 	--- Wears the land down by one method.
-	erode: (self: Terrain, args: { iterations: (number)?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: (number)?, creep: (number)?, delta: (number)?, max_depth: (number)?, rain: (number)?, evaporation: (number)?, edges: ("open" | "closed")?, talus: (number)? }?) -> any,
+	erode: (self: Terrain, args: { iterations: number?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: number?, creep: number?, delta: number?, max_depth: number?, rain: number?, evaporation: number?, edges: ("open" | "closed")?, talus: number? }?) -> any,
 	--- Raises a smooth mound, or digs a hollow.
-	brush: (self: Terrain, args: { cell: { number }, radius: (number)?, amount: (number)? }) -> any,
+	brush: (self: Terrain, args: { cell: { number }, radius: number?, amount: number? }) -> any,
 	--- Goes back to the dry land that the layer started with.
 	reset: (self: Terrain, args: {  }?) -> any,
-	--- Finds the cell that is drawn at a point; it is null where there is none.
+	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Terrain, args: { x: number, y: number }) -> any,
-	--- Finds the points, in scene pixels, at which cells are drawn; null for one that is not.
+	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
 	locate: (self: Terrain, args: { cells: { { number } } }) -> any,
 	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", column: number, row: number) -> number?,
 	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", value: (column: number, row: number) -> number) -> (),
@@ -382,12 +381,13 @@ declare scene: {
 	--- Plain data that is carried over reloads and saved.
 	state: any,
 	set: (settings: Settings) -> (),
-	add: ((kind: "image", params: ImageParams?) -> Image)
-		& ((kind: "water", params: WaterParams?) -> Water)
-		& ((kind: "ripples", params: RipplesParams?) -> Ripples)
-		& ((kind: "mesh", params: MeshParams?) -> Mesh)
-		& ((kind: "weather", params: WeatherParams?) -> Weather)
-		& ((kind: "terrain", params: TerrainParams?) -> Terrain),
+	--- `params` is the kind's Params type, which Luau cannot match with a table literal across overloads.
+	add: ((kind: "image", params: any?) -> Image)
+		& ((kind: "water", params: any?) -> Water)
+		& ((kind: "ripples", params: any?) -> Ripples)
+		& ((kind: "mesh", params: any?) -> Mesh)
+		& ((kind: "weather", params: any?) -> Weather)
+		& ((kind: "terrain", params: any?) -> Terrain),
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
 	effect: (name: string, definition: Effect) -> (),

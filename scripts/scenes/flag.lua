@@ -6,5 +6,5 @@ local wind = scene.add("water", { mode = "waves3d", speed = -5, amplitude = 55, 
 
 -- A change of speed keeps the phase, so the cloth never jumps.
 scene.every(0.25, function()
-	wind.speed = -5 - 1.5 * math.sin(0.7 * scene.time)
+  wind.speed = -5 - 1.5 * math.sin(0.7 * scene.time)
 end)

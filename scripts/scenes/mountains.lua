@@ -5,23 +5,23 @@ local SIDE = 640
 
 scene.add("image", { color = "#b8cfe6" })
 local land = scene.add("terrain", {
-	grid = { SIDE, SIDE },
-	noise = { frequency = 3, ridged = true },
-	sea_level = 0.85,
-	view = "surface",
-	ocean = true,
-	exaggeration = 1.75,
-	-- Coarse enough for a software GPU. Raise it on a real one.
-	detail = 104,
+  grid = { SIDE, SIDE },
+  noise = { frequency = 3, ridged = true },
+  sea_level = 0.85,
+  view = "surface",
+  ocean = true,
+  exaggeration = 1.75,
+  -- Coarse enough for a software GPU. Raise it on a real one.
+  detail = 104,
 })
 
 scene.on_start(function()
-	land:brush { cell = { SIDE / 2, SIDE / 2 }, radius = 0.63 * SIDE, amount = 2.5 }
-	land:erode { method = "rivers", strength = 1.1 }
+  land:brush { cell = { SIDE / 2, SIDE / 2 }, radius = 0.63 * SIDE, amount = 2.5 }
+  land:erode { method = "rivers", strength = 1.1 }
 end)
 
 local function circle()
-	land.camera = { yaw = 25 + 5 * scene.time, pitch = 20 + 3 * math.sin(scene.time / 7), zoom = 1.55 }
+  land.camera = { yaw = 25 + 5 * scene.time, pitch = 20 + 3 * math.sin(scene.time / 7), zoom = 1.55 }
 end
 scene.on_load(circle)
 scene.on_tick(circle)

@@ -8,38 +8,38 @@ local pond = scene.add("ripples", { name = "pond", cell_size = 3, speed = 85, da
 local pointers: { [number]: { number }? } = {}
 
 scene.on("pointer", function(pointer: Pointer)
-	local here, before = { pointer.x, pointer.y }, pointers[pointer.client]
-	if pointer.phase == "move" and before then
-		pond:stroke { from = before, to = here, radius = 7, strength = 0.8 }
-	elseif pointer.phase ~= "up" then
-		pond:drop { x = pointer.x, y = pointer.y, radius = 12, strength = 3 }
-	end
-	pointers[pointer.client] = if pointer.phase == "up" then nil else here
+  local here, before = { pointer.x, pointer.y }, pointers[pointer.client]
+  if pointer.phase == "move" and before then
+    pond:stroke { from = before, to = here, radius = 7, strength = 0.8 }
+  elseif pointer.phase ~= "up" then
+    pond:drop { x = pointer.x, y = pointer.y, radius = 12, strength = 3 }
+  end
+  pointers[pointer.client] = if pointer.phase == "up" then nil else here
 end)
 
 -- A drop bounces, so each falls three times on one spot, ever weaker, and makes a train of rings.
 scene.every(0.3, function()
-	local drip = scene.state.drip
-	if not drip or drip.strength < 0.5 then
-		local x, y = math.random() * scene.width, math.random() * scene.height
-		drip = { x = x, y = y, radius = math.random(9, 13), strength = 2 }
-	end
-	pond:drop(drip)
-	drip.strength *= 0.6
-	scene.state.drip = drip
+  local drip = scene.state.drip
+  if not drip or drip.strength < 0.5 then
+    local x, y = math.random() * scene.width, math.random() * scene.height
+    drip = { x = x, y = y, radius = math.random(9, 13), strength = 2 }
+  end
+  pond:drop(drip)
+  drip.strength *= 0.6
+  scene.state.drip = drip
 end)
 
 -- A breeze: wide, shallow dents that keep the light moving between the rings.
 local function breeze(dents: number, strength: number)
-	for _ = 1, dents do
-		local x, y = math.random() * scene.width, math.random() * scene.height
-		pond:drop { x = x, y = y, radius = math.random(18, 40), strength = strength * (2 * math.random() - 1) }
-	end
+  for _ = 1, dents do
+    local x, y = math.random() * scene.width, math.random() * scene.height
+    pond:drop { x = x, y = y, radius = math.random(18, 40), strength = strength * (2 * math.random() - 1) }
+  end
 end
 
 scene.on_start(function()
-	breeze(500, 0.24)
+  breeze(500, 0.24)
 end)
 scene.every(0.1, function()
-	breeze(40, 0.22)
+  breeze(40, 0.22)
 end)

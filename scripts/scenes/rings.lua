@@ -6,5 +6,5 @@ scene.add("image", { source = "tiles" })
 local water = scene.add("water", { mode = "radial", speed = -4, frequency = 22, amplitude = 0.014, edges = "mirror" })
 
 scene.on("pointer", function(pointer: Pointer)
-	water.center = { pointer.x, pointer.y }
+  water.center = { pointer.x, pointer.y }
 end)

@@ -12,8 +12,10 @@ local weather = scene.add("weather", {
 
 local MASSES = { 0.4, 0.8, 1.5, 3, 6 }
 
-local function burst(data: { x: number?, y: number?, count: number? }?)
-  local given = data or {}
+type Burst = { x: number?, y: number?, count: number? }
+
+local function burst(data: Burst?)
+  local given: Burst = data or {}
   local x = given.x or (0.2 + 0.6 * math.random()) * scene.width
   local count = math.clamp(given.count or 400, 0, weather.max_particles)
   for index, mass in MASSES do

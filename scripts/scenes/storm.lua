@@ -7,42 +7,42 @@ local LIFETIME = 240
 
 scene.set { size = { WIDTH, HEIGHT } }
 local land = scene.add("terrain", {
-	name = "land",
-	grid = { WIDTH / CELL, HEIGHT / CELL },
-	noise = { frequency = 2.5 },
-	-- All of its water comes from the weather.
-	live = { { method = "hydraulic", rain = 0, strength = 0.15, evaporation = 0.0005 } },
-	drop_depth = 0.05,
+  name = "land",
+  grid = { WIDTH / CELL, HEIGHT / CELL },
+  noise = { frequency = 2.5 },
+  -- All of its water comes from the weather.
+  live = { { method = "hydraulic", rain = 0, strength = 0.15, evaporation = 0.0005 } },
+  drop_depth = 0.05,
 })
 local weather = scene.add("weather", {
-	clouds = 0.45,
-	wind = 45,
-	sky = { -160, 240 },
-	tint = "#d8dde8",
-	onto = "land",
-	max_particles = 3000,
+  clouds = 0.45,
+  wind = 45,
+  sky = { -160, 240 },
+  tint = "#d8dde8",
+  onto = "land",
+  max_particles = 3000,
 })
 
 local function renew()
-	land:reset()
-	land:erode { method = "rivers", iterations = 50 }
-	-- Rivers silt up every hollow, so dig some for the lakes.
-	for _, basin in { { 228, 125, 60 }, { 110, 145, 36 }, { 440, 150, 40 }, { 335, 62, 30 } } do
-		land:brush { cell = { basin[1], basin[2] }, radius = basin[3], amount = -0.1 }
-	end
+  land:reset()
+  land:erode { method = "rivers", iterations = 50 }
+  -- Rivers silt up every hollow, so dig some for the lakes.
+  for _, basin in { { 228, 125, 60 }, { 110, 145, 36 }, { 440, 150, 40 }, { 335, 62, 30 } } do
+    land:brush { cell = { basin[1], basin[2] }, radius = basin[3], amount = -0.1 }
+  end
 end
 scene.on_start(renew)
 scene.every(LIFETIME, renew)
 
 local function blow()
-	weather.rain = 700 + 400 * math.cos(scene.time / 8)
+  weather.rain = 700 + 400 * math.cos(scene.time / 8)
 end
 scene.on_load(blow)
 scene.every(1, blow)
 
 scene.on("pointer", function(pointer: Pointer)
-	local cell = land:pick({ x = pointer.x, y = pointer.y }).cell
-	if cell then
-		land:brush { cell = cell, radius = 10, amount = -0.04 }
-	end
+  local cell = land:pick({ x = pointer.x, y = pointer.y }).cell
+  if cell then
+    land:brush { cell = cell, radius = 10, amount = -0.04 }
+  end
 end)

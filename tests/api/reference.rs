@@ -202,7 +202,7 @@ fn types(kinds: &Value) -> String {
         write!(types, "\nexport type {name}Params = {{\n\tname: string?,\n\tvisible: boolean?,\n{given}}}\n")
             .unwrap();
         write!(types, "\n--- {description}\nexport type {name} = {{\n\tkind: string,\n\tname: string,\n\tvisible: boolean,\n{layer}}}\n").unwrap();
-        adders.push(format!("((kind: \"{kind_name}\", params: {name}Params?) -> {name})"));
+        adders.push(format!("((kind: \"{kind_name}\", params: any?) -> {name})"));
     }
     include_str!("reference/tarn.d.luau")
         .replace("-- LAYER TYPES\n", &types[1..])

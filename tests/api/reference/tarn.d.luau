@@ -11,12 +11,12 @@ export type Key = { key: string, down: boolean }
 export type Timer = { cancel: (self: Timer) -> () }
 
 --- What a mesh effect is called with. The last four are given only with `per_node`.
-export type EffectFunction = (p: any, t: number, x: number, y: number, h: number, v: number) -> number?
+export type EffectFunction = (p: { [string]: number }, t: number, x: number, y: number, h: number, v: number) -> number?
 
 --- The definition of a mesh effect. It has either `height` or `force`.
 export type Effect = {
 	description: string?,
-	params: { { name: string, default: any, min: number?, max: number?, description: string? } }?,
+	params: { { name: string, default: any, min: number?, max: number?, slider: { number }?, description: string? } }?,
 	per_node: boolean?,
 	solid: boolean?,
 	height: EffectFunction?,
@@ -36,6 +36,7 @@ declare scene: {
 	--- Plain data that is carried over reloads and saved.
 	state: any,
 	set: (settings: Settings) -> (),
+	--- `params` is the kind's Params type, which Luau cannot match with a table literal across overloads.
 	add: ADDERS,
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
