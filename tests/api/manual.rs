@@ -80,7 +80,7 @@ fn every_shell_session_runs() {
         println!("{}", path.display());
         let (server, files) = (Server::on("cpu"), readers_files());
         // A refusal must fail the session, and Node 20 has its WebSocket client behind a flag.
-        let session = "curl() { command curl --silent --show-error --fail-with-body --noproxy '*' \"$@\"; }\n\
+        let session = "curl() { command curl --silent --show-error --fail --noproxy '*' \"$@\"; }\n\
             node() { command node --experimental-websocket \"$@\"; }\n"
             .to_owned() + &blocks(page, "sh").concat();
         let session =

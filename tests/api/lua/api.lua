@@ -10,7 +10,7 @@ assert(pond.name == "pond" and pond.kind == "ripples" and pond.visible and scene
 assert(not pcall(function() pond.damping = -1 end) and pond.damping == 2)
 
 for _, name in { "io", "os", "debug", "require", "loadstring", "load", "dofile", "getfenv", "setfenv" } do
-	assert(_G[name] == nil, name)
+  assert(_G[name] == nil, name)
 end
 assert(not pcall(function() math.pi = 3 end) and not pcall(function() scene.add = nil end))
 assert(table.move({ 1, 2 }, 1, 2, 2)[3] == 2 and ("a,b"):split(",")[2] == "b" and ("abc"):find("c") == 3)
@@ -19,29 +19,29 @@ local order, ticks = {}, 0
 scene.on_load(function() table.insert(order, "load") end)
 scene.on_start(function() table.insert(order, "start") end)
 scene.on_tick(function(dt)
-	assert(dt == 1 / 60 and scene.tick == ticks)
-	ticks += 1
+  assert(dt == 1 / 60 and scene.tick == ticks)
+  ticks += 1
 end)
 
 scene.on("check", function(data)
-	assert(table.concat(order, " ") == "start load" and ticks == 60 and scene.time == 1)
-	assert(#data.list == 2 and data.text == "é")
+  assert(table.concat(order, " ") == "start load" and ticks == 60 and scene.time == 1)
+  assert(#data.list == 2 and data.text == "é")
 
-	pond:fill("height", function(column, row) return column + 100 * row end)
-	assert(pond:sample("height", 2.5, 3) == 302.5 and pond:sample("height", 20, 0) == nil)
-	pond:calm()
-	assert(pond:sample("height", 2.5, 3) == 0)
+  pond:fill("height", function(column, row) return column + 100 * row end)
+  assert(pond:sample("height", 2.5, 3) == 302.5 and pond:sample("height", 20, 0) == nil)
+  pond:calm()
+  assert(pond:sample("height", 2.5, 3) == 0)
 
-	pond.speed = nil
-	assert(pond.speed == 120)
-	local picture = scene.add("image", { rect = { 1, 2, 3, 4 } })
-	assert(picture.rect[4] == 4)
-	scene.remove("image")
-	assert(not pcall(scene.layer, "image"))
+  pond.speed = nil
+  assert(pond.speed == 120)
+  local picture = scene.add("image", { rect = { 1, 2, 3, 4 } })
+  assert(picture.rect[4] == 4)
+  scene.remove("image")
+  assert(not pcall(scene.layer, "image"))
 
-	for _ = 1, 100 do
-		local roll, share = math.random(2, 3), math.random()
-		assert((roll == 2 or roll == 3) and share >= 0 and share < 1)
-	end
-	print("checked")
+  for _ = 1, 100 do
+    local roll, share = math.random(2, 3), math.random()
+    assert((roll == 2 or roll == 3) and share >= 0 and share < 1)
+  end
+  print("checked")
 end)

@@ -10,8 +10,8 @@ scene.add("weather", { rain = 20, snow = 40, onto = "ripples", max_particles = 2
 scene.add("image", { name = "extra", visible = false })
 
 scene.every(0.2, function()
-	scene.state.drops = (scene.state.drops or 0) + 1
-	pond:drop { x = math.random(48), y = math.random(32) }
+  scene.state.drops = (scene.state.drops or 0) + 1
+  pond:drop { x = math.random(48), y = math.random(32) }
 end)
 
 scene.on("report", function() print(`{scene.state.drops} drops`) end)
