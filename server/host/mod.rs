@@ -9,6 +9,8 @@ pub mod metrics;
 mod pace;
 mod probe;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod thread;
 
 use std::collections::BTreeMap;

@@ -82,7 +82,8 @@ fn every_shell_session_runs() {
         // A refusal must fail the session, and Node 20 has its WebSocket client behind a flag.
         let session = "curl() { command curl --silent --show-error --fail --noproxy '*' \"$@\"; }\n\
             node() { command node --experimental-websocket \"$@\"; }\n"
-            .to_owned() + &blocks(page, "sh").concat();
+            .to_owned()
+            + &blocks(page, "sh").concat();
         let session =
             session.replace("localhost:7878", &server.address).replace("127.0.0.1:7878", &server.address);
         let session = session.replace(" docs/", &format!(" {}/docs/", root().display()));

@@ -1,0 +1,36 @@
+//! Faults that no request can cause on purpose.
+
+use serde_json::json;
+
+use super::*;
+use crate::assets::Assets;
+use crate::base::declare;
+use crate::compute::Backend;
+use crate::script::Library;
+
+#[tokio::test]
+async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
+    let backend = Backend::Gpu(device::gpu().unwrap());
+    let setup = Setup { backend, assets: Assets::open(None).unwrap(), library: Library::new(None) };
+    let host = Host::new(setup.into(), None, None);
+    let document = json!({ "running": false, "size": [8, 8], "layers": [{ "kind": "ripples" }] });
+    let pond = async || host.create(Source::of(declare::to_object(&document)), Keeping::New).await.unwrap();
+    let bystander = pond().await;
+
+    let faults: [(fn(), &str); 2] = [
+        (|| panic!("a bug of ours"), "a bug of ours"),
+        (|| drop(device::gpu().unwrap().texture([0, 0], wgpu::TextureFormat::R32Float)), "Validation Error"),
+    ];
+    for (fault, cause) in faults {
+        let live = pond().await;
+        let outcome = live.run(move |_| {
+            fault();
+            Ok(())
+        });
+        let error = outcome.await.unwrap_err();
+        assert!(error.detail.contains(cause), "{error}");
+        assert!(live.document().await["status"]["error"].as_str().unwrap().contains(cause));
+        assert!(live.step(1).await.is_err() && bystander.step(1).await.is_ok());
+        host.delete(&live.id).await.unwrap();
+    }
+}

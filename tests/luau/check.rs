@@ -1,0 +1,19 @@
+//! Type-checks the Lua that ships with Tarn, in strict mode, against `scripts/tarn.d.luau`.
+
+use std::error::Error;
+use std::fs::{read_dir, read_to_string};
+
+#[test]
+fn the_presets_and_effects_are_well_typed() -> Result<(), Box<dyn Error>> {
+    let (mut checker, mut problems) = (luau_analyze::Checker::new()?, Vec::new());
+    checker.add_definitions(&read_to_string("../../scripts/tarn.d.luau")?)?;
+    assert!(!checker.check("scene.add('ripples').sped = 1")?.is_ok(), "the checker lets anything pass");
+    for entry in read_dir("../../scripts/scenes")?.chain(read_dir("../../scripts/effects")?) {
+        let path = entry?.path();
+        for problem in checker.check(&read_to_string(&path)?)?.diagnostics {
+            problems.push(format!("{}:{}: {}", path.display(), problem.line + 1, problem.message));
+        }
+    }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
+    Ok(())
+}
