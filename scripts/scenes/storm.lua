@@ -35,7 +35,7 @@ scene.on_start(renew)
 scene.every(LIFETIME, renew)
 
 local function blow()
-  weather.rain = 700 + 400 * math.cos(scene.time / 8)
+  weather.rain = 700 + 400 * math.cos(math.floor(scene.time) / 8)
 end
 scene.on_load(blow)
 scene.every(1, blow)

@@ -58,23 +58,19 @@ async fn put(mut call: Call) -> Result<Response> {
 
 async fn delete(call: Call) -> Result<Response> {
     let (assets, name) = (call.app.host.setup.assets.clone(), call.param("asset"));
-    let users: Vec<_> = call
-        .app
-        .host
-        .scenes()
-        .iter()
-        .filter(|live| live.names_picture(&name))
-        .map(|live| live.id.clone())
-        .collect();
-    blocking(move || {
-        if !users.is_empty() && assets.contains(&name) {
-            return Err(Error::conflict(format!(
-                "the asset `{name}` is in use; first take it out of the scenes {}",
-                users.join(", ")
-            )));
-        }
-        assets.remove(&name)
-    })
-    .await?;
+    let (users, others): (Vec<_>, Vec<_>) =
+        call.app.host.scenes().into_iter().partition(|live| live.names_picture(&name));
+    if !users.is_empty() && assets.contains(&name) {
+        let ids = users.iter().map(|live| &*live.id).collect::<Vec<_>>().join(", ");
+        return Err(Error::conflict(format!(
+            "the asset `{name}` is in use; first take it out of the scenes {ids}"
+        )));
+    }
+    for live in others {
+        live.release_asset(&name)
+            .await
+            .map_err(|error| error.within(format_args!("the save of `{}` still needs it", live.id)))?;
+    }
+    blocking(move || assets.remove(&name)).await?;
     call::nothing()
 }

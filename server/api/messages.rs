@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::access::Role;
 use super::listen::ClientId;
-use crate::base::{Error, Object, Result, declare};
+use crate::base::{Error, Object, Result, declare, limits};
 use crate::host::Live;
 
 /// One that also has an `id` is answered with a `result`.
@@ -34,6 +34,10 @@ pub enum Command {
 
 /// A message's `id`, which is known even if the rest of it is wrong, and its command.
 pub fn parse(text: &str) -> (Value, Result<Command>) {
+    if text.len() as u64 > limits().body {
+        let detail = format!("a message can be at most {} bytes (--max-body)", limits().body);
+        return (Value::Null, Err(Error::too_large(detail)));
+    }
     let mut message =
         match declare::read_json(text.as_bytes()).and_then(|message| declare::object("a message", message)) {
             Ok(message) => message,

@@ -123,7 +123,8 @@ async fn connect(mut call: Call) -> Result<Response> {
     let notices = live.board.notices.subscribe();
     let feed = options.feed(&live).await?;
     let (role, client) = (call.role, call.client());
-    let most_bytes = if role == Role::Owner { limits().body as usize } else { 4096 };
+    // A message somewhat past the limit gets an error; one far past it is not worth reading to its end.
+    let most_bytes = if role == Role::Owner { 4 * limits().body as usize } else { 64 << 10 };
     let upgrade = upgrade
         .read_buffer_size(4096)
         .write_buffer_size(0)

@@ -31,18 +31,29 @@ impl Pictures {
     }
 
     pub fn find(&mut self, name: &str) -> Result<Option<Arc<Picture>>> {
-        let local =
-            self.folder.as_ref().filter(|_| Path::new(name).is_relative()).map(|folder| folder.join(name));
-        if let Some(path) = local.filter(|path| path.is_file()) {
-            let file = files::read(&path)?;
-            if self.own.get(name).is_none_or(|picture| picture.file != file) {
-                self.keep(name, file.into())?;
-            }
+        if let Some(folder) = self.folder.clone() {
+            self.read_local(&folder, name)?;
         }
         match self.own.get(name) {
             Some(picture) => Ok(Some(picture.clone())),
             None => self.assets.picture(name),
         }
+    }
+
+    /// Reads again those of its own pictures that are files in `folder`.
+    pub fn reread(&mut self, folder: &Path) -> Result<()> {
+        self.own.clone().keys().try_for_each(|name| self.read_local(folder, name))
+    }
+
+    fn read_local(&mut self, folder: &Path, name: &str) -> Result<()> {
+        let path = folder.join(name);
+        if Path::new(name).is_relative() && path.is_file() {
+            let file = files::read(&path)?;
+            if self.own.get(name).is_none_or(|picture| picture.file != file) {
+                self.keep(name, file.into())?;
+            }
+        }
+        Ok(())
     }
 
     /// Makes a picture file this scene's own.

@@ -24,8 +24,8 @@ pub struct Serve {
     /// Where scenes and assets are saved; by default the platform's data folder.
     #[arg(long, env = "TARN_DATA_DIR", value_name = "FOLDER")]
     data_dir: Option<PathBuf>,
-    /// Save nothing.
-    #[arg(long, env = "TARN_IN_MEMORY", conflicts_with = "data_dir", value_parser = clap::builder::BoolishValueParser::new())]
+    /// Save nothing, whatever the data folder.
+    #[arg(long, env = "TARN_IN_MEMORY",  value_parser = clap::builder::BoolishValueParser::new())]
     in_memory: bool,
     /// Start every scene id with NAME-, for a proxy to route on.
     #[arg(long, env = "TARN_NODE", value_name = "NAME", value_parser = node_name)]

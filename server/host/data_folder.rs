@@ -3,6 +3,7 @@
 //! `scenes/ID.zip` is a snapshot. `scenes/ID.json` holds changes of parameters made since, so that
 //! moving a slider does not rewrite a large map; it names its snapshot, and counts only beside it.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -131,6 +132,7 @@ impl DataFolder {
         Arc::new(Saves {
             paths: self.paths(id),
             copies_assets: self.copies_assets,
+            assets: Mutex::default(),
             staged: Mutex::default(),
             deleted: Mutex::new(false),
         })
@@ -141,6 +143,8 @@ impl DataFolder {
 pub(super) struct Saves {
     paths: [PathBuf; 2],
     copies_assets: bool,
+    /// The assets that a save on disk may name. They cannot be deleted until it is replaced.
+    pub(super) assets: Mutex<BTreeSet<String>>,
     /// Only the newest of each, so a slow disk costs no more memory than a fast one.
     staged: Mutex<Staged>,
     /// Held while writing. So when a flush returns, whatever was staged before it is on disk, even
@@ -225,6 +229,7 @@ impl Saver {
     }
 
     pub(super) fn begin(&mut self, runner: &Runner) {
+        self.saves.assets.lock().extend(runner.scene().asset_names());
         if self.is_new { self.stage_snapshot(runner) } else { self.staged.1 = runner.scene().changes() }
     }
 
@@ -270,7 +275,8 @@ impl Saver {
         Some(now + SAVE_RUNNING_AFTER)
     }
 
-    fn stage_snapshot(&mut self, runner: &Runner) {
+    pub(super) fn stage_snapshot(&mut self, runner: &Runner) {
+        self.saves.assets.lock().extend(runner.scene().asset_names());
         let snapshot = runner.snapshot(self.saves.copies_assets);
         (self.staged, self.unsaved_since) = ((Some(snapshot.serial()), runner.scene().changes()), None);
         *self.saves.staged.lock() = Staged { snapshot: Some(snapshot), amendment: None };

@@ -221,6 +221,18 @@ impl Live {
         timeout(8 * PATIENCE, refresh).await.ok();
     }
 
+    /// Saves again if the last save may still need an asset that the scene has stopped using.
+    pub async fn release_asset(&self, name: &str) -> Result<()> {
+        let Some(saves) = self.saves.as_ref().filter(|saves| saves.assets.lock().contains(name)) else {
+            return Ok(());
+        };
+        self.job(|thread| Ok(thread.saver.as_mut().map(|saver| saver.stage_snapshot(&thread.runner))))
+            .await?;
+        self.flush().await?;
+        saves.assets.lock().remove(name);
+        Ok(())
+    }
+
     pub(super) async fn forget_saves(&self) -> Result<()> {
         let Some(saves) = self.saves.clone() else { return Ok(()) };
         blocking(move || saves.delete()).await

@@ -1,6 +1,7 @@
 //! A scene with its script: creating it, changing it, the order of a tick, and snapshots.
 //! It has no threads, so the server and the command line drive it alike.
 
+mod locate;
 mod snapshot;
 mod source;
 
@@ -125,6 +126,9 @@ impl Runner {
 
     /// Follows the file or preset that the scene came from, unless that is the one last loaded and all is well.
     pub fn follow(&mut self, mut source: Source) -> Result<()> {
+        if let Some(file) = &source.file {
+            self.scene_mut().reread_pictures(files::folder_of(file))?;
+        }
         if (source.digest != self.digest || self.outbox().error().is_some()) && source.snapshot.is_none() {
             self.read_mesh_file(&mut source)?;
             source.document.shift_remove("id");
@@ -196,8 +200,11 @@ impl Runner {
         if let Some(script) = outcome? {
             self.scene_mut().count_new_script();
             self.stage.outbox.clear_error();
+            script.announce_load(occasion == Occasion::Creation);
+            if !same_text {
+                script.remove_unclaimed_layers();
+            }
             self.script = code.and(Some(script));
-            self.script.as_ref().inspect(|script| script.announce_load(occasion == Occasion::Creation));
         }
         Ok(())
     }

@@ -88,41 +88,17 @@ impl Source {
         let mut source = Self::read(&bytes, format).map_err(|error| Self::locate(error, argument))?;
         if source.snapshot.is_none() && format != Some(SourceFormat::Lua) {
             // What the file leaves out is not there, also when it is loaded again.
-            source.document.entry("layers").or_insert(Value::Null);
-            source.document.entry("script").or_insert(Value::Null);
+            let has_script = ["script", "preset"]
+                .iter()
+                .any(|key| source.document.get(*key).is_some_and(Value::is_string));
+            let settings = ["size", "tick_rate", "seed", "ttl"].into_iter().filter(|_| !has_script);
+            for key in settings.chain(["layers", "script"]) {
+                source.document.entry(key).or_insert(Value::Null);
+            }
         }
         let mut checksum = flate2::Crc::new();
         checksum.update(&bytes);
         Ok(Self { file, digest: Some(checksum.sum()), ..source })
-    }
-
-    /// Makes an error that came of loading `file` start with `FILE:LINE`, as far as the line can be told.
-    pub fn locate(mut error: Error, file: &Path) -> Error {
-        let own_name = format!("{}:", file.file_name().unwrap_or_default().display());
-        let numbered =
-            |text: &str| text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse::<usize>().ok();
-        let rest =
-            [&own_name, "script:", "line "].into_iter().find_map(|prefix| error.detail.strip_prefix(prefix));
-        if let Some(rest) = rest.filter(|rest| numbered(rest).is_some()) {
-            error.detail = format!("{}:{rest}", file.display());
-            return error;
-        }
-        // The JSON parser says where it stopped. For a wrong value, the first mention of its key will do.
-        let line = error.detail.split_once(" at line ").and_then(|(_, rest)| numbered(rest)).or_else(|| {
-            let text = text::decode(&files::read(file).ok()?).ok()?;
-            let names = error
-                .detail
-                .split('`')
-                .skip(1)
-                .step_by(2)
-                .filter_map(|name| name.rsplit('.').next()?.split('[').next());
-            let mentions =
-                names.map(|name| text.lines().position(|line| line.contains(&format!("\"{name}\""))));
-            Some(mentions.skip(error.layer.is_some().into()).flatten().next().unwrap_or(0) + 1)
-        });
-        error.within(
-            line.map_or_else(|| file.display().to_string(), |line| format!("{}:{line}", file.display())),
-        )
     }
 
     /// The id that the document or snapshot gives itself.
@@ -139,8 +115,9 @@ impl Source {
 
     /// Refuses what is left of a script after `curl -d` has stripped its line ends.
     pub fn check_script(source: String) -> Result<String> {
-        let line = source.trim();
-        if line.starts_with("--") && !line.starts_with("--[") && !line.contains('\n') {
+        let is_one_line = !source.trim().contains('\n');
+        let after_block = source.trim().strip_prefix("--[[").and_then(|block| block.split_once("]]"));
+        if is_one_line && after_block.map_or(&*source, |(_, rest)| rest).trim().starts_with("--") {
             return Err(Error::invalid(
                 "the script is one comment line; if its line ends were lost, send it with `curl --data-binary`, not `-d`",
             ));

@@ -1,6 +1,7 @@
 //! Changes a scene to match a blueprint, as a whole or not at all.
 
 use std::cell::OnceCell;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Blueprint, LayerSpec, Scene, Slot};
@@ -30,6 +31,16 @@ impl Scene {
     /// Checks and configures every layer again, after something that they refer to by name was replaced.
     pub fn refresh(&mut self) -> Result<()> {
         self.rebuild(self.blueprint(), true)
+    }
+
+    /// Takes up changes to the pictures that were read from files in `folder`.
+    pub fn reread_pictures(&mut self, folder: &Path) -> Result<()> {
+        let before = self.changes.document;
+        self.pictures.reread(folder)?;
+        self.refresh()?;
+        // They are saved with the state, not with the document.
+        self.changes.structure += self.changes.document - before;
+        Ok(())
     }
 
     pub fn add_layer(&mut self, spec: LayerSpec) -> Result<()> {

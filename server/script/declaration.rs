@@ -58,7 +58,10 @@ impl Draft {
         let settings = self.base.settings.patched(changed)?.patched(self.stated.settings.clone())?;
         let stays = |spec: &&LayerSpec| match self.next.layers.iter().find(|layer| layer.name == spec.name) {
             Some(layer) => layer.kind == spec.kind.name,
-            None => !self.next.removed.contains(&spec.name) && !self.is_only_the_scripts(&spec.name),
+            None if self.next.removed.contains(&spec.name) => false,
+            None => {
+                !self.is_only_the_scripts(&spec.name) || !self.last.added().any(|name| *name == spec.name)
+            }
         };
         let mut layers: Vec<_> = self.base.layers.iter().filter(stays).cloned().collect();
         self.order(&mut layers);
@@ -92,11 +95,23 @@ impl Draft {
             .next
             .added()
             .filter(|name| self.base.layer(name).is_none() || self.is_only_the_scripts(name));
-        self.next.owned = owned.cloned().collect();
+        self.next.owned = owned.cloned().chain(self.added_by_handlers()).collect();
         self.next
     }
 
-    pub fn is_only_the_scripts(&self, layer: &str) -> bool {
+    /// The layers that the last script's handlers added. They outlast the top level, for `on_load` to adopt.
+    pub fn added_by_handlers(&self) -> BTreeSet<String> {
+        let at_top_level =
+            |name: &String| self.last.added().chain(self.next.added()).any(|added| added == name);
+        self.last
+            .owned
+            .iter()
+            .filter(|name| self.is_only_the_scripts(name) && !at_top_level(name))
+            .cloned()
+            .collect()
+    }
+
+    fn is_only_the_scripts(&self, layer: &str) -> bool {
         self.last.owned.contains(layer) && self.stated.layers.iter().all(|spec| spec.name != layer)
     }
 

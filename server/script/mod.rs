@@ -87,6 +87,7 @@ impl Script {
             error.detail.insert_str(0, declared.map_or("", |layer| &layer.place));
             error
         })?;
+        script.world.unclaimed.replace(draft.added_by_handlers());
         script.settle(draft.finish(), carried.random.filter(|_| !restarts));
         Ok(script)
     }
@@ -100,7 +101,15 @@ impl Script {
         base: Blueprint,
         restore: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
-        let (script, _) = Self::run_top_level(stage, code, &carried, base, Stated::default())?;
+        let run = |code| Self::run_top_level(stage, code, &carried, base.clone(), Stated::default());
+        let script = match run(code.clone()) {
+            Ok((script, _)) => script,
+            // It may need a layer that has been removed since. That must not cost the scene its state.
+            Err(error) => {
+                stage.outbox.report(stage.scene.borrow().tick(), &error);
+                Self { code, ..run(Code::default())?.0 }
+            }
+        };
         stage.effects.with_scripted(script.world.definitions.take(), restore)?;
         script.settle(carried.declaration, carried.random);
         script.announce_load(false);
@@ -115,6 +124,17 @@ impl Script {
             self.run_each(|handler| handler.trigger == Trigger::Start, ()).ok();
         }
         self.run_each(|handler| handler.trigger == Trigger::Load, ()).ok();
+    }
+
+    /// Removes the layers that the old script's handlers added, and that `on_load` has not added again.
+    pub fn remove_unclaimed_layers(&self) {
+        let (unclaimed, mut scene) = (self.world.unclaimed.take(), self.world.scene.borrow_mut());
+        let mut blueprint = scene.blueprint();
+        blueprint.layers.retain(|layer| !unclaimed.contains(&layer.name));
+        // If a client's weather lands on one, they stay.
+        if scene.apply(blueprint).is_ok() {
+            self.world.declaration.borrow_mut().owned.retain(|name| !unclaimed.contains(name));
+        }
     }
 
     pub fn carried(&self) -> Carried {
@@ -172,6 +192,7 @@ impl Script {
             schedule: RefCell::default(),
             state: RefCell::new(carried.state.to_table(&vm.lua)?),
             warned_of_state: Cell::new(false),
+            unclaimed: RefCell::default(),
             may_change: Cell::new(false),
             actions: Cell::new(0),
             fill_time: Cell::new(Allowance::load()),

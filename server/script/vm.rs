@@ -95,12 +95,15 @@ impl Vm {
             Ok((_, problem, source, line)) => (describe(&problem), source, line),
             Err(error) => (Error::from(error).detail, None, None),
         };
+        // A script's own message may look like a place, as "12:30: late" does.
+        let is_own_text =
+            abort.is_none() && source.as_ref().is_some_and(|source| !problem.starts_with(source));
         let mut problem = abort.unwrap_or(problem);
         if problem.ends_with("not enough memory") {
             problem =
                 format!("it ran past its memory limit of {} (--max-script-memory)", ByteSize(most_bytes));
         }
-        if line_of(&problem).is_none() || problem.starts_with("guard:") {
+        if is_own_text || line_of(&problem).is_none() || problem.starts_with("guard:") {
             let info = function.info();
             let (source, line) = (source.or(info.short_src), line.or(info.line_defined));
             let problem_alone = problem

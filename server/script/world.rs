@@ -1,6 +1,7 @@
 //! The scene as a script sees it: a draft while the top level runs, and the real one in handlers.
 
 use std::cell::{Cell, RefCell, RefMut};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use mlua::Table;
@@ -23,6 +24,8 @@ pub struct World {
     /// Present while the top level runs.
     pub draft: RefCell<Option<Draft>>,
     pub declaration: RefCell<Declaration>,
+    /// Layers that the last script's handlers added, until this one's add them too.
+    pub unclaimed: RefCell<BTreeSet<String>>,
     pub schedule: RefCell<Schedule>,
     /// `scene.state`.
     pub state: RefCell<Table>,
@@ -138,6 +141,7 @@ impl World {
         if self.declare(|next| next.layers.push(layer))?.is_none() {
             self.change("scene.add", |scene| {
                 if scene.kind_of(&name).is_ok_and(|known| known.name == kind) {
+                    self.unclaimed.borrow_mut().remove(&name);
                     return scene.patch_layer(&name, values);
                 }
                 scene.add_layer(spec.clone())?;

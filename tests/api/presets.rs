@@ -11,6 +11,9 @@ fn every_preset_is_described_moves_by_itself_and_takes_the_viewers_input() {
         assert!(preset["description"].as_str().unwrap().ends_with('.'), "{name}");
         let scene = server.scene(json!({ "preset": name }));
         assert!(scene.step(20).frame("width=160") != scene.step(60).frame("width=160"), "{name}");
+        let copy = server.load_with("id=copy&running=false", scene.snapshot());
+        assert!(scene.step(5).frame("width=160") == copy.step(5).frame("width=160"), "a snapshot of {name}");
+        copy.send("DELETE", "").ok();
         for (phase, x) in [("move", 100), ("down", 480), ("move", 500), ("move", -40), ("up", 9000)] {
             scene.event("pointer", json!({ "x": x, "y": 300, "phase": phase }));
         }

@@ -188,6 +188,44 @@ fn an_action_on_a_paused_scene_is_saved_without_being_asked() {
 }
 
 #[test]
+fn a_scene_outlives_what_its_last_save_or_its_script_needed() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = saving_in(folder.path());
+    server.put_asset("dot.png", dot(1));
+    let layers = json!([{ "kind": "image", "source": "dot.png" }, { "kind": "ripples" }]);
+    let scene = server.scene(
+        json!({ "id": "kept", "running": true, "layers": layers, "script": "scene.layer('ripples')" }),
+    );
+    scene.send("DELETE /layers/ripples", "").ok();
+    let mut socket = scene.socket("format=none");
+    socket.send(json!({ "type": "set", "id": 1, "layer": "image", "params": { "source": "sky" } }));
+    socket.text("result");
+    server.send("DELETE /v1/assets/dot.png", "").ok();
+    drop(server);
+    let document = saving_in(folder.path()).named("kept").document();
+    assert_eq!([&document["layers"][0]["source"], &document["script"]], ["sky", "scene.layer('ripples')"]);
+    assert!(document["status"]["script_error"].as_str().unwrap().contains("no layer `ripples`"));
+}
+
+#[test]
+fn a_served_document_takes_up_new_pictures_and_dropped_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let serve = |settings: &str, grey: u8| {
+        let document = format!(r#"{{ {settings} "layers": [{{ "kind": "image", "source": "dot.png" }}] }}"#);
+        std::fs::write(folder.path().join("lobby.json"), document).unwrap();
+        std::fs::write(folder.path().join("dot.png"), dot(grey)).unwrap();
+        let server =
+            Server::start(tarn().args(["--data-dir", "data", "lobby.json"]).current_dir(folder.path()));
+        let frame = server.named("lobby").frame("");
+        (frame.width(), frame[(0, 0)][0])
+    };
+    assert_eq!(
+        [serve(r#""size": [4, 4],"#, 10), serve("", 10), serve("", 99)],
+        [(4, 10), (960, 10), (960, 99)]
+    );
+}
+
+#[test]
 fn a_damaged_save_is_set_aside_a_newer_one_is_left_and_the_rest_load() {
     let folder = tempfile::tempdir().unwrap();
     saving_in(folder.path()).scene(json!({ "id": "sound" }));

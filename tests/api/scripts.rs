@@ -64,12 +64,27 @@ fn a_reload_applies_only_what_the_script_changed() {
 }
 
 #[test]
+fn layers_from_handlers_last_while_a_script_wants_them() {
+    let server = Server::on("cpu");
+    let script = "scene.on_start(function() scene.add('image') end) scene.on_load(function() scene.add('ripples') end)";
+    let scene = server.load(script);
+    scene.set("ripples", json!({ "damping": 3 })).send("PUT /script", script).ok();
+    assert_eq!(layer_names(&scene), ["image", "ripples"]);
+    scene.send("PUT /script", format!("{script} -- edited")).ok();
+    assert_eq!(
+        (layer_names(&scene), &scene.layer("ripples")["damping"]),
+        (vec!["ripples".into()], &json!(3))
+    );
+    assert!(scene.send("PUT /script", "").json()["layers"] == json!([]));
+}
+
+#[test]
 fn a_script_that_fails_to_load_changes_nothing() {
     let server = Server::on("cpu");
     let scene = with_pond(&server, "scene.on('ping', function() print('old') end)");
     let before = scene.document();
     let cases: [(&str, &[&str]); 9] = [
-        ("error('no')", &["no"]),
+        ("error('12:30: late', 0)", &["12:30: late"]),
         ("error({})", &["table"]),
         ("local x <const> = 1", &["Luau", "<const>"]),
         ("local x = 1 & 2", &["bit32"]),
@@ -206,6 +221,13 @@ fn check_names_the_file_and_line() {
     let cases = [
         ("load.lua", format!("{POND}scene.add('riples')"), "load.lua:3:"),
         ("start.lua", format!("{POND}scene.on_start(function()\npond:drip()\nend)"), "start.lua:4:"),
+        (
+            "value.json",
+            "{\"layers\": [\n{\"kind\": \"water\", \"speed\": 2},\n{\"kind\": \"ripples\", \"speed\": -7}]}"
+                .into(),
+            "value.json:3:",
+        ),
+        ("script.json", "{\n\"script\": \"\\n\\n\\nnope()\"}".into(), "script.json:2: script:4:"),
         ("syntax.json", "{\n\"size\": [1 2]\n}".into(), "syntax.json:2:"),
         ("key.json", "{\"layers\": [\n{\"kind\": \"ripples\",\n\"sped\": 1}]}".into(), "key.json:3:"),
     ];

@@ -133,6 +133,8 @@ fn commands_are_answered_and_seen_by_everyone() {
         let error = one.text("error");
         assert!(error["id"] == message["id"] && error["detail"].as_str().unwrap().contains(word), "{error}");
     }
+    one.send(json!({ "type": "event", "name": "x".repeat(5 << 20) }));
+    assert!(one.text("error")["detail"].as_str().unwrap().contains("--max-body"));
     one.send(json!({ "type": "action", "id": 7, "layer": "pond", "action": "calm" }));
     assert_eq!(one.text("result"), json!({ "type": "result", "id": 7, "tick": 2, "value": {} }));
     one.send(json!({ "type": "set", "layer": "pond", "params": { "speed": 44 } }));

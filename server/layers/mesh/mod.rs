@@ -167,7 +167,8 @@ impl Kind for Mesh {
     }
 
     fn save(&self) -> Saved {
-        let ages: Vec<_> = self.roster.placed.iter().map(|placed| placed.age).collect();
+        let (ages, lifted): (Vec<_>, Vec<_>) =
+            self.roster.placed.iter().map(|placed| (placed.age, placed.has_lifted)).unzip();
         Saved::default()
             .with_grid("height", self.surface.height())
             .with_grid("previous", self.surface.previous())
@@ -176,6 +177,7 @@ impl Kind for Mesh {
             .with_value("holds_in_place", self.holds_in_place)
             .with_value("last_effect_id", self.roster.last_id)
             .with_value("effect_ticks", ages)
+            .with_value("effects_lifted", lifted)
     }
 
     fn load(&mut self, mut saved: Saved, _: &Env) -> Result<()> {
@@ -190,6 +192,8 @@ impl Kind for Mesh {
             ));
         }
         self.roster.placed.iter_mut().zip(ages).for_each(|(placed, age)| placed.age = age);
+        let lifted: Vec<bool> = saved.value("effects_lifted")?;
+        self.roster.placed.iter_mut().zip(lifted).for_each(|(placed, lifted)| placed.has_lifted = lifted);
         self.roster.last_id = self.roster.last_id.max(last_id);
         self.last_substeps = saved.value("last_substeps")?;
         self.holds_in_place = saved.value("holds_in_place")?;
