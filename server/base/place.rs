@@ -64,16 +64,22 @@ impl Place {
         across < 0.1 && fits && (surveyed || !at_origin)
     }
 
-    /// A cell's width in height units, on a map of `rows` rows. Degrees become metres at the map's
-    /// middle latitude, where an oblong cell counts as the square of the same area.
-    pub fn cell_size(&self, rows: u32) -> Option<f64> {
+    /// A cell's width and height in height units, on a map of `rows` rows. Degrees become metres at
+    /// the map's middle latitude.
+    pub fn cell(&self, rows: u32) -> Option<[f64; 2]> {
         let [_, a, b, top, c, d] = self.transform;
-        let size = if self.degrees {
-            let latitude = top + d * f64::from(rows) / 2.0;
-            ((a * d - b * c) * latitude.to_radians().cos()).abs().sqrt() * Self::METRES_PER_DEGREE
+        let latitude = top + d * f64::from(rows) / 2.0;
+        let [east, north] = if self.degrees {
+            [latitude.to_radians().cos(), 1.0].map(|share| share * Self::METRES_PER_DEGREE)
         } else {
-            a.hypot(c)
+            [1.0; 2]
         };
-        (size.is_finite() && size > 0.0).then_some(size)
+        let sides = [(a * east).hypot(c * north), (b * east).hypot(d * north)];
+        sides.iter().all(|side| side.is_finite() && *side > 0.0).then_some(sides)
+    }
+
+    /// The one size that solvers work with: a cell's width, or for degrees that of a square of its area.
+    pub fn cell_size(&self, rows: u32) -> Option<f64> {
+        self.cell(rows).map(|[width, height]| if self.degrees { (width * height).sqrt() } else { width })
     }
 }

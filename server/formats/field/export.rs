@@ -39,8 +39,7 @@ pub fn export(source: Source, format: Format, options: &ExportOptions) -> Result
     let size = written_size(source.grid, format, options)?;
     let mut lease = budget::reserve(Grid::cells(size) as u64 * bytes_per_cell(format), "the export")?;
     let growth = [0, 1].map(|axis| f64::from(source.grid.size[axis]) / f64::from(size[axis]));
-    let cell_size = source.cell_size.or_else(|| source.place?.cell_size(source.grid.size[1]));
-    let cell_size = cell_size.map(|width| growth.map(|growth| width * growth));
+    let cell_size = cell_of(source).map(|cell| [cell[0] * growth[0], cell[1] * growth[1]]);
     let place = place_of(source, growth);
 
     let grid = prepare(source.grid, size, format, options);
@@ -63,6 +62,15 @@ pub fn export(source: Source, format: Format, options: &ExportOptions) -> Result
     };
     lease.record(bytes.len() as u64);
     Ok(Exported { bytes, size, range, cell_size, lease })
+}
+
+/// A cell's width and height: the place's, scaled to the source's own cell size if it has one.
+fn cell_of(source: Source) -> Option<[f64; 2]> {
+    let rows = source.grid.size[1];
+    match source.place.and_then(|place| place.cell(rows).zip(place.cell_size(rows))) {
+        Some((cell, size)) => Some(cell.map(|side| side * source.cell_size.unwrap_or(size) / size)),
+        None => source.cell_size.map(|size| [size; 2]),
+    }
 }
 
 fn written_size(grid: &Grid, format: Format, options: &ExportOptions) -> Result<[u32; 2]> {

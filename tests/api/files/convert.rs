@@ -16,6 +16,19 @@ fn a_stretched_file_keeps_its_range_and_says_so() {
 }
 
 #[test]
+fn oblong_cells_keep_their_shape_for_engines_and_normals() {
+    let folder = Folder::new();
+    // It slopes at 45 degrees both ways.
+    let header = "ncols 3\nnrows 3\nxllcorner 0\nyllcorner 0\ndx 10\ndy 40\n";
+    folder.write("in.asc", format!("{header}0 10 20\n40 50 60\n80 90 100\n"));
+    let said = folder.run("convert @in.asc -o @out.raw --for unity");
+    assert!(said.contains("width 29.09") && said.contains("length 116.3"), "{said}");
+    folder.run("convert @in.asc -o @normal.png --encoding normal");
+    let [red, green, _] = folder.picture("normal.png").into_rgb8()[(1, 1)].0;
+    assert_eq!((red, green), (54, 201));
+}
+
+#[test]
 fn engines_get_their_size_row_order_and_settings() {
     let folder = Folder::new();
     // It falls from 1,024 m at the top to 512 m at the bottom.
