@@ -38,7 +38,21 @@ def click_delays_ms(server: Server) -> Iterator[float]:
     scene.delete()
 
 
+def stages() -> Row:
+    """Where a frame's time goes, by the server's own histograms."""
+    with Server() as server:
+        server.scene(preset="pond", running=True).stream_rate("", seconds=10)
+        lines = server.call("GET", "/metrics").text.splitlines()
+    figures = {line.split()[0]: float(line.split()[1]) for line in lines if line.startswith("tarn_")}
+    means = (
+        f"{stage} {1000 * figures[f'tarn_{stage}_seconds_sum'] / figures[f'tarn_{stage}_seconds_count']:.2f}"
+        for stage in ("tick", "draw", "encode")
+    )
+    return Row("`pond` at 960 wide, mean of each stage", ", ".join(means) + " ms")
+
+
 def measure() -> Iterator[Row]:
+    yield stages()
     with Server() as server:
         presets = [(preset["name"], 960) for preset in server.call("GET", "/v1/presets").json()]
         for preset, width in [*presets, ("pool", 1280)]:
