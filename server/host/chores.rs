@@ -16,28 +16,27 @@ use crate::runner::Source;
 const ROUND: Duration = Duration::from_millis(200);
 const KEEP_IDLE_PAINTER: Duration = Duration::from_secs(5);
 
-/// Tells when a file has changed and then stayed the same for a round, so that it is not read half written.
-struct Followed<T> {
-    loaded: T,
-    seen: T,
-}
-
-impl<T: Clone + PartialEq> Followed<T> {
-    fn new(stamp: T) -> Self {
-        Self { loaded: stamp.clone(), seen: stamp }
-    }
-
-    fn has_settled_on(&mut self, stamp: T) -> bool {
-        std::mem::replace(&mut self.seen, stamp.clone()) == stamp
-            && std::mem::replace(&mut self.loaded, stamp.clone()) != stamp
-    }
-}
-
 /// A scene that was named on the command line, and its file.
 struct Served {
     id: String,
     file: PathBuf,
-    stamp: Followed<Option<Stamp>>,
+    /// The file as it was last loaded, and as it was in the last round.
+    loaded: Option<Stamp>,
+    seen: Option<Stamp>,
+}
+
+impl Served {
+    fn new(id: String, file: PathBuf) -> Self {
+        let stamp = files::stamp(&file);
+        Self { id, file, loaded: stamp, seen: stamp }
+    }
+
+    /// Whether the file has changed and then stayed the same for a round, so that it is not read half written.
+    fn is_due(&mut self) -> bool {
+        let stamp = files::stamp(&self.file);
+        let has_settled = std::mem::replace(&mut self.seen, stamp) == stamp;
+        has_settled && std::mem::replace(&mut self.loaded, stamp) != stamp && stamp.is_some()
+    }
 }
 
 impl Host {
@@ -58,11 +57,7 @@ impl Host {
                 )));
             }
             let source = Source::open(argument, &self.setup.library)?;
-            served.extend(source.file.clone().map(|file| Served {
-                id: id.clone(),
-                stamp: Followed::new(files::stamp(&file)),
-                file,
-            }));
+            served.extend(source.file.clone().map(|file| Served::new(id.clone(), file)));
             given.push((id, source, argument));
         }
         for id in self.data.iter().flat_map(|data| data.saved_ids()) {
@@ -124,9 +119,8 @@ impl Host {
         loop {
             tokio::time::sleep(ROUND).await;
             for scene in &mut served {
-                let stamp = files::stamp(&scene.file);
-                if let (true, Some(_), Ok(live)) =
-                    (scene.stamp.has_settled_on(stamp), stamp, self.scene(&scene.id))
+                if scene.is_due()
+                    && let Ok(live) = self.scene(&scene.id)
                 {
                     tokio::spawn(self.clone().reload(live, scene.file.clone()));
                 }

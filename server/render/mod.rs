@@ -2,6 +2,7 @@
 
 mod camera;
 mod canvas;
+mod crop;
 mod painter;
 mod picture;
 mod pipeline;

@@ -1,12 +1,11 @@
 //! Turns a scene's looks into a frame of the size that was asked for.
 
-use super::{COLOR, Canvas, Look, Pipeline, key_of};
+use super::crop::crop;
+use super::{COLOR, Canvas, Look, key_of};
 use crate::base::budget::Lease;
 use crate::base::{Grid, Result, limits};
-use crate::device::{self, Bind, Readback, uniform};
+use crate::device::{self, Readback};
 use crate::formats::frame::Frame;
-
-static CROP: Pipeline = Pipeline::new("draw/crop", "crop");
 
 /// Three targets, a layer's working textures, the staging buffer, the frame and its encoded form.
 const BYTES_PER_PIXEL: u64 = 32;
@@ -87,9 +86,7 @@ impl Painter {
         if shrink < 1.0 {
             let share = [0, 1].map(|axis| (f64::from(size[axis]) / whole[axis]) as f32);
             let cropped = canvas.scratch("cropped", size, COLOR);
-            let binds =
-                [("share", uniform(&share)), ("whole", Bind::Texture(&picture)), ("bilinear", Bind::CLAMP)];
-            CROP.fill(&mut canvas.commands, &cropped, &binds);
+            crop(&mut canvas.commands, &picture, share, &cropped);
             (picture, origin) = (cropped, [0, 0]);
         }
         self.frame.size = size;

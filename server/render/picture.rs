@@ -6,12 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bytes::Bytes;
 use parking_lot::Mutex;
 
-use super::{COLOR, Pipeline};
+use super::COLOR;
+use super::crop::crop;
 use crate::base::{Grid, Result};
-use crate::device::{Bind, Commands, Gpu, Texture, uniform};
+use crate::device::{Commands, Gpu, Texture};
 use crate::formats::picture::{self, Decoded};
-
-static HALVE: Pipeline = Pipeline::new("draw/crop", "crop");
 
 pub struct Picture {
     /// Unique in this process.
@@ -49,12 +48,7 @@ impl Picture {
             let larger = &textures[textures.len() - 1];
             let half = gpu.texture(larger.size().map(|side| side.div_ceil(2)), COLOR);
             let mut commands = Commands::new(gpu);
-            let binds = [
-                ("share", uniform(&[1.0_f32; 2])),
-                ("whole", Bind::Texture(larger)),
-                ("bilinear", Bind::CLAMP),
-            ];
-            HALVE.fill(&mut commands, &half, &binds);
+            crop(&mut commands, larger, [1.0; 2], &half);
             commands.submit();
             textures.push(half);
         }
