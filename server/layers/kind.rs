@@ -12,6 +12,7 @@ use super::action::Action;
 use super::effect::Effects;
 use crate::assets::Named;
 use crate::base::declare::Declared;
+use crate::base::hash::hash2;
 use crate::base::{Error, Grid, Object, Place, Result};
 use crate::compute::Backend;
 use crate::render::{Look, Picture};
@@ -126,12 +127,24 @@ pub struct Env<'a> {
     /// The scene's seed, folded to the width of the kernels' hash.
     pub seed: u32,
     pub tick: u64,
+    /// The layer's own.
+    pub name: &'a str,
     /// Those of [`Needs::pictures`] that are not built in.
     pub pictures: &'a Named,
     pub effects: Rc<dyn Effects>,
 }
 
 impl Env<'_> {
+    /// The same scene, as the layer with this name and these pictures sees it.
+    pub fn of<'a>(&self, name: &'a str, pictures: &'a Named) -> Env<'a> {
+        Env { name, pictures, effects: self.effects.clone(), ..*self }
+    }
+
+    /// A seed that differs from layer to layer, for a kind of which two must not be alike.
+    pub fn own_seed(&self) -> u32 {
+        self.name.bytes().fold(self.seed, |seed, byte| hash2(byte.into(), seed))
+    }
+
     /// Scene time in seconds.
     pub fn time(&self) -> f64 {
         self.tick as f64 / self.tick_rate

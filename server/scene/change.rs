@@ -212,7 +212,7 @@ impl Scene {
             new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
             let names = plan.needs.pictures.iter().map(|need| need.name.clone());
             let built_in = names.filter(|name| !pictures.contains_key(name)).collect();
-            let layer = plan.apply(kept.map(|slot| slot.layer), &Env { pictures: &pictures, ..env.clone() });
+            let layer = plan.apply(kept.map(|slot| slot.layer), &env.of(&spec.name, &pictures));
             let LayerSpec { kind, name, visible, .. } = spec;
             self.slots.push(Slot {
                 serial,

@@ -58,7 +58,7 @@ impl Scene {
             grid = grid.resampled(slot.layer.field_size(field));
         }
         let slot = &mut self.slots[index];
-        slot.layer.write(field, grid, place, &Env { pictures: &slot.pictures, ..env });
+        slot.layer.write(field, grid, place, &env.of(&slot.name, &slot.pictures));
         self.changes.state += 1;
         Ok(())
     }

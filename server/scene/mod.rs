@@ -180,7 +180,7 @@ impl Scene {
         for _ in 0..ticks / batch {
             let env = self.env();
             for slot in &mut self.slots {
-                slot.layer.step(batch, &Env { pictures: &slot.pictures, ..env.clone() });
+                slot.layer.step(batch, &env.of(&slot.name, &slot.pictures));
             }
             for index in 0..self.slots.len() {
                 let Some(target) = self.slots[index].onto.as_ref().and_then(|onto| self.index(onto).ok())
@@ -190,7 +190,7 @@ impl Scene {
                 let landings = self.slots[index].layer.take_landings();
                 if !landings.is_empty() {
                     let slot = &mut self.slots[target];
-                    slot.layer.catch(&landings, &Env { pictures: &slot.pictures, ..env.clone() });
+                    slot.layer.catch(&landings, &env.of(&slot.name, &slot.pictures));
                 }
             }
             self.tick += u64::from(batch);
@@ -203,11 +203,11 @@ impl Scene {
         let (index, env) = (self.index(layer)?, self.env());
         let slot = &mut self.slots[index];
         let info = slot.kind.action(action)?;
-        let started = slot.layer.start(action, args, &Env { pictures: &slot.pictures, ..env.clone() });
+        let started = slot.layer.start(action, args, &env.of(&slot.name, &slot.pictures));
         started.map_err(|error| error.in_body().within(action))?;
         loop {
             let slot = &mut self.slots[index];
-            let slice = slot.layer.resume(&Env { pictures: &slot.pictures, ..env.clone() });
+            let slice = slot.layer.resume(&env.of(&slot.name, &slot.pictures));
             self.changes.state += u64::from(info.changes_state);
             if info.changes_params {
                 slot.params.take();
@@ -239,7 +239,7 @@ impl Scene {
         Ok(&self.slots[self.index(layer)?])
     }
 
-    /// What all layers are told, less each one's pictures.
+    /// What all layers are told, less each one's name and pictures.
     fn env(&self) -> Env<'static> {
         self.env_with(&self.settings, self.tick)
     }
@@ -253,12 +253,13 @@ impl Scene {
             tick_rate,
             seed,
             tick,
+            name: "",
             pictures: &NO_PICTURES,
             effects: self.effects.clone(),
         }
     }
 
     fn env_of<'a>(&self, slot: &'a Slot) -> Env<'a> {
-        Env { pictures: &slot.pictures, ..self.env() }
+        self.env().of(&slot.name, &slot.pictures)
     }
 }

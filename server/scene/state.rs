@@ -30,7 +30,7 @@ impl Scene {
         for slot in &mut self.slots {
             let saved = state.remove(&slot.name).ok_or_else(|| Error::invalid("its state is missing"));
             let loaded = saved
-                .and_then(|saved| slot.layer.load(saved, &Env { pictures: &slot.pictures, ..env.clone() }));
+                .and_then(|saved| slot.layer.load(saved, &env.of(&slot.name, &slot.pictures)));
             loaded.map_err(|error| error.within(format_args!("layer `{}`", slot.name)))?;
             slot.params.take();
         }

@@ -201,6 +201,14 @@ on_both_backends! {
         assert_ne!(particles(other.step(150)), particles(&whole));
     }
 
+    fn two_layers_with_the_same_parameters_differ(server: &Server) {
+        let layer = |name| json!({ "kind": WEATHER, "name": name, "snow": 60, "prewarm": false });
+        let scene = server.scene(json!({ "layers": [layer("far"), layer("near")] }));
+        let (far, near) = (scene.step(30).field("far", "particles"), scene.field("near", "particles"));
+        assert_eq!((far.rows, near.rows), (30, 30));
+        assert!((0..30).all(|row| far.at(X, row) != near.at(X, row) && far.at(MASS, row) != near.at(MASS, row)));
+    }
+
     fn a_snapshot_in_the_middle_of_every_change_continues_exactly(server: &Server) {
         let scene = sky(server, storm());
         scene.step(130).set(WEATHER, json!({ "clouds": 0.2, "wind": -50 })).act(WEATHER, "vaporize", json!({}));

@@ -1,6 +1,6 @@
 //! Makes particles: from the clouds, from `emit`, and those already in the air of a prewarmed sky.
 //!
-//! A particle depends only on the seed, its birth number and the weather at its birth.
+//! A particle depends only on the layer's seed, its birth number and the weather at its birth.
 
 use std::f64::consts::TAU;
 
@@ -46,7 +46,7 @@ impl<'a> Nursery<'a> {
         });
         Self {
             params,
-            seed: env.seed,
+            seed: env.own_seed(),
             width,
             dt: 1.0 / env.tick_rate,
             ground: params.ground(env.size),
