@@ -62,12 +62,12 @@ pub trait Kind: Sized + 'static {
     /// Moves on from `env.tick`. The result must not depend on how ticks are batched.
     fn step(&mut self, _ticks: u32, _env: &Env) {}
 
-    /// Hands over what has landed on the layer named by [`Needs::onto`], in a repeatable order.
-    fn take_landings(&mut self) -> Vec<Landing> {
-        Vec::new()
+    /// Hands over what the last tick has done to the layer named by [`Needs::onto`].
+    fn take_downfall(&mut self) -> Downfall {
+        Downfall::default()
     }
 
-    fn catch(&mut self, _landings: &[Landing], _env: &Env) {}
+    fn catch(&mut self, _downfall: &Downfall, _env: &Env) {}
 
     /// `None` if there is nothing to draw.
     fn look(&self, env: &Env) -> Option<Box<dyn Look>>;
@@ -227,6 +227,15 @@ impl Field {
             "`{name}` cannot be {value:?} at cell [{column}, {row}]; it takes finite numbers from {least:?} to {most:?}"
         )))
     }
+}
+
+/// What a tick of weather does to the layer that it lands on.
+#[derive(Default)]
+pub struct Downfall {
+    /// In a repeatable order.
+    pub landings: Vec<Landing>,
+    /// The share of the snow already lying there that melts.
+    pub melted: f32,
 }
 
 /// A raindrop or snowflake that has reached the ground, in scene pixels.

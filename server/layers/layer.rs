@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::action::{Action, Slice, Task};
-use super::kind::{Env, Field, Kind, Landing, Needs, Saved};
+use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::declare::{self, Modes};
 use crate::base::{Error, Grid, Object, Place, Result, names};
 use crate::render::Look;
@@ -145,8 +145,8 @@ pub trait Layer: std::any::Any {
     fn params(&self) -> Object;
     fn shown_params(&self) -> Option<Object>;
     fn step(&mut self, ticks: u32, env: &Env);
-    fn take_landings(&mut self) -> Vec<Landing>;
-    fn catch(&mut self, landings: &[Landing], env: &Env);
+    fn take_downfall(&mut self) -> Downfall;
+    fn catch(&mut self, downfall: &Downfall, env: &Env);
     fn look(&self, env: &Env) -> Option<Box<dyn Look>>;
     fn status(&self, env: &Env) -> Object;
 
@@ -186,12 +186,12 @@ impl<K: Kind> Layer for Typed<K> {
         self.kind.step(ticks, env);
     }
 
-    fn take_landings(&mut self) -> Vec<Landing> {
-        self.kind.take_landings()
+    fn take_downfall(&mut self) -> Downfall {
+        self.kind.take_downfall()
     }
 
-    fn catch(&mut self, landings: &[Landing], env: &Env) {
-        self.kind.catch(landings, env);
+    fn catch(&mut self, downfall: &Downfall, env: &Env) {
+        self.kind.catch(downfall, env);
     }
 
     fn look(&self, env: &Env) -> Option<Box<dyn Look>> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Blueprint, LayerSpec, Scene, Slot};
 use crate::assets::Named;
 use crate::base::{Error, Limits, Object, Result, limits, names};
-use crate::layers::{Env, KindInfo, Needs, Plan};
+use crate::layers::{KindInfo, Needs, Plan};
 
 /// What a scene costs before its layers: a thread, its queues and its log.
 const SCENE_BYTES: u64 = 1 << 20;

@@ -2,7 +2,6 @@
 
 use super::Scene;
 use crate::base::{Grid, Place, Result};
-use crate::layers::Env;
 
 impl Scene {
     pub fn field_size(&self, layer: &str, field: &str) -> Result<[u32; 2]> {

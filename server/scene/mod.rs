@@ -187,11 +187,8 @@ impl Scene {
                 else {
                     continue;
                 };
-                let landings = self.slots[index].layer.take_landings();
-                if !landings.is_empty() {
-                    let slot = &mut self.slots[target];
-                    slot.layer.catch(&landings, &env.of(&slot.name, &slot.pictures));
-                }
+                let (downfall, slot) = (self.slots[index].layer.take_downfall(), &mut self.slots[target]);
+                slot.layer.catch(&downfall, &env.of(&slot.name, &slot.pictures));
             }
             self.tick += u64::from(batch);
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Blueprint, Scene, Settings};
 use crate::base::{Error, Result};
-use crate::layers::{Env, Saved};
+use crate::layers::Saved;
 
 /// Each layer's state, by its name.
 pub type LayerState = BTreeMap<String, Saved>;
@@ -29,8 +29,7 @@ impl Scene {
         let env = self.env();
         for slot in &mut self.slots {
             let saved = state.remove(&slot.name).ok_or_else(|| Error::invalid("its state is missing"));
-            let loaded = saved
-                .and_then(|saved| slot.layer.load(saved, &env.of(&slot.name, &slot.pictures)));
+            let loaded = saved.and_then(|saved| slot.layer.load(saved, &env.of(&slot.name, &slot.pictures)));
             loaded.map_err(|error| error.within(format_args!("layer `{}`", slot.name)))?;
             slot.params.take();
         }

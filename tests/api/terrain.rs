@@ -120,6 +120,24 @@ on_both_backends! {
         assert_eq!(scene.set("terrain", json!({ "thaw": 20 })).step(60).frame(""), bare);
     }
 
+    fn the_weathers_melt_and_vaporize_clear_the_snow_on_the_land(server: &Server) {
+        let layers = json!([
+            { "kind": "terrain", "grid": [32, 32], "thaw": 0 },
+            { "kind": "weather", "visible": false, "onto": "terrain", "clouds": 0, "gravity": 2000 },
+        ]);
+        let scene = server.scene(json!({ "size": [64, 64], "layers": layers }));
+        let bare = scene.frame("");
+        let snow_over = || {
+            scene.set("weather", json!({ "snow": 3000, "melt": 0 })).step(60).set("weather", json!({ "snow": 0 })).step(120);
+            assert!(brightness(&scene.frame("")) > brightness(&bare) + 20.0);
+        };
+        snow_over();
+        assert_eq!(scene.set("weather", json!({ "melt": 20 })).step(60).frame(""), bare);
+        snow_over();
+        scene.act("weather", "vaporize", json!({}));
+        assert_eq!(scene.step(180).frame(""), bare);
+    }
+
     fn a_snapshot_continues_bit_for_bit(server: &Server) {
         let live = json!([{ "method": "rivers", "strength": 0.1 }, { "method": "hydraulic", "iterations": 3 }, { "method": "thermal" }]);
         let layers = json!([{ "kind": "terrain", "live": live, "grid": [2, 2] }, { "kind": "weather", "rain": 300, "snow": 300, "onto": "terrain" }]);

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use params::{Params, Rule};
 
 use super::action::Action;
-use super::kind::{Env, Field, Kind, Landing, Needs, Saved};
+use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::declare::Nothing;
 use crate::base::{Grid, Object, Place, Result, limits};
 use crate::compute::wave::{self, Equation, LAND, Surface, WaveParams};
@@ -136,8 +136,10 @@ impl Kind for Ripples {
         self.surface.step(&params, u64::from(ticks) * u64::from(substeps));
     }
 
-    fn catch(&mut self, landings: &[Landing], _: &Env) {
-        self.add_rain(landings);
+    fn catch(&mut self, downfall: &Downfall, _: &Env) {
+        if !downfall.landings.is_empty() {
+            self.add_rain(&downfall.landings);
+        }
     }
 
     fn look(&self, _: &Env) -> Option<Box<dyn Look>> {

@@ -14,7 +14,7 @@ use std::sync::{Arc, Weak};
 use params::Params;
 
 use super::action::Action;
-use super::kind::{Env, Field, Kind, Landing, Needs, Saved};
+use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::declare::{self, Nothing};
 use crate::base::{Error, Grid, Object, Place, Result, limits};
 use crate::compute::Backend;
@@ -122,15 +122,15 @@ impl Kind for Terrain {
     fn step(&mut self, ticks: u32, env: &Env) {
         for tick in env.tick..env.tick + u64::from(ticks) {
             self.erode_live(tick, env);
-            if let Some(snow) = self.snow.take() {
-                self.planes.take();
-                self.snow = snow::thawed(snow, self.params.thaw / env.tick_rate);
-            }
+            self.thin_snow((-self.params.thaw / env.tick_rate).exp() as f32);
         }
     }
 
-    fn catch(&mut self, landings: &[Landing], env: &Env) {
-        self.add_weather(landings, env);
+    fn catch(&mut self, downfall: &Downfall, env: &Env) {
+        if downfall.melted > 0.0 {
+            self.thin_snow(1.0 - downfall.melted);
+        }
+        self.add_weather(&downfall.landings, env);
     }
 
     fn look(&self, env: &Env) -> Option<Box<dyn Look>> {

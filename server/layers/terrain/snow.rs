@@ -25,9 +25,8 @@ pub fn add(snow: &mut Grid, place: [f32; 2], mass: f32) {
     }
 }
 
-/// The snow after decaying by `exp(−decay)`; `None` once none of it shows.
-pub fn thawed(mut snow: Grid, decay: f64) -> Option<Grid> {
-    let left = (-decay).exp() as f32;
-    snow.values.iter_mut().for_each(|depth| *depth = if *depth < INVISIBLE { 0.0 } else { *depth * left });
+/// The share `kept` of the snow; `None` once none of it shows.
+pub fn thinned(mut snow: Grid, kept: f32) -> Option<Grid> {
+    snow.values.iter_mut().for_each(|depth| *depth = if *depth < INVISIBLE { 0.0 } else { *depth * kept });
     snow.values.iter().any(|&depth| depth > 0.0).then_some(snow)
 }

@@ -41,6 +41,14 @@ impl Terrain {
         Ok(())
     }
 
+    /// Leaves the share `kept` of the snow.
+    pub(super) fn thin_snow(&mut self, kept: f32) {
+        if let Some(snow) = self.snow.take() {
+            self.planes.take();
+            self.snow = snow::thinned(snow, kept);
+        }
+    }
+
     pub(super) fn add_weather(&mut self, landings: &[Landing], env: &Env) {
         let (placement, grid) = (self.placement(env), self.params.grid);
         let usual = self.scale() * (DROP_VOLUME * Grid::cells(grid) as f64).min(TALLEST_DROP);

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use sky::Sky;
 
 use super::action::Action;
-use super::kind::{Env, Field, Kind, Landing, Needs, Saved};
+use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::{Error, Grid, Limits, Object, Place, Result, limits};
 use crate::compute::particles::{self, Particle, SNOW_CELL, Swarm, state};
 use crate::render::Look;
@@ -34,7 +34,7 @@ pub struct Weather {
     /// The least and greatest y at which snow may lie or land; `None` until there has been any.
     /// Only that part of the field is melted and drawn.
     snow_span: Option<[f64; 2]>,
-    landings: Vec<Landing>,
+    downfall: Downfall,
 }
 
 /// The running totals that a snapshot keeps.
@@ -82,7 +82,7 @@ impl Kind for Weather {
             sky: Sky::new(&params, env),
             ledger: Ledger::default(),
             snow_span: None,
-            landings: Vec::new(),
+            downfall: Downfall::default(),
             params,
         };
         weather.follow_ground();
@@ -113,8 +113,8 @@ impl Kind for Weather {
         self.run(ticks, env);
     }
 
-    fn take_landings(&mut self) -> Vec<Landing> {
-        std::mem::take(&mut self.landings)
+    fn take_downfall(&mut self) -> Downfall {
+        std::mem::take(&mut self.downfall)
     }
 
     fn look(&self, env: &Env) -> Option<Box<dyn Look>> {

@@ -123,7 +123,7 @@ impl Sky {
         let count = (10.0 * width / height).clamp(12.0, 96.0) as u32;
         let unit = (bottom - top).clamp(0.1 * height, height).min(0.45 * width);
         let seed = env.own_seed();
-let start = Dice::new(seed, u64::MAX).roll();
+        let start = Dice::new(seed, u64::MAX).roll();
         let cloud = |index: u32| {
             let mut dice = Dice::new(seed, u64::MAX - 1 - u64::from(index));
             let nearness = (f64::from(index) + 0.5) / f64::from(count);

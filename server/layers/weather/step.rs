@@ -30,10 +30,11 @@ impl Weather {
         for left in (0..ticks).rev() {
             self.sky.tick(&self.params, wanted, 1.0 / env.tick_rate);
             let tick = Tick { params: self.forces(env), births: self.births(env) };
+            self.downfall.melted = 1.0 - tick.params.snow_kept;
             births += tick.births.len();
             batch.push(tick);
             if left == 0 || batch.len() == TICKS_PER_BATCH || births >= BIRTHS_PER_LOT {
-                self.landings.extend(self.swarm.step(&batch).into_iter().map(|landed| Landing {
+                self.downfall.landings.extend(self.swarm.step(&batch).into_iter().map(|landed| Landing {
                     x: landed.x,
                     y: landed.y,
                     mass: landed.mass,
