@@ -52,6 +52,29 @@ test("a slider changes the scene while it is dragged", async () => {
   await becomes(async () => (await scene.layer("pond")).speed, held);
 });
 
+test("the tick rate restarts the scene only when its slider is let go", async () => {
+  const scene = await rig.server.scene({ script: POND });
+  const page = await rig.open(scene.studio);
+  await picture(page);
+  await page.getByRole("tab", { name: "Scene" }).click();
+  const slider = page.getByRole("slider", { name: "Tick rate" });
+  await slider.hover({ position: { x: 20, y: 16 } });
+  await page.mouse.down();
+  await slider.hover({ position: { x: 110, y: 16 } });
+  const held = Number(await slider.inputValue());
+  assert.ok(held > 60);
+  // A later change arrives, with none from the drag before it.
+  const seed = box(page, "Seed");
+  await seed.evaluate((input) => {
+    input.value = "5";
+    input.dispatchEvent(new Event("change"));
+  });
+  await becomes(async () => (await scene.read()).seed, 5);
+  assert.equal((await scene.read()).tick_rate, 60);
+  await page.mouse.up();
+  await becomes(async () => (await scene.read()).tick_rate, held);
+});
+
 test("a refused value is explained at its control, which goes back to the real one", async () => {
   const scene = await rig.server.scene({ script: POND });
   const page = await rig.open(scene.studio);

@@ -12,7 +12,10 @@ import { button, h, setText } from "../ui/dom.js";
 export function settingsPanel(scene) {
   const { size, tick_rate, seed, ttl } = catalog.openapi.components.schemas.Scene.properties ?? {};
   const schema = { properties: { size, tick_rate, seed, ttl } };
-  const { element, show } = form(schema, { change: (key, value) => scene.set(null, { [key]: value }) });
+  // Most of these keys restart the scene, so the values on the way through a drag are not sent.
+  const { element, show } = form(schema, {
+    change: (key, value, passing) => passing || scene.set(null, { [key]: value }),
+  });
   const facts = h("p", { class: "facts" });
   scene.watch((document) => {
     show(document);
