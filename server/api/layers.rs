@@ -34,7 +34,7 @@ pub fn routes() -> Vec<Route> {
 async fn add(mut call: Call) -> Result<Response> {
     let (live, spec) = (call.scene()?, LayerSpec::parse(call.object().await?)?);
     let name = spec.name.clone();
-    live.change(|runner| runner.scene_mut().add_layer(spec)).await?;
+    live.edit(|runner| runner.scene_mut().add_layer(spec)).await?;
     call::created(format!("/v1/scenes/{}/layers/{name}", live.id), &read(&live, &name).await?)
 }
 
@@ -44,13 +44,13 @@ async fn get(call: Call) -> Result<Response> {
 
 async fn patch(mut call: Call) -> Result<Response> {
     let (live, name, patch) = (call.scene()?, call.param("name"), call.object().await?);
-    live.change(move |runner| runner.scene_mut().patch_layer(&name, patch)).await?;
+    live.edit(move |runner| runner.scene_mut().patch_layer(&name, patch)).await?;
     call::json(&read(&live, &call.param("name")).await?)
 }
 
 async fn remove(call: Call) -> Result<Response> {
     let name = call.param("name");
-    call.scene()?.change(move |runner| runner.scene_mut().remove_layer(&name)).await?;
+    call.scene()?.edit(move |runner| runner.scene_mut().remove_layer(&name)).await?;
     call::nothing()
 }
 

@@ -108,7 +108,7 @@ async fn get(call: Call) -> Result<Response> {
 
 async fn patch(mut call: Call) -> Result<Response> {
     let (live, patch) = (call.scene()?, call.object().await?);
-    live.change(|runner| runner.patch(patch)).await?;
+    live.edit(|runner| runner.patch(patch)).await?;
     call::json(&live.document().await)
 }
 
@@ -134,7 +134,7 @@ async fn script(call: Call) -> Result<Response> {
 
 async fn reload(mut call: Call) -> Result<Response> {
     let (live, source) = (call.scene()?, Source::check_script(text::decode(&call.text().await?)?)?);
-    live.change(|runner| runner.load_script(source)).await?;
+    live.edit(|runner| runner.load_script(source)).await?;
     call::json(&live.document().await)
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -178,6 +178,12 @@ impl Saves {
             problem.inspect(|problem| tracing::error!("{problem}; the earlier save is unharmed"));
         }
         outcome
+    }
+
+    /// Refuses if the disk is full or read-only.
+    pub(super) fn check_writable(&self) -> Result<()> {
+        let [zip, _] = &self.paths;
+        files::unfinished(zip)?.write_all(&[0; 4096]).map_err(|error| files::failure(zip, "write", &error))
     }
 
     pub(super) fn delete(&self) -> Result<()> {

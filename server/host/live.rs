@@ -129,6 +129,16 @@ impl Live {
         Ok(result)
     }
 
+    /// Like [`Live::change`], for a command whose purpose is to change the document. It is refused
+    /// beforehand if that could not be saved, since what a change drops cannot be brought back.
+    pub async fn edit(&self, command: impl FnOnce(&mut Runner) -> Result<()> + Send + 'static) -> Result<()> {
+        if let Some(saves) = self.saves.clone() {
+            let checked = blocking(move || saves.check_writable()).await;
+            checked.map_err(|error| error.within("nothing was changed, as it could not be saved"))?;
+        }
+        self.change(command).await
+    }
+
     /// Runs exactly `ticks`, and gives the document as of their end.
     pub async fn step(&self, ticks: u64) -> Result<Value> {
         let board = self.board.clone();

@@ -260,6 +260,31 @@ fn a_full_disk_is_reported_and_harms_no_earlier_save() {
 }
 
 #[test]
+fn a_change_that_cannot_be_saved_is_refused_whole_while_the_scene_runs_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = saving_in(folder.path());
+    let scene = server.scene(json!({ "size": [20, 20], "layers": [{ "kind": "ripples" }] }));
+    let before = scene.document();
+    // Permissions would not stop root from writing, but a missing folder does.
+    let (scenes, away) = (folder.path().join("scenes"), folder.path().join("away"));
+    std::fs::rename(&scenes, &away).unwrap();
+    for (line, body) in [
+        ("PATCH", r#"{"seed": 3}"#),
+        ("PUT /script", "print(1)"),
+        ("POST /layers", r#"{"kind": "image"}"#),
+        ("PATCH /layers/ripples", r#"{"speed": 9}"#),
+        ("DELETE /layers/ripples", ""),
+    ] {
+        scene.send(line, body).refused(503, &["nothing was changed", "cannot write"]);
+    }
+    assert_eq!(scene.document(), before);
+    scene.act("ripples", "drop", json!({ "x": 10, "y": 10 }));
+    assert!(scene.field("ripples", "height").peak() > 0.5);
+    std::fs::rename(&away, &scenes).unwrap();
+    assert_eq!(scene.set("ripples", json!({ "speed": 9 })).layer("ripples")["speed"], 9);
+}
+
+#[test]
 fn a_served_file_resumes_from_its_save_and_takes_up_edits() {
     let folder = tempfile::tempdir().unwrap();
     let serve = |damping: u32| {
