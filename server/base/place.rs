@@ -54,14 +54,15 @@ impl Place {
 
     /// Guesses the unit of a file that does not state it: degrees, if the cells are under 0.1 wide
     /// and the map fits on the globe. A map with a corner at 0, 0 is most likely a model, unless
-    /// its cells are those of a global survey.
+    /// its cells are those of a global survey. A map of the whole globe may have cells of any width.
     pub fn looks_like_degrees([left, across, _, top, _, down]: [f64; 6], [columns, rows]: [u32; 2]) -> bool {
         let (right, bottom) = (left + across * f64::from(columns), top + down * f64::from(rows));
         let fits = left >= -181.0 && right <= 361.0 && top.abs().max(bottom.abs()) <= 91.0;
         let at_origin = left.abs().max(top.abs().min(bottom.abs())) <= across;
         let surveyed =
             [1.0, 3.0, 15.0, 30.0].iter().any(|seconds| (across * 3600.0 / seconds - 1.0).abs() < 1e-3);
-        across < 0.1 && fits && (surveyed || !at_origin)
+        let is_globe = (right - left - 360.0).abs() <= 1.5 * across && top.min(bottom) < 0.0;
+        fits && (is_globe || (across < 0.1 && (surveyed || !at_origin)))
     }
 
     /// A cell's width and height in height units, on a map of `rows` rows. Degrees become metres at

@@ -102,6 +102,11 @@ fn ascii_cells_in_degrees_become_metres() {
     assert!((cell_size("xllcorner -105.5 yllcorner 60 cellsize 0.000833333333") - expected).abs() < 0.01);
     assert_eq!(cell_size("xllcorner 559705 yllcorner 4380220 cellsize 0.01"), 0.01);
     assert_eq!(cell_size("xllcorner 0 yllcorner 0 cellsize 0.01"), 0.01);
+    let globe = |header: &str| {
+        let file = format!("ncols 360 nrows 2 cellsize 1 {header} {}", "7 ".repeat(720));
+        import("asc", file).unwrap().place.unwrap().cell_size(2).unwrap()
+    };
+    assert_eq!([globe("xllcorner -180 yllcorner -1"), globe("xllcorner 0 yllcorner 0")], [111_195.0, 1.0]);
 }
 
 #[test]
