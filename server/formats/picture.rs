@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage, imageops};
 
+use super::field::TiffPicture;
 use crate::base::budget::{self, Lease};
 use crate::base::{Error, Result, limits};
 
@@ -29,7 +30,10 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     let mut allowed = image::Limits::no_limits();
     allowed.max_alloc = Some(limits().memory);
     reader.limits(allowed);
-    let mut decoder = reader.into_decoder().map_err(failure)?;
+    let mut decoder: Box<dyn ImageDecoder> = match TiffPicture::open(file) {
+        Some(tiff) => Box::new(tiff),
+        None => Box::new(reader.into_decoder().map_err(failure)?),
+    };
 
     let ((width, height), most) = (decoder.dimensions(), limits().picture_side);
     if width.max(height) > most || width.min(height) == 0 {
@@ -72,6 +76,11 @@ fn is_cut_off_jpeg(file: &[u8]) -> bool {
 }
 
 fn failure(error: ImageError) -> Error {
+    if let ImageError::IoError(error) = &error
+        && let Some(own) = error.get_ref().and_then(|inner| inner.downcast_ref::<Error>())
+    {
+        return own.clone();
+    }
     match error {
         ImageError::Limits(_) => {
             Error::too_large("the picture unpacks to more than the memory budget (--max-memory)")

@@ -28,3 +28,4 @@ pub use export::{Exported, Source, export};
 pub use format::Format;
 pub use import::{Imported, import};
 pub use options::{ExportEncoding, ExportOptions, ImportOptions};
+pub use tif::TiffPicture;

@@ -151,3 +151,27 @@ fn a_file_that_places_centres_keeps_its_corner() {
     assert_eq!(place.as_ref().unwrap().transform, [985.0, 30.0, 0.0, 2015.0, 0.0, -30.0]);
     assert_eq!(import("tif", export_at("tif", &grid, place.as_ref()).unwrap().bytes).unwrap().place, place);
 }
+
+#[test]
+fn pictures_may_have_a_palette_alpha_or_white_as_zero() {
+    let pixels = |shorts: &[(Tag, u16)], samples: &[u8], more: fn(&mut Tags)| {
+        let tile = lzw(&samples.iter().copied().cycle().take(256 * samples.len() / 2).collect::<Vec<_>>());
+        let shorts = [&[(Tag::BitsPerSample, 8), (Tag::Compression, 5)], shorts].concat();
+        let picture = crate::formats::picture::decode(&tiled([2, 1], &[tile], &shorts, more)).unwrap().pixels;
+        (picture.dimensions(), picture.into_raw())
+    };
+    let inverted = pixels(&[(Tag::PhotometricInterpretation, 0)], &[0, 200], |_| {});
+    assert_eq!(inverted, ((2, 1), vec![255, 255, 255, 255, 55, 55, 55, 255]));
+
+    let palette = pixels(&[(Tag::PhotometricInterpretation, 3), (Tag::Orientation, 6)], &[7, 255], |tags| {
+        let entries = (0..256).map(|red| red * 257).chain([0; 256]).chain([65535; 256]);
+        tags.write_tag(Tag::ColorMap, &entries.collect::<Vec<u16>>()[..]).unwrap();
+    });
+    assert_eq!(palette, ((1, 2), vec![7, 0, 255, 255, 255, 0, 255, 255]));
+
+    // The result is premultiplied, which the second kind of alpha is already.
+    for (kind, grey) in [(2, 20), (1, 40)] {
+        let shorts = [(Tag::SamplesPerPixel, 2), (Tag::ExtraSamples, kind)];
+        assert_eq!(pixels(&shorts, &[40, 128, 0, 0], |_| {}).1, [grey, grey, grey, 128, 0, 0, 0, 0]);
+    }
+}

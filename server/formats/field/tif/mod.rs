@@ -1,11 +1,14 @@
 //! GeoTIFF: values as they are, with their no-data value and position.
 
 mod codec;
+mod colors;
 mod geo;
-mod pixels;
+mod storage;
 
 use std::io::Cursor;
 
+pub use colors::TiffPicture;
+use storage::Storage;
 use tiff::TiffError;
 use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::Gray32Float;
@@ -23,13 +26,13 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     let mut decoder = Decoder::new(Cursor::new(bytes)).map_err(failed)?;
     let size = check_size(<[u32; 2]>::from(decoder.dimensions().map_err(failed)?).map(u64::from))?;
     let void = geo::read_no_data(&mut decoder)?;
-    let mut imported = pixels::read(&mut decoder, options, void)?;
+    let mut imported = read_values(&mut decoder, options, void)?;
     imported.place = geo::read_place(&mut decoder, size)?;
     if let Some(place) = &mut imported.place {
         place.no_data = void.filter(|void| void.is_finite());
     }
     if seek_mask(&mut decoder, size)? {
-        let mask = pixels::read(&mut decoder, &ImportOptions::default(), None)?;
+        let mask = read_values(&mut decoder, &ImportOptions::default(), None)?;
         let cells = imported.grid.values.iter_mut().zip(&mask.grid.values);
         cells.filter(|(_, shown)| **shown == 0.0).for_each(|(cell, _)| *cell = f32::NAN);
     }
@@ -56,6 +59,20 @@ pub fn write(grid: &Grid, place: Option<&Place>) -> Result<Vec<u8>> {
     };
     encode().map_err(unwritable)?;
     Ok(file.into_inner())
+}
+
+/// Reads the decoder's current image, with `void` as its no-data value.
+fn read_values(decoder: &mut Decoder, options: &ImportOptions, void: Option<f64>) -> Result<Imported> {
+    let storage = Storage::of(decoder)?;
+    let reading = storage.bands.reading(options)?;
+    let mut imported =
+        Imported::blank(<[u32; 2]>::from(decoder.dimensions().map_err(failed)?).map(u64::from))?;
+    // The no-data value is that of a band, so it says nothing about what colours decode to.
+    let marker = void.filter(|_| options.encoding.is_none());
+    storage.read(decoder, void.unwrap_or(0.0), |first, samples| {
+        reading.fill(samples, &mut imported.grid.values[first..], |value| no_data::unmarked(value, marker))
+    })?;
+    Ok(imported)
 }
 
 /// Moves on to the image in which GDAL keeps the first one's mask, if there is one.

@@ -6,65 +6,19 @@ use tiff::tags::{ByteOrder, Tag};
 use super::codec::{self, Codec, Predictor};
 use super::{Decoder, failed, unsupported};
 use crate::base::Result;
+use crate::formats::field::Format;
 use crate::formats::field::bands::Bands;
 use crate::formats::field::binary::{Kind, Number};
 use crate::formats::field::import::{cut_off, damaged, scratch};
 use crate::formats::field::options::Endian;
-use crate::formats::field::{Format, ImportOptions, Imported, no_data};
-
-/// Reads the decoder's current image, with `void` as its no-data value.
-pub fn read(decoder: &mut Decoder, options: &ImportOptions, void: Option<f64>) -> Result<Imported> {
-    let (columns, rows) = decoder.dimensions().map_err(failed)?;
-    let storage = Storage::of(decoder)?;
-    let count = storage.bands.count;
-    let reading = storage.bands.reading(options)?;
-    let (chunk_columns, chunk_rows) = decoder.chunk_dimensions();
-    let (chunk_rows, across) = (chunk_rows.min(rows), columns.div_ceil(chunk_columns));
-    // A chunk as it is stored, and a few of its rows as `f64`.
-    let row_samples = u64::from(chunk_columns) * count as u64;
-    let _chunk =
-        scratch(row_samples.saturating_mul(u64::from(chunk_rows) * storage.bits.div_ceil(8) as u64 + 24))?;
-    let mut imported = Imported::blank([columns.into(), rows.into()])?;
-
-    let chunks = across * rows.div_ceil(chunk_rows);
-    let row_bytes = (chunk_columns as usize * count / storage.planes * storage.bits).div_ceil(8);
-    let mut planes = vec![Vec::new(); storage.planes];
-    let (mut numbers, mut samples) = (Vec::new(), Vec::new());
-    // The no-data value is that of a band, so it says nothing about what colours decode to.
-    let marker = void.filter(|_| options.encoding.is_none());
-    for chunk in 0..chunks {
-        let (left, top) = (chunk % across * chunk_columns, chunk / across * chunk_rows);
-        let (width, height) =
-            (chunk_columns.min(columns - left) as usize, chunk_rows.min(rows - top) as usize);
-        for (index, plane) in (chunk..).step_by(chunks as usize).zip(&mut planes) {
-            plane.resize(row_bytes * height, 0);
-            storage.unpack(decoder, index, row_bytes, plane)?;
-        }
-        samples.resize(width * count, 0.0);
-        for row in 0..height {
-            for (band, plane) in planes.iter().enumerate() {
-                let slots = samples[band..].iter_mut().step_by(storage.planes);
-                if let Some(bytes) = plane.chunks_exact(row_bytes).nth(row) {
-                    storage.decode(bytes, &mut numbers);
-                    slots.zip(&numbers).for_each(|(slot, number)| *slot = *number);
-                } else {
-                    slots.for_each(|slot| *slot = void.unwrap_or(0.0));
-                }
-            }
-            let start = (top as usize + row) * columns as usize + left as usize;
-            let cells = &mut imported.grid.values[start..start + width];
-            reading.fill(&samples, cells, |value| no_data::unmarked(value, marker))?;
-        }
-    }
-    Ok(imported)
-}
 
 /// How an image's samples are stored.
-struct Storage<'a> {
-    bands: Bands,
+pub struct Storage<'a> {
+    pub bands: Bands,
+    pub kind: Kind,
     /// 1 if the bands lie side by side, else their number.
     planes: usize,
-    bits: usize,
+    pub bits: usize,
     /// `None` for unsigned samples that are packed bit by bit.
     number: Option<Number>,
     /// `None` for JPEG, which is left to the decoder.
@@ -74,7 +28,8 @@ struct Storage<'a> {
 }
 
 impl<'a> Storage<'a> {
-    fn of(decoder: &mut Decoder<'a>) -> Result<Self> {
+    /// That of the decoder's current image.
+    pub fn of(decoder: &mut Decoder<'a>) -> Result<Self> {
         let mut last = |tag, default| -> Result<u16> {
             let values = decoder.find_tag_unsigned_vec(tag).map_err(failed)?;
             Ok(values.and_then(|values| values.last().copied()).unwrap_or(default))
@@ -113,7 +68,52 @@ impl<'a> Storage<'a> {
         };
         let planes = if last(Tag::PlanarConfiguration, 1)? == 2 { count } else { 1 };
         let bands = Bands { count, is_color, has_alpha, is_8_bit: bits == 8 };
-        Ok(Self { bands, planes, bits, number, codec, predictor, chunks: chunks(decoder)? })
+        Ok(Self { bands, kind, planes, bits, number, codec, predictor, chunks: chunks(decoder)? })
+    }
+
+    /// Hands `take` every pixel once, in runs along a row: the index of the first, and each one's
+    /// samples side by side. Those that a sparse file leaves out are `missing`.
+    pub fn read(
+        &self,
+        decoder: &mut Decoder,
+        missing: f64,
+        mut take: impl FnMut(usize, &[f64]) -> Result<()>,
+    ) -> Result<()> {
+        let ((columns, rows), count) = (decoder.dimensions().map_err(failed)?, self.bands.count);
+        let (chunk_columns, chunk_rows) = decoder.chunk_dimensions();
+        let (chunk_rows, across) = (chunk_rows.min(rows), columns.div_ceil(chunk_columns));
+        // A chunk as it is stored, and a few of its rows as `f64`.
+        let row_samples = u64::from(chunk_columns) * count as u64;
+        let _chunk =
+            scratch(row_samples.saturating_mul(u64::from(chunk_rows) * self.bits.div_ceil(8) as u64 + 24))?;
+
+        let chunks = across * rows.div_ceil(chunk_rows);
+        let row_bytes = (chunk_columns as usize * count / self.planes * self.bits).div_ceil(8);
+        let mut planes = vec![Vec::new(); self.planes];
+        let (mut numbers, mut samples) = (Vec::new(), Vec::new());
+        for chunk in 0..chunks {
+            let (left, top) = (chunk % across * chunk_columns, chunk / across * chunk_rows);
+            let (width, height) =
+                (chunk_columns.min(columns - left) as usize, chunk_rows.min(rows - top) as usize);
+            for (index, plane) in (chunk..).step_by(chunks as usize).zip(&mut planes) {
+                plane.resize(row_bytes * height, 0);
+                self.unpack(decoder, index, row_bytes, plane)?;
+            }
+            samples.resize(width * count, 0.0);
+            for row in 0..height {
+                for (band, plane) in planes.iter().enumerate() {
+                    let slots = samples[band..].iter_mut().step_by(self.planes);
+                    if let Some(bytes) = plane.chunks_exact(row_bytes).nth(row) {
+                        self.decode(bytes, &mut numbers);
+                        slots.zip(&numbers).for_each(|(slot, number)| *slot = *number);
+                    } else {
+                        slots.for_each(|slot| *slot = missing);
+                    }
+                }
+                take((top as usize + row) * columns as usize + left as usize, &samples)?;
+            }
+        }
+        Ok(())
     }
 
     /// Fills `out` with the first rows of a chunk, little-endian; empties it if a sparse file leaves the chunk out.
