@@ -16,13 +16,12 @@ pub struct Decoded {
 
 /// The media type of a picture file, going by its first bytes.
 pub fn media_type(file: &[u8]) -> &'static str {
-    image::guess_format(file).map_or("application/octet-stream", |format| format.to_mime_type())
+    format_of(file).map_or("application/octet-stream", |format| format.to_mime_type())
 }
 
 pub fn decode(file: &[u8]) -> Result<Decoded> {
-    let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
-    let format =
-        format.ok_or_else(|| Error::unreadable("not a PNG, JPEG, WebP, GIF, BMP or TIFF picture"))?;
+    let format = format_of(file)
+        .ok_or_else(|| Error::unreadable("not a PNG, JPEG, WebP, GIF, BMP or TIFF picture"))?;
     if format == ImageFormat::Jpeg && is_cut_off_jpeg(file) {
         return Err(Error::unreadable("the JPEG picture is cut off"));
     }
@@ -60,6 +59,14 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
     // The pixels, and a texture of them with its reduced copies.
     lease.record(pixels.len() as u64 * 7 / 3);
     Ok(Decoded { pixels, lease })
+}
+
+fn format_of(file: &[u8]) -> Option<ImageFormat> {
+    let is_big_tiff = file.starts_with(b"II+\0") || file.starts_with(b"MM\0+");
+    is_big_tiff
+        .then_some(ImageFormat::Tiff)
+        .or(image::guess_format(file).ok())
+        .filter(ImageFormat::reading_enabled)
 }
 
 /// The decoder fills a missing end with grey, so look for the end marker after the last scan.

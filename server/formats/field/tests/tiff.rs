@@ -175,3 +175,21 @@ fn pictures_may_have_a_palette_alpha_or_white_as_zero() {
         assert_eq!(pixels(&shorts, &[40, 128, 0, 0], |_| {}).1, [grey, grey, grey, 128, 0, 0, 0, 0]);
     }
 }
+
+#[test]
+fn pictures_may_be_jpeg_inside_or_a_big_tiff() {
+    let is_orange = |file: &[u8]| {
+        let pixel = crate::formats::picture::decode(file).unwrap().pixels[(1, 1)];
+        pixel.0.into_iter().zip([230, 120, 30, 255]).all(|(got, wanted): (u8, u8)| got.abs_diff(wanted) <= 2)
+    };
+    let (orange, mut jpeg) = (image::RgbImage::from_pixel(16, 16, [230, 120, 30].into()), Cursor::default());
+    orange.write_to(&mut jpeg, image::ImageFormat::Jpeg).unwrap();
+    let shorts = [(Tag::PhotometricInterpretation, 6), (Tag::SamplesPerPixel, 3), (Tag::Compression, 7)];
+    let bits = |tags: &mut Tags| tags.write_tag(Tag::BitsPerSample, &[8u16; 3][..]).unwrap();
+    assert!(is_orange(&tiled([16, 16], &[jpeg.into_inner()], &shorts, bits)));
+
+    let mut big = Cursor::new(Vec::new());
+    let mut encoder = TiffEncoder::new_big(&mut big).unwrap();
+    encoder.write_image::<::tiff::encoder::colortype::RGB8>(16, 16, &orange).unwrap();
+    assert!(is_orange(big.get_ref()));
+}

@@ -24,6 +24,7 @@ pub struct Storage<'a> {
     /// `None` for JPEG, which is left to the decoder.
     codec: Option<Codec>,
     predictor: Predictor,
+    is_ycbcr: bool,
     chunks: Vec<&'a [u8]>,
 }
 
@@ -36,10 +37,15 @@ impl<'a> Storage<'a> {
         };
         let (count, bits) =
             (usize::from(last(Tag::SamplesPerPixel, 1)?), usize::from(last(Tag::BitsPerSample, 1)?));
-        let is_color = match last(Tag::PhotometricInterpretation, 1)? {
+        let (photometric, is_jpeg) =
+            (last(Tag::PhotometricInterpretation, 1)?, last(Tag::Compression, 1)? == 7 && bits == 8);
+        // It is how a colour JPEG is kept, whose decoder also undoes the subsampling.
+        let is_ycbcr = photometric == 6 && is_jpeg;
+        let is_color = match photometric {
             // Like GDAL, take the numbers of white-is-zero, a palette or a mask as they are.
             0 | 1 | 3 | 4 => false,
             2 if count >= 3 => true,
+            6 if is_ycbcr && count == 3 => true,
             _ => return Err(unsupported("its colours are neither grey nor RGB")),
         };
         let has_alpha = count > if is_color { 3 } else { 1 } && matches!(last(Tag::ExtraSamples, 0)?, 1 | 2);
@@ -54,7 +60,7 @@ impl<'a> Storage<'a> {
             return Err(unsupported(format!("{bits}-bit samples")));
         }
         let (codec, takes_predictor) = match last(Tag::Compression, 1)? {
-            7 if bits == 8 => (None, false),
+            _ if is_jpeg => (None, false),
             34887 => return Err(unsupported("LERC compression")),
             code => {
                 let codec = codec::codec(code).ok_or_else(|| unsupported(format!("compression {code}")))?;
@@ -68,7 +74,7 @@ impl<'a> Storage<'a> {
         };
         let planes = if last(Tag::PlanarConfiguration, 1)? == 2 { count } else { 1 };
         let bands = Bands { count, is_color, has_alpha, is_8_bit: bits == 8 };
-        Ok(Self { bands, kind, planes, bits, number, codec, predictor, chunks: chunks(decoder)? })
+        Ok(Self { bands, kind, planes, bits, number, codec, predictor, is_ycbcr, chunks: chunks(decoder)? })
     }
 
     /// Hands `take` every pixel once, in runs along a row: the index of the first, and each one's
@@ -110,6 +116,9 @@ impl<'a> Storage<'a> {
                         slots.for_each(|slot| *slot = missing);
                     }
                 }
+                if self.is_ycbcr {
+                    samples.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = rgb(*pixel));
+                }
                 take((top as usize + row) * columns as usize + left as usize, &samples)?;
             }
         }
@@ -150,6 +159,13 @@ impl<'a> Storage<'a> {
         numbers.clear();
         numbers.extend((0..row.len() * 8 / self.bits).map(|index| f64::from(sample(index * self.bits))));
     }
+}
+
+/// From the full-range YCbCr of JPEG (ITU-T T.871).
+fn rgb([luma, blue, red]: [f64; 3]) -> [f64; 3] {
+    let (blue, red) = (blue - 128.0, red - 128.0);
+    [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue]
+        .map(|part| (luma + part).round().clamp(0.0, 255.0))
 }
 
 /// The stored bytes of each strip or tile.
