@@ -195,6 +195,11 @@ fn list(value: &Value) -> std::slice::Iter<'_, Value> {
 
 fn refusal(value: &Value, schema: &Value, path: &str) -> Error {
     let subject = if path.is_empty() { "the value".to_owned() } else { names::quoted(path) };
+    // The type's own bound is far past any limit, so it would mislead whoever is nowhere near it.
+    let mut schema = schema.clone();
+    if schema["maximum"] == u32::MAX && value.as_f64().is_none_or(|number| number < u32::MAX.into()) {
+        schema.as_object_mut().map(|keywords| keywords.shift_remove("maximum"));
+    }
     Error::invalid(match (value.as_str(), schema["enum"].as_array()) {
         (Some(name), Some(known)) => {
             format!(
@@ -203,7 +208,7 @@ fn refusal(value: &Value, schema: &Value, path: &str) -> Error {
                 names::choices(name, known.iter().filter_map(Value::as_str))
             )
         }
-        _ => format!("{subject} cannot be {}; it must be {}", shown(value), expectation(schema)),
+        _ => format!("{subject} cannot be {}; it must be {}", shown(value), expectation(&schema)),
     })
 }
 

@@ -32,7 +32,7 @@ impl Framing {
             asked.map_or((f64::from(own) * scale).round().max(1.0) as u64, u64::from)
         };
         limits().check_size(
-            "the frame's width and height",
+            "the frame (`width` by `height`)",
             [side(self.width, scene[0]), side(self.height, scene[1])],
         )
     }

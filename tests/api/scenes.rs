@@ -47,7 +47,7 @@ fn mistakes_name_the_key_the_value_and_the_choices() {
     let cases: [(Value, u16, &[&str]); 15] = [
         (json!({ "sise": [1, 1] }), 422, &["`sise`", "did you mean `size`"]),
         (json!({ "size": [10] }), 422, &["`size`", "[10]", "a list of 2"]),
-        (json!({ "size": [0, 5] }), 422, &["`size[0]`", "0", "from 1"]),
+        (json!({ "size": [0, 5] }), 422, &["`size[0]`", "0", "a whole number of at least 1"]),
         (json!({ "size": [9000, 5] }), 413, &["`size`", "9000", "8193"]),
         (json!({ "tick_rate": 1001 }), 422, &["`tick_rate`", "1001", "1000"]),
         (json!({ "seed": 1.5 }), 422, &["`seed`", "1.5", "whole number"]),
