@@ -59,11 +59,15 @@ async fn export(call: Call) -> Result<Response> {
         let scene = runner.scene();
         let lease =
             budget::reserve(4 * Grid::cells(scene.field_size(&layer, &name)?) as u64, "a copy of the field")?;
-        Ok((scene.tick(), scene.read_field(&layer, &name)?, scene.place(&layer)?, lease))
+        Ok((scene.tick(), scene.read_field(&layer, &name)?, scene.georeference(&layer)?, lease))
     });
-    let (tick, grid, (place, cell_size), _lease) = copied.await?;
+    let (tick, grid, (georeference, cell_size), _lease) = copied.await?;
     let exported = blocking(move || {
-        field::export(field::Source { grid: &grid, place: place.as_ref(), cell_size }, format, &options)
+        field::export(
+            field::Source { grid: &grid, georeference: georeference.as_ref(), cell_size },
+            format,
+            &options,
+        )
     })
     .await?;
     let [min, max] = exported.range.map(|bound| bound.to_string());
@@ -81,8 +85,8 @@ async fn import(mut call: Call) -> Result<Response> {
     let imported = blocking(move || field::import(&body, format, &options))
         .await
         .map_err(|error| error.within(call.param("field")))?;
-    let (grid, place, lease) = (imported.grid, imported.place, imported.lease);
-    live.change(move |runner| runner.scene_mut().write_field(&layer, &name, grid, place)).await?;
+    let (grid, georeference, lease) = (imported.grid, imported.georeference, imported.lease);
+    live.change(move |runner| runner.scene_mut().write_field(&layer, &name, grid, georeference)).await?;
     drop(lease);
     call::json(&live.document().await)
 }

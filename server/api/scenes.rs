@@ -15,7 +15,7 @@ use super::call::{self, Call};
 use super::messages;
 use super::route::{Route, component};
 use crate::base::{Error, Limits, Object, Result, budget, declare, limits, names, text};
-use crate::host::{Keeping, blocking};
+use crate::host::{SaveMode, blocking};
 use crate::runner::{Source, SourceFormat};
 use crate::script::LogLine;
 
@@ -97,7 +97,7 @@ async fn create(mut call: Call) -> Result<Response> {
     let (body, format) = (call.file().await?, options.format);
     let mut source = blocking(move || Source::read(&body, format)).await?;
     source.document.extend(declare::to_object(&options).into_iter().filter(|(_, value)| !value.is_null()));
-    let live = call.app.host.create(source, Keeping::New).await?;
+    let live = call.app.host.create(source, SaveMode::New).await?;
     live.touch();
     call::created(format!("/v1/scenes/{}", live.id), &live.document().await)
 }
@@ -128,7 +128,7 @@ async fn cancel(call: Call) -> Result<Response> {
 }
 
 async fn script(call: Call) -> Result<Response> {
-    let document = call.scene()?.board.document.borrow().clone();
+    let document = call.scene()?.shared.document.borrow().clone();
     call::file(LUA, document["script"].as_str().unwrap_or_default().to_owned())
 }
 
@@ -139,7 +139,7 @@ async fn reload(mut call: Call) -> Result<Response> {
 }
 
 async fn log(call: Call) -> Result<Response> {
-    let lines = call.scene()?.board.posted.lock().log.clone();
+    let lines = call.scene()?.shared.report.lock().log.clone();
     call::json(&lines)
 }
 

@@ -120,7 +120,7 @@ async fn connect(mut call: Call) -> Result<Response> {
     })?;
     let (seat, window) = (live.take_seat()?, options.window.unwrap_or(u32::MAX));
     // Subscribed before the handshake ends, so nothing that the client then causes is missed.
-    let notices = live.board.notices.subscribe();
+    let notices = live.shared.notices.subscribe();
     let feed = options.feed(&live).await?;
     let (role, client) = (call.role, call.client());
     // A message somewhat past the limit gets an error; one far past it is not worth reading to its end.
@@ -196,7 +196,7 @@ impl Session {
             let outcome = match command {
                 Ok(Command::Ack {}) => {
                     self.unacknowledged.send_modify(|count| *count = count.saturating_sub(1));
-                    Ok((self.live.board.posted.lock().status.tick, Value::Null))
+                    Ok((self.live.shared.report.lock().status.tick, Value::Null))
                 }
                 Ok(command) => {
                     commands.send((id, command)).await.ok()?;
@@ -211,14 +211,14 @@ impl Session {
     }
 
     async fn send_documents(&self) -> Option<Error> {
-        let mut documents = self.live.board.document.subscribe();
+        let mut documents = self.live.shared.document.subscribe();
         loop {
             let mut document = Object::clone(&documents.borrow_and_update());
             if self.role < Role::Owner {
                 // A script may hold what its author would not show to everyone who watches.
                 document.insert("script".into(), Value::Null);
             }
-            self.send_json(json!({ "type": "scene", "scene": self.live.board.with_status(document) }))
+            self.send_json(json!({ "type": "scene", "scene": self.live.shared.with_status(document) }))
                 .await?;
             documents.changed().await.ok()?;
         }

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::budget::{self, Lease};
-use crate::base::files::{self, Stamp};
+use crate::base::files::{self, FileVersion};
 use crate::base::{Error, Result, limits, names};
 use crate::render::Picture;
 
@@ -31,7 +31,7 @@ struct Entry {
 
 enum Stored {
     Memory { file: Bytes, _lease: Lease },
-    Disk(Option<Stamp>),
+    Disk(Option<FileVersion>),
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,7 +58,7 @@ impl Assets {
     pub fn list(&self) -> Vec<AssetInfo> {
         if let Some(folder) = &self.folder {
             let info =
-                |name: String| Some(AssetInfo { bytes: files::stamp(&self.path(&name)?)?.bytes, name });
+                |name: String| Some(AssetInfo { bytes: files::version(&self.path(&name)?)?.bytes, name });
             return files::names_in(folder).into_iter().filter_map(info).collect();
         }
         let info = |(name, entry): (&String, &Entry)| match &entry.file {
@@ -96,8 +96,8 @@ impl Assets {
     }
 
     pub fn picture(&self, name: &str) -> Result<Option<Arc<Picture>>> {
-        let stamp = self.path(name).and_then(|path| files::stamp(&path));
-        let current = |entry: &&Entry| !matches!(entry.file, Stored::Disk(known) if known != stamp);
+        let version = self.path(name).and_then(|path| files::version(&path));
+        let current = |entry: &&Entry| !matches!(entry.file, Stored::Disk(known) if known != version);
         if let Some(picture) =
             self.entries.lock().get(name).filter(current).and_then(|entry| entry.picture.upgrade())
         {
@@ -114,7 +114,7 @@ impl Assets {
             _ if self.folder.is_some() => {
                 entries.insert(
                     name.to_owned(),
-                    Entry { file: Stored::Disk(stamp), picture: Arc::downgrade(&picture) },
+                    Entry { file: Stored::Disk(version), picture: Arc::downgrade(&picture) },
                 );
             }
             _ => {}
@@ -153,9 +153,10 @@ impl Assets {
         let mut entries = self.entries.lock();
         let before = entries.len();
         entries.retain(|name, entry| match entry.file {
-            Stored::Disk(known) if entry.picture.strong_count() > 0 => {
-                self.path(name).and_then(|path| files::stamp(&path)).is_none_or(|stamp| Some(stamp) == known)
-            }
+            Stored::Disk(known) if entry.picture.strong_count() > 0 => self
+                .path(name)
+                .and_then(|path| files::version(&path))
+                .is_none_or(|version| Some(version) == known),
             _ => true,
         });
         entries.len() < before
@@ -173,7 +174,7 @@ impl Assets {
             )));
         }
         let file = match self.path(name) {
-            Some(path) => files::write(&path, &picture.file).map(|()| Stored::Disk(files::stamp(&path)))?,
+            Some(path) => files::write(&path, &picture.file).map(|()| Stored::Disk(files::version(&path)))?,
             None => {
                 Stored::Memory { file: picture.file.clone(), _lease: budget::reserve(bytes, "the asset")? }
             }

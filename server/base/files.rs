@@ -14,15 +14,15 @@ pub const UNFINISHED: &str = ".tarn-unfinished-";
 
 /// What tells one version of a file from the next without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub struct FileVersion {
     modified: Option<SystemTime>,
     pub bytes: u64,
 }
 
 /// `None` if there is no such file.
-pub fn stamp(path: &Path) -> Option<Stamp> {
+pub fn version(path: &Path) -> Option<FileVersion> {
     let metadata = fs::metadata(path).ok().filter(|metadata| metadata.is_file())?;
-    Some(Stamp { modified: metadata.modified().ok(), bytes: metadata.len() })
+    Some(FileVersion { modified: metadata.modified().ok(), bytes: metadata.len() })
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

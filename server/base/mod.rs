@@ -5,18 +5,18 @@ pub mod declare;
 pub mod embedded;
 mod error;
 pub mod files;
+mod georeference;
 mod grid;
 pub mod hash;
 mod limits;
 pub mod names;
-mod place;
 pub mod text;
 mod validate;
 
 pub use error::{Error, Fault, Result};
+pub use georeference::{GeoKeys, Georeference};
 pub use grid::Grid;
 pub use limits::{Limits, limits};
-pub use place::{GeoKeys, Place};
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

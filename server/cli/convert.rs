@@ -31,7 +31,7 @@ impl Convert {
         progress.begin("converting");
         let map = self.input_flags.read(&self.input)?;
         progress.set(0.5)?;
-        let source = Source { grid: &map.grid, place: map.place.as_ref(), cell_size: None };
+        let source = Source { grid: &map.grid, georeference: map.georeference.as_ref(), cell_size: None };
         let exported = output.encode(source, map.range)?;
         let report = [Some(output.describe(&exported)), output.engine_settings(&exported)];
         let mut batch = Batch::default();

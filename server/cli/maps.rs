@@ -71,7 +71,7 @@ impl InputFlags {
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let options = ImportOptions { file_name, ..parse_flags("--in-", &self.values())? };
         options.check(format).map_err(named)?;
-        let (length, limit) = (files::stamp(path).map_or(0, |stamp| stamp.bytes), limits().upload);
+        let (length, limit) = (files::version(path).map_or(0, |version| version.bytes), limits().upload);
         if length > limit {
             let [length, limit] = [length, limit].map(ByteSize);
             return Err(named(Error::too_large(format!(

@@ -19,7 +19,7 @@ pub mod talus;
 pub mod wave;
 
 pub use plane::Plane;
-pub use sprites::Sprites;
+pub use sprites::FrozenParticles;
 
 use crate::base::Result;
 use crate::device::{self, Gpu};

@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Backend, Plane, Sprites, cpu, gpu};
+use super::{Backend, FrozenParticles, Plane, cpu, gpu};
 use crate::base::Grid;
 
 /// Scene pixels per cell of the snow field.
@@ -123,7 +123,7 @@ pub trait Swarm {
     /// The slot of the oldest particle.
     fn oldest_slot(&self) -> u32;
 
-    fn sprites(&self) -> Sprites;
+    fn sprites(&self) -> FrozenParticles;
 
     fn snow(&self) -> Grid;
 

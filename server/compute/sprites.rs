@@ -11,16 +11,16 @@ pub(super) const SHEET: usize = 1 << 16;
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
 
 /// They stay where their solver runs, so the GPU backend draws without a readback.
-pub enum Sprites {
+pub enum FrozenParticles {
     /// Only what is drawn, padded to whole rows with particles that are gone.
     Cpu(Vec<Particle>),
     /// Every used slot: sheets, and how many particles each holds.
     Gpu(Vec<(Texture, u32)>),
 }
 
-impl Sprites {
+impl FrozenParticles {
     /// Has `draw` record each sheet with its count of particles, in a submission of its own.
-    /// `shaders/draw/weather/sprites.wgsl` reads the sheets.
+    /// `shaders/draw/weather/particles.wgsl` reads the sheets.
     pub fn each_sheet(&self, canvas: &mut Canvas, mut draw: impl FnMut(&mut Canvas, &Texture, u32)) {
         match self {
             Self::Cpu(particles) => {

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Host, Keeping, Live, blocking};
-use crate::base::files::{self, Stamp};
+use super::{Host, Live, SaveMode, blocking};
+use crate::base::files::{self, FileVersion};
 use crate::base::{Error, Fault, Result, declare};
 use crate::runner::Source;
 
@@ -21,21 +21,21 @@ struct Served {
     id: String,
     file: PathBuf,
     /// The file as it was last loaded, and as it was in the last round.
-    loaded: Option<Stamp>,
-    seen: Option<Stamp>,
+    loaded: Option<FileVersion>,
+    seen: Option<FileVersion>,
 }
 
 impl Served {
     fn new(id: String, file: PathBuf) -> Self {
-        let stamp = files::stamp(&file);
-        Self { id, file, loaded: stamp, seen: stamp }
+        let version = files::version(&file);
+        Self { id, file, loaded: version, seen: version }
     }
 
     /// Whether the file has changed and then stayed the same for a round, so that it is not read half written.
     fn is_due(&mut self) -> bool {
-        let stamp = files::stamp(&self.file);
-        let has_settled = std::mem::replace(&mut self.seen, stamp) == stamp;
-        has_settled && std::mem::replace(&mut self.loaded, stamp) != stamp && stamp.is_some()
+        let version = files::version(&self.file);
+        let has_settled = std::mem::replace(&mut self.seen, version) == version;
+        has_settled && std::mem::replace(&mut self.loaded, version) != version && version.is_some()
     }
 }
 
@@ -69,14 +69,14 @@ impl Host {
                 Ok(live) => live.change(|runner| runner.follow(source)).await,
                 Err(_) => {
                     source.document.insert("id".into(), id.into());
-                    self.create(source, Keeping::New).await.map(drop)
+                    self.create(source, SaveMode::New).await.map(drop)
                 }
             };
             outcome.map_err(|error| Source::locate(error, argument))?;
         }
         if self.scenes().is_empty() {
             let demo = declare::to_object(&json!({ "id": self.id_for("demo"), "preset": "pond" }));
-            if let Err(error) = self.create(Source::of(demo), Keeping::NotSaved).await {
+            if let Err(error) = self.create(Source::of(demo), SaveMode::NotSaved).await {
                 tracing::warn!("there is no demo scene: {error}");
             }
         }
@@ -97,7 +97,7 @@ impl Host {
             source
         });
         let error = match loaded {
-            Ok(source) => match self.create(source, Keeping::Resumed).await {
+            Ok(source) => match self.create(source, SaveMode::Resumed).await {
                 Ok(_) => return Ok(()),
                 Err(error) => error,
             },
@@ -158,8 +158,8 @@ impl Host {
 }
 
 fn has_expired(live: &Live) -> bool {
-    let ttl = live.board.document.borrow().get("ttl").and_then(|ttl| ttl.as_f64());
-    let posted = live.board.posted.lock();
-    let unused = live.board.viewers.load(Relaxed) == 0 && posted.status.progress.is_none();
-    unused && ttl.is_some_and(|ttl| posted.last_used.elapsed().as_secs_f64() > ttl)
+    let ttl = live.shared.document.borrow().get("ttl").and_then(|ttl| ttl.as_f64());
+    let report = live.shared.report.lock();
+    let unused = live.shared.viewers.load(Relaxed) == 0 && report.status.progress.is_none();
+    unused && ttl.is_some_and(|ttl| report.last_used.elapsed().as_secs_f64() > ttl)
 }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant, SystemTime};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::board::Board;
+use super::shared::Shared;
 use crate::base::{Error, Object, Result, files, names};
 use crate::runner::{Runner, Snapshot, Source};
 use crate::scene::Changes;
@@ -159,7 +159,7 @@ struct Staged {
 }
 
 impl Saves {
-    pub(super) fn flush(&self, board: &Board) -> Result<()> {
+    pub(super) fn flush(&self, shared: &Shared) -> Result<()> {
         let deleted = self.deleted.lock();
         let mut taken = std::mem::take(&mut *self.staged.lock());
         if *deleted || (taken.snapshot.is_none() && taken.amendment.is_none()) {
@@ -174,7 +174,7 @@ impl Saves {
         }
         super::metrics::get().save_failures.inc_by(outcome.is_err().into());
         let problem = outcome.as_ref().err().map(|error| error.detail.clone());
-        if std::mem::replace(&mut board.posted.lock().status.save_error, problem.clone()) != problem {
+        if std::mem::replace(&mut shared.report.lock().status.save_error, problem.clone()) != problem {
             problem.inspect(|problem| tracing::error!("{problem}; the earlier save is unharmed"));
         }
         outcome
@@ -214,7 +214,7 @@ impl Saves {
 /// Decides, on the scene's thread, what to save and when.
 pub(super) struct Saver {
     saves: Arc<Saves>,
-    board: Arc<Board>,
+    shared: Arc<Shared>,
     runtime: tokio::runtime::Handle,
     is_new: bool,
     /// The serial of the last snapshot that this process staged, and what the scene had seen by then.
@@ -223,10 +223,10 @@ pub(super) struct Saver {
 }
 
 impl Saver {
-    pub(super) fn new(saves: Arc<Saves>, board: Arc<Board>, is_new: bool) -> Self {
+    pub(super) fn new(saves: Arc<Saves>, shared: Arc<Shared>, is_new: bool) -> Self {
         Self {
             saves,
-            board,
+            shared,
             runtime: tokio::runtime::Handle::current(),
             is_new,
             staged: Default::default(),
@@ -262,7 +262,7 @@ impl Saver {
 
     /// Starts a save if one is due, and says when to ask again.
     pub(super) fn save_when_due(&mut self, runner: &Runner) -> Option<Instant> {
-        let failing = self.board.posted.lock().status.save_error.is_some();
+        let failing = self.shared.report.lock().status.save_error.is_some();
         if self.staged.1 == runner.scene().changes() && !failing {
             return None;
         }
@@ -276,8 +276,8 @@ impl Saver {
             return Some(now + SAVE_PAUSED_AFTER / 5);
         }
         self.stage_snapshot(runner);
-        let (saves, board) = (self.saves.clone(), self.board.clone());
-        self.runtime.spawn_blocking(move || saves.flush(&board).ok());
+        let (saves, shared) = (self.saves.clone(), self.shared.clone());
+        self.runtime.spawn_blocking(move || saves.flush(&shared).ok());
         Some(now + SAVE_RUNNING_AFTER)
     }
 

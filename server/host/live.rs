@@ -10,8 +10,8 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::board::Board;
 use super::data_folder::{Saver, Saves};
+use super::shared::Shared;
 use super::stream::{Content, Stream};
 use super::thread::{Glance, Job, SceneThread, Start};
 use super::{Probe, blocking};
@@ -30,7 +30,7 @@ static VIEWERS: AtomicUsize = AtomicUsize::new(0);
 
 pub struct Live {
     pub id: String,
-    pub board: Arc<Board>,
+    pub shared: Arc<Shared>,
     pub(super) streams: Mutex<HashMap<(Content, Duration), Weak<Stream>>>,
     /// Draws single frames, and is kept for a while after the last one.
     pub(super) painter: tokio::sync::Mutex<Option<(Painter, Instant)>>,
@@ -41,7 +41,7 @@ pub struct Live {
 }
 
 /// One viewer's place in the counts, for as long as it is held.
-pub struct Seat(Arc<Board>);
+pub struct Seat(Arc<Shared>);
 
 impl Live {
     /// With `is_new`, it is saved before this returns.
@@ -52,16 +52,16 @@ impl Live {
         saves: Option<Arc<Saves>>,
         is_new: bool,
     ) -> Result<Arc<Self>> {
-        let board = Arc::new(Board::new(setup.backend.name()));
+        let shared = Arc::new(Shared::new(setup.backend.name()));
         let ((jobs, job_queue), (glances, glance_queue)) =
             (mpsc::channel(QUEUE_LENGTH), mpsc::channel(QUEUE_LENGTH));
         let (started, outcome) = oneshot::channel();
-        let saver = saves.clone().map(|saves| Saver::new(saves, board.clone(), is_new));
+        let saver = saves.clone().map(|saves| Saver::new(saves, shared.clone(), is_new));
         let start = Start {
             setup: setup.clone(),
             id: id.into(),
             source,
-            board: board.clone(),
+            shared: shared.clone(),
             saver,
             jobs: job_queue,
             glances: glance_queue,
@@ -78,7 +78,7 @@ impl Live {
         outcome.await.map_err(|_| Error::unavailable("the scene stopped while it was starting"))??;
         let live = Self {
             id: id.into(),
-            board,
+            shared,
             streams: Mutex::default(),
             painter: Default::default(),
             saves,
@@ -141,11 +141,11 @@ impl Live {
 
     /// Runs exactly `ticks`, and gives the document as of their end.
     pub async fn step(&self, ticks: u64) -> Result<Value> {
-        let board = self.board.clone();
+        let shared = self.shared.clone();
         self.job(move |thread| {
             thread.step(ticks)?;
             thread.settle();
-            Ok(board.with_status(thread.document()))
+            Ok(shared.with_status(thread.document()))
         })
         .await
     }
@@ -162,9 +162,9 @@ impl Live {
     /// The scene document. It answers promptly, whatever the scene is doing.
     pub async fn document(&self) -> Value {
         let fresh = timeout(PATIENCE, self.glance(|scene| Ok(scene.document()))).await;
-        let mut document = Object::clone(&self.board.document.borrow());
+        let mut document = Object::clone(&self.shared.document.borrow());
         document.extend(fresh.ok().and_then(Result::ok).unwrap_or_default());
-        self.board.with_status(document)
+        self.shared.with_status(document)
     }
 
     /// Starts recording some points of a field, beginning with their values now.
@@ -187,38 +187,38 @@ impl Live {
                 limits().viewers
             )));
         }
-        self.board.viewers.fetch_add(1, Relaxed);
+        self.shared.viewers.fetch_add(1, Relaxed);
         self.thread.unpark();
-        Ok(Seat(self.board.clone()))
+        Ok(Seat(self.shared.clone()))
     }
 
     /// Notes a request, which puts off the scene's `ttl`.
     pub fn touch(&self) {
-        self.board.posted.lock().last_used = Instant::now();
+        self.shared.report.lock().last_used = Instant::now();
     }
 
     /// Cancels the running step or erosion, and says whether there was one.
     pub fn cancel(&self) -> bool {
-        let posted = self.board.posted.lock();
-        let is_busy = posted.status.progress.is_some();
-        self.board.cancel.fetch_or(is_busy, Relaxed);
+        let report = self.shared.report.lock();
+        let is_busy = report.status.progress.is_some();
+        self.shared.cancel.fetch_or(is_busy, Relaxed);
         is_busy
     }
 
     /// Whether a layer shows the asset of this name, or would if there were one.
     pub fn names_picture(&self, name: &str) -> bool {
-        self.board.posted.lock().assets.iter().any(|used| used == name)
+        self.shared.report.lock().assets.iter().any(|used| used == name)
     }
 
     /// Waits until the scene has ended, and says why it did.
     pub async fn ended(&self) -> Error {
-        let mut ended = self.board.ended.subscribe();
+        let mut ended = self.shared.ended.subscribe();
         let reason = ended.wait_for(Option::is_some).await.ok().and_then(|reason| reason.clone());
         reason.unwrap_or_else(|| Error::unavailable("the scene has ended"))
     }
 
     pub(super) fn fail(&self, error: Error) {
-        self.board.fail(&self.id, error);
+        self.shared.fail(&self.id, error);
         self.thread.unpark();
     }
 
@@ -267,14 +267,14 @@ impl Live {
 
     /// Tells the thread to stop; the future waits until it has.
     fn stop(&self, reason: Error) -> impl Future<Output = ()> {
-        self.board.end(reason);
+        self.shared.end(reason);
         self.thread.unpark();
         self.jobs.closed()
     }
 
     async fn flush(&self) -> Result<()> {
-        let (Some(saves), board) = (self.saves.clone(), self.board.clone()) else { return Ok(()) };
-        blocking(move || saves.flush(&board)).await
+        let (Some(saves), shared) = (self.saves.clone(), self.shared.clone()) else { return Ok(()) };
+        blocking(move || saves.flush(&shared)).await
     }
 
     async fn job<R: Send + 'static>(
@@ -309,7 +309,7 @@ impl Live {
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        self.0.posted.lock().last_used = Instant::now();
+        self.0.report.lock().last_used = Instant::now();
         self.0.viewers.fetch_sub(1, Relaxed);
         VIEWERS.fetch_sub(1, Relaxed);
     }

@@ -66,7 +66,7 @@ pub fn render(host: &Host) -> String {
     );
     registry.register("requests", "HTTP requests by status", counted.requests.clone());
 
-    let scenes: Vec<_> = host.scenes().iter().map(|live| (live.id.clone(), live.board.status())).collect();
+    let scenes: Vec<_> = host.scenes().iter().map(|live| (live.id.clone(), live.shared.status())).collect();
     let per_scene = |value: fn(&Status) -> Option<f64>| {
         let family = Family::<[(&str, String); 1], Gauge<f64, AtomicU64>>::default();
         for (id, status) in &scenes {

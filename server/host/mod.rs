@@ -1,6 +1,5 @@
 //! The live scenes: a thread each, pacing, fan-out to viewers, and the data folder.
 
-mod board;
 mod chores;
 mod data_folder;
 mod gallery;
@@ -8,6 +7,7 @@ mod live;
 pub mod metrics;
 mod pace;
 mod probe;
+mod shared;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -17,12 +17,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-pub use board::{Notice, Status};
 pub use data_folder::DataFolder;
 use futures_util::future::join_all;
 pub use live::{Live, Seat};
 use parking_lot::Mutex;
 pub use probe::Probe;
+pub use shared::{Notice, Status};
 pub use stream::{Content, FieldFormat, Packet, Viewer};
 
 use crate::base::{Error, Result, budget, limits, names};
@@ -47,7 +47,7 @@ pub struct Host {
 
 /// Where a new scene comes from, which decides how it is saved.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Keeping {
+pub enum SaveMode {
     New,
     /// It is in the data folder already.
     Resumed,
@@ -102,7 +102,7 @@ impl Host {
     }
 
     /// Starts a scene. It is on disk, if it is to be saved, before this returns.
-    pub async fn create(&self, source: Source, keeping: Keeping) -> Result<Arc<Live>> {
+    pub async fn create(&self, source: Source, save_mode: SaveMode) -> Result<Arc<Live>> {
         let id = self.choose_id(&source)?;
         if self.draining.load(Relaxed) {
             self.check_ready()?;
@@ -115,11 +115,15 @@ impl Host {
                 )));
             }
             self.check_room(scenes.len())?;
-            self.data.iter().filter(|_| keeping == Keeping::New).try_for_each(|data| data.check_free(&id))?;
+            self.data
+                .iter()
+                .filter(|_| save_mode == SaveMode::New)
+                .try_for_each(|data| data.check_free(&id))?;
             scenes.insert(id.clone(), None);
         }
-        let saves = self.data.as_ref().filter(|_| keeping != Keeping::NotSaved).map(|data| data.saves(&id));
-        let started = Live::start(&self.setup, &id, source, saves, keeping == Keeping::New).await;
+        let saves =
+            self.data.as_ref().filter(|_| save_mode != SaveMode::NotSaved).map(|data| data.saves(&id));
+        let started = Live::start(&self.setup, &id, source, saves, save_mode == SaveMode::New).await;
         match &started {
             Ok(live) => self.scenes.lock().insert(id, Some(live.clone())),
             Err(_) => self.scenes.lock().remove(&id),

@@ -19,7 +19,7 @@ use crate::base::{Error, Grid, Result, declare, limits};
 use crate::device;
 use crate::formats::frame::FrameFormat;
 use crate::formats::quantized::Quantized;
-use crate::render::{Framing, Painter, Sight};
+use crate::render::{DrawList, Framing, Painter};
 use crate::scene::Scene;
 
 /// What a stream carries.
@@ -80,7 +80,7 @@ struct Capture {
 }
 
 enum Subject {
-    Sight(Sight, Framing, FrameFormat),
+    DrawList(DrawList, Framing, FrameFormat),
     Field(Grid, FieldFormat, Lease),
 }
 
@@ -108,7 +108,7 @@ impl Live {
             }
         };
         streams.insert(key, Arc::downgrade(&stream));
-        Ok(Viewer { stream, version: self.board.version.subscribe(), seen: 0 })
+        Ok(Viewer { stream, version: self.shared.version.subscribe(), seen: 0 })
     }
 
     /// The current frame, on its own.
@@ -127,7 +127,7 @@ impl Live {
         // Only a panic, which is how a GPU error shows, gets out of the closure as an error.
         let (packet, returned) = outcome.inspect_err(|error| self.fail(error.clone()))?;
         *painter = returned;
-        self.board.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
+        self.shared.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
         metrics::get().frames_encoded.inc_by(packet.is_ok().into());
         packet
     }
@@ -140,7 +140,7 @@ async fn produce(
     latest: watch::Sender<Option<Latest>>,
     mut ready: watch::Receiver<usize>,
 ) {
-    let (mut versions, mut painter) = (live.board.version.subscribe(), Painter::default());
+    let (mut versions, mut painter) = (live.shared.version.subscribe(), Painter::default());
     let mut slot = Instant::now();
     for serial in 1.. {
         if ready.wait_for(|ready| *ready > 0).await.is_err() {
@@ -227,7 +227,7 @@ impl Content {
     fn capture(&self, scene: &Scene) -> Result<Capture> {
         let size = self.check(scene)?;
         let subject = match self {
-            Self::Frames(framing, format) => Subject::Sight(scene.sight(), *framing, *format),
+            Self::Frames(framing, format) => Subject::DrawList(scene.draw_list(), *framing, *format),
             Self::Field { layer, field, format } => {
                 let lease = budget::reserve(12 * Grid::cells(size) as u64, "a stream of that field")?;
                 Subject::Field(scene.read_field(layer, field)?, *format, lease)
@@ -246,8 +246,8 @@ impl Capture {
             (name, encode(&levels))
         };
         let (size, (format, payload)) = match self.subject {
-            Subject::Sight(sight, framing, format) => {
-                let frame = painter.paint(&sight, framing)?;
+            Subject::DrawList(draw_list, framing, format) => {
+                let frame = painter.paint(&draw_list, framing)?;
                 metrics::get().draw_seconds.observe(started.elapsed().as_secs_f64());
                 started = Instant::now();
                 (frame.size, (format.name(), frame.encode(format)?))

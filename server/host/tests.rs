@@ -14,7 +14,7 @@ async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
     let setup = Setup { backend, assets: Assets::open(None).unwrap(), library: Library::new(None).into() };
     let host = Host::new(setup.into(), None, None);
     let document = json!({ "running": false, "size": [8, 8], "layers": [{ "kind": "ripples" }] });
-    let pond = async || host.create(Source::of(declare::to_object(&document)), Keeping::New).await.unwrap();
+    let pond = async || host.create(Source::of(declare::to_object(&document)), SaveMode::New).await.unwrap();
     let bystander = pond().await;
 
     let faults: [(fn(), &str); 2] = [

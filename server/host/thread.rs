@@ -13,11 +13,11 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::board::Board;
 use super::data_folder::Saver;
 use super::metrics;
 use super::pace::Pace;
 use super::probe::Probe;
+use super::shared::Shared;
 use crate::base::{Error, Object, Result};
 use crate::runner::{Runner, Setup, Source};
 use crate::scene::{Changes, Scene};
@@ -35,7 +35,7 @@ pub struct Start {
     pub setup: Arc<Setup>,
     pub id: String,
     pub source: Source,
-    pub board: Arc<Board>,
+    pub shared: Arc<Shared>,
     pub saver: Option<Saver>,
     pub jobs: mpsc::Receiver<Job>,
     pub glances: mpsc::Receiver<Glance>,
@@ -48,13 +48,13 @@ pub struct SceneThread {
     pub probes: Vec<Weak<Probe>>,
     window: Rc<Window>,
     pace: Pace,
-    /// The changes that the board's document shows, and when it was made.
+    /// The changes that the shared document shows, and when it was made.
     shown: (Changes, Instant),
 }
 
 /// The part of the thread that long work can reach while it holds the scene.
 struct Window {
-    board: Arc<Board>,
+    shared: Arc<Shared>,
     glances: RefCell<mpsc::Receiver<Glance>>,
     /// Whether there has been long work since the clock last ran.
     was_busy: Cell<bool>,
@@ -62,11 +62,11 @@ struct Window {
 
 impl Window {
     fn show(&self, scene: &Scene) {
-        let mut posted = self.board.posted.lock();
-        (posted.status.tick, posted.status.time) = (scene.tick(), scene.time());
-        drop(posted);
+        let mut report = self.shared.report.lock();
+        (report.status.tick, report.status.time) = (scene.tick(), scene.time());
+        drop(report);
         let state = scene.changes().state;
-        self.board.version.send_if_modified(|version| std::mem::replace(version, state) != state);
+        self.shared.version.send_if_modified(|version| std::mem::replace(version, state) != state);
     }
 
     fn serve_glances(&self, scene: &Scene) {
@@ -78,11 +78,11 @@ impl Window {
 
     fn report_progress(&self, scene: &Scene, progress: f32) -> Result<()> {
         self.was_busy.set(true);
-        self.board.posted.lock().status.progress =
+        self.shared.report.lock().status.progress =
             Some((f64::from(progress.clamp(0.0, 1.0)) * 1e4).floor() / 1e4);
         self.show(scene);
         self.serve_glances(scene);
-        if self.board.cancel.load(Relaxed) {
+        if self.shared.cancel.load(Relaxed) {
             return Err(Error::conflict(format!("the work was cancelled at {:.0}%", progress * 100.0)));
         }
         Ok(())
@@ -92,16 +92,16 @@ impl Window {
 impl Start {
     /// The thread's whole life. A panic ends this scene alone.
     pub fn run(self) {
-        let Self { setup, id, source, board, saver, mut jobs, glances, started } = self;
+        let Self { setup, id, source, shared, saver, mut jobs, glances, started } = self;
         let window = Rc::new(Window {
-            board: board.clone(),
+            shared: shared.clone(),
             glances: RefCell::new(glances),
             was_busy: Cell::new(false),
         });
         let create = AssertUnwindSafe(|| {
             let watching = window.clone();
             let watcher = Rc::new(move |scene: &Scene, progress| watching.report_progress(scene, progress));
-            let runner = Runner::new(&setup, &id, source, watcher, board.cancel.clone())?;
+            let runner = Runner::new(&setup, &id, source, watcher, shared.cancel.clone())?;
             let shown = (Changes::default(), Instant::now());
             let mut thread = SceneThread {
                 runner,
@@ -124,7 +124,7 @@ impl Start {
         }
         started.send(Ok(())).ok();
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| thread.live(&mut jobs))) {
-            board.fail(&id, Error::from_panic(&*panic));
+            shared.fail(&id, Error::from_panic(&*panic));
         }
         // The queue closes last, which tells whoever waits that the scene's memory is free.
         drop(thread);
@@ -153,22 +153,22 @@ impl SceneThread {
 
     /// Shows others what a job has done. It comes before the job's answer.
     pub fn settle(&mut self) {
-        let board = &self.window.board;
-        let mut posted = board.posted.lock();
-        if posted.status.progress.take().is_some() {
-            posted.last_used = Instant::now();
+        let shared = &self.window.shared;
+        let mut report = shared.report.lock();
+        if report.status.progress.take().is_some() {
+            report.last_used = Instant::now();
         }
         let running = self.runner.scene().settings().running;
-        posted.status.pace = running.then(|| (self.pace.ratio * 100.0).round() / 100.0);
-        drop(posted);
+        report.status.pace = running.then(|| (self.pace.ratio * 100.0).round() / 100.0);
+        drop(report);
         // A cancel is for the work that was running, and one that ends the scene stays.
-        board.cancel.store(false, Relaxed);
-        board.cancel.fetch_or(board.ended.borrow().is_some(), Relaxed);
-        board.relay(&self.runner.id, self.runner.outbox());
+        shared.cancel.store(false, Relaxed);
+        shared.cancel.fetch_or(shared.ended.borrow().is_some(), Relaxed);
+        shared.relay(&self.runner.id, self.runner.outbox());
         self.window.show(&self.runner.scene());
     }
 
-    /// Puts the document on the board if it has changed.
+    /// Shares the document if it has changed.
     pub fn update_document(&mut self) {
         if self.is_document_stale() {
             self.post_document();
@@ -180,16 +180,16 @@ impl SceneThread {
     }
 
     fn post_document(&mut self) {
-        let (scene, board) = (self.runner.scene(), &self.window.board);
-        board.posted.lock().assets = scene.asset_names();
-        board.document.send_replace(self.document().into());
+        let (scene, shared) = (self.runner.scene(), &self.window.shared);
+        shared.report.lock().assets = scene.asset_names();
+        shared.document.send_replace(self.document().into());
         self.shown = (scene.changes(), Instant::now());
     }
 
     fn live(&mut self, jobs: &mut mpsc::Receiver<Job>) {
-        let board = self.window.board.clone();
+        let shared = self.window.shared.clone();
         let mut clock = None;
-        while board.ended.borrow().is_none() {
+        while shared.ended.borrow().is_none() {
             let settings = self.runner.scene().settings().clone();
             let wanted = settings.running.then_some(settings.tick_rate);
             if self.window.was_busy.take() | (std::mem::replace(&mut clock, wanted) != wanted) {
@@ -203,7 +203,7 @@ impl SceneThread {
             }
             let save_at = self.saver.as_mut().and_then(|saver| saver.save_when_due(&self.runner));
             if !(is_behind || worked) {
-                let tick_at = settings.running.then(|| self.pace.wake_at(board.viewers.load(Relaxed) > 0));
+                let tick_at = settings.running.then(|| self.pace.wake_at(shared.viewers.load(Relaxed) > 0));
                 let post_at = self.is_document_stale().then(|| self.shown.1 + DOCUMENT_INTERVAL);
                 match [tick_at, post_at, save_at].into_iter().flatten().min() {
                     Some(wake_at) => {
@@ -213,7 +213,7 @@ impl SceneThread {
                 }
             }
         }
-        if let Some(saver) = self.saver.as_mut().filter(|_| board.status().error.is_none()) {
+        if let Some(saver) = self.saver.as_mut().filter(|_| shared.status().error.is_none()) {
             saver.stage_all(&self.runner);
         }
     }
@@ -233,7 +233,7 @@ impl SceneThread {
     fn serve_jobs(&mut self, jobs: &mut mpsc::Receiver<Job>) -> bool {
         let (started, mut worked) = (Instant::now(), false);
         while started.elapsed() < JOBS_TURN
-            && self.window.board.ended.borrow().is_none()
+            && self.window.shared.ended.borrow().is_none()
             && let Ok(job) = jobs.try_recv()
         {
             let before = self.runner.scene().changes().document;
@@ -255,7 +255,7 @@ impl SceneThread {
         self.pace.timed(ticks, started.elapsed());
         metrics::get().tick_seconds.observe(started.elapsed().as_secs_f64() / f64::from(ticks));
         self.probes.iter().filter_map(Weak::upgrade).for_each(|probe| probe.record(&self.runner.scene()));
-        self.window.board.relay(&self.runner.id, self.runner.outbox());
+        self.window.shared.relay(&self.runner.id, self.runner.outbox());
         ticks
     }
 }

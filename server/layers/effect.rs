@@ -35,12 +35,12 @@ pub trait Effects {
 pub struct Prepared {
     /// Every parameter, with defaults filled in.
     pub values: Object,
-    pub manner: Manner,
+    pub behavior: Behavior,
     pub formula: Box<dyn Formula>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Manner {
+pub struct Behavior {
     /// Whether it gives heights, rather than forces.
     pub holds: bool,
     /// Whether it overrides the other effects on its nodes.
@@ -53,7 +53,7 @@ pub struct Manner {
 
 pub trait Formula {
     /// Fills `values` for `t` seconds after the effect was added: one for each of `nodes` if it is
-    /// [`Manner::per_node`], else one. Each is within [`GREATEST`], or `None` to leave the node
+    /// [`Behavior::per_node`], else one. Each is within [`GREATEST`], or `None` to leave the node
     /// free. `seed` decides any random numbers that it draws.
     fn evaluate(&self, t: f64, seed: u64, nodes: &[Node], values: &mut [Option<f64>]) -> Result<()>;
 }

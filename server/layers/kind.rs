@@ -13,9 +13,9 @@ use super::effect::Effects;
 use crate::assets::Named;
 use crate::base::declare::Declared;
 use crate::base::hash::hash2;
-use crate::base::{Error, Grid, Object, Place, Result};
+use crate::base::{Error, Georeference, Grid, Object, Result};
 use crate::compute::Backend;
-use crate::render::{Look, Picture};
+use crate::render::{Drawable, Picture};
 
 /// A kind of layer.
 ///
@@ -70,7 +70,7 @@ pub trait Kind: Sized + 'static {
     fn catch(&mut self, _downfall: &Downfall, _env: &Env) {}
 
     /// `None` if there is nothing to draw.
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>>;
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>>;
 
     /// Its figures, other than the sizes of its fields.
     fn status(&self, _env: &Env) -> Object {
@@ -93,7 +93,7 @@ pub trait Kind: Sized + 'static {
     }
 
     /// Where its grid lies, and a cell's width in height units, for files that record them.
-    fn place(&self) -> (Option<Place>, Option<f64>) {
+    fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
         (None, None)
     }
 
@@ -104,7 +104,7 @@ pub trait Kind: Sized + 'static {
     }
 
     /// Replaces a writable field. The values are within the field's range.
-    fn write(&mut self, _field: &str, _grid: Grid, _place: Option<Place>, _env: &Env) {}
+    fn write(&mut self, _field: &str, _grid: Grid, _place: Option<Georeference>, _env: &Env) {}
 
     /// All the state that continuing bit-identically takes. Its names are part of the snapshot format.
     fn save(&self) -> Saved {

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::action::{Action, Slice, Task};
 use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::declare::{self, Modes};
-use crate::base::{Error, Grid, Object, Place, Result, names};
-use crate::render::Look;
+use crate::base::{Error, Georeference, Grid, Object, Result, names};
+use crate::render::Drawable;
 
 /// Everything that is declared about a kind of layer.
 #[derive(Serialize, JsonSchema)]
@@ -147,7 +147,7 @@ pub trait Layer: std::any::Any {
     fn step(&mut self, ticks: u32, env: &Env);
     fn take_downfall(&mut self) -> Downfall;
     fn catch(&mut self, downfall: &Downfall, env: &Env);
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>>;
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>>;
     fn status(&self, env: &Env) -> Object;
 
     /// Starts one of its actions. Call [`Layer::resume`] until it is done, or [`Layer::abandon`] it.
@@ -158,10 +158,10 @@ pub trait Layer: std::any::Any {
     fn field_size(&self, field: &str) -> [u32; 2];
     fn read(&self, field: &str) -> Grid;
     fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32>;
-    fn place(&self) -> (Option<Place>, Option<f64>);
+    fn georeference(&self) -> (Option<Georeference>, Option<f64>);
     /// If writing the field takes over the size of the map: what the layer would need then.
     fn needs_after_write(&self, field: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>>;
-    fn write(&mut self, field: &str, grid: Grid, place: Option<Place>, env: &Env);
+    fn write(&mut self, field: &str, grid: Grid, georeference: Option<Georeference>, env: &Env);
 
     fn save(&self) -> Saved;
     fn load(&mut self, saved: Saved, env: &Env) -> Result<()>;
@@ -194,8 +194,8 @@ impl<K: Kind> Layer for Typed<K> {
         self.kind.catch(downfall, env);
     }
 
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
-        self.kind.look(env)
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
+        self.kind.drawable(env)
     }
 
     fn status(&self, env: &Env) -> Object {
@@ -231,16 +231,16 @@ impl<K: Kind> Layer for Typed<K> {
         self.kind.read_cells(field, cells)
     }
 
-    fn place(&self) -> (Option<Place>, Option<f64>) {
-        self.kind.place()
+    fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
+        self.kind.georeference()
     }
 
     fn needs_after_write(&self, field: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>> {
         self.kind.params_after_write(field, size).map(|params| K::check(&params, env))
     }
 
-    fn write(&mut self, field: &str, grid: Grid, place: Option<Place>, env: &Env) {
-        self.kind.write(field, grid, place, env);
+    fn write(&mut self, field: &str, grid: Grid, georeference: Option<Georeference>, env: &Env) {
+        self.kind.write(field, grid, georeference, env);
     }
 
     fn save(&self) -> Saved {

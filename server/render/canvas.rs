@@ -8,17 +8,17 @@ use super::{COLOR, pipeline};
 use crate::device::{Commands, Gpu, Texture};
 
 /// An immutable copy of what one layer looks like at one moment. It is drawn off the scene's thread.
-pub trait Look: Send + Sync {
+pub trait Drawable: Send + Sync {
     fn draw(&self, canvas: &mut Canvas);
 
-    /// For a look that stays the same from frame to frame, a key that changes when it does. The
+    /// For a drawable that stays the same from frame to frame, a key that changes when it does. The
     /// still layers at the bottom of a scene are drawn only when a key changes.
     fn still(&self) -> Option<u64> {
         None
     }
 }
 
-/// A key for [`Look::still`] and [`Canvas::keep`].
+/// A key for [`Drawable::still`] and [`Canvas::keep`].
 pub fn key_of(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);

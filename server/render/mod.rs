@@ -8,8 +8,8 @@ mod picture;
 mod pipeline;
 
 pub use camera::Camera;
-pub use canvas::{Canvas, Look, key_of};
-pub use painter::{Framing, Painter, Sight};
+pub use canvas::{Canvas, Drawable, key_of};
+pub use painter::{DrawList, Framing, Painter};
 pub use picture::Picture;
 pub use pipeline::{Draw, Pipeline};
 

@@ -1,7 +1,7 @@
-//! Turns a scene's looks into a frame of the size that was asked for.
+//! Turns a scene's drawables into a frame of the size that was asked for.
 
 use super::crop::crop;
-use super::{COLOR, Canvas, Look, key_of};
+use super::{COLOR, Canvas, Drawable, key_of};
 use crate::base::budget::Lease;
 use crate::base::{Grid, Result, limits};
 use crate::device::{self, Readback};
@@ -11,10 +11,10 @@ use crate::formats::frame::Frame;
 const BYTES_PER_PIXEL: u64 = 32;
 
 /// Everything that is drawn of a scene at one moment.
-pub struct Sight {
+pub struct DrawList {
     pub size: [u32; 2],
     /// The visible layers from the bottom up, each with a number above 0 that is its own.
-    pub looks: Vec<(u64, Box<dyn Look>)>,
+    pub drawables: Vec<(u64, Box<dyn Drawable>)>,
 }
 
 /// The size of frame that was asked for. One side scales the scene; both crop it to fill.
@@ -58,19 +58,20 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn paint(&mut self, sight: &Sight, framing: Framing) -> Result<&Frame> {
+    pub fn paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<&Frame> {
         let gpu = device::gpu()?;
-        let size = framing.size(sight.size)?;
+        let size = framing.size(draw_list.size)?;
         // The whole scene is drawn, so that a crop shows what the full frame would. Where a thin
         // crop would make that enormous, it is drawn smaller and enlarged.
-        let whole = sight.size.map(|side| (f64::from(side) * framing.scale(sight.size)).round().max(1.0));
+        let whole =
+            draw_list.size.map(|side| (f64::from(side) * framing.scale(draw_list.size)).round().max(1.0));
         let most_pixels = (Grid::cells(size) as f64 * 4.0).max(8e6);
         let shrink = (f64::from(limits().side) / whole[0].max(whole[1]))
             .min((most_pixels / (whole[0] * whole[1])).sqrt())
             .min(1.0);
         let canvas_size = whole.map(|side| (side * shrink).round().max(1.0) as u32);
 
-        let scene_size = sight.size.map(|side| side as f32);
+        let scene_size = draw_list.size.map(|side| side as f32);
         let kept =
             self.canvas.take().filter(|canvas| (canvas.size, canvas.scene_size) == (canvas_size, scene_size));
         let pixels = Grid::cells(canvas_size).max(Grid::cells(size)) as u64;
@@ -79,7 +80,7 @@ impl Painter {
             self.backdrop_key = None;
             Canvas::new(gpu, canvas_size, scene_size)
         });
-        self.draw_layers(&mut canvas, sight);
+        self.draw_layers(&mut canvas, draw_list);
 
         let mut picture = canvas.below.clone().unwrap_or_else(|| canvas.over());
         let mut origin = [0, 1].map(|axis| canvas_size[axis].saturating_sub(size[axis]) / 2);
@@ -96,20 +97,20 @@ impl Painter {
         Ok(&self.frame)
     }
 
-    fn draw_layers(&mut self, canvas: &mut Canvas, sight: &Sight) {
-        let draw = |canvas: &mut Canvas, looks: &[(u64, Box<dyn Look>)]| {
-            for (index, (layer, look)) in looks.iter().enumerate() {
+    fn draw_layers(&mut self, canvas: &mut Canvas, draw_list: &DrawList) {
+        let draw = |canvas: &mut Canvas, drawables: &[(u64, Box<dyn Drawable>)]| {
+            for (index, (layer, drawable)) in drawables.iter().enumerate() {
                 if index > 0 {
                     canvas.commands.submit();
                 }
                 canvas.layer = *layer;
-                look.draw(canvas);
+                drawable.draw(canvas);
             }
             canvas.layer = 0;
         };
-        canvas.forget_all_but(|layer| sight.looks.iter().any(|(present, _)| *present == layer));
-        let keys: Vec<_> = sight.looks.iter().map_while(|(_, look)| look.still()).collect();
-        let (still, moving) = sight.looks.split_at(keys.len());
+        canvas.forget_all_but(|layer| draw_list.drawables.iter().any(|(present, _)| *present == layer));
+        let keys: Vec<_> = draw_list.drawables.iter().map_while(|(_, drawable)| drawable.still()).collect();
+        let (still, moving) = draw_list.drawables.split_at(keys.len());
         let key = Some(key_of(&keys));
         if self.backdrop_key != key {
             (canvas.below, canvas.backdrop, self.backdrop_key) = (None, None, key);

@@ -19,7 +19,7 @@ use crate::assets::{Assets, Pictures};
 use crate::base::{Error, Object, Result, declare, files};
 use crate::compute::Backend;
 use crate::scene::{Document, LayerSpec, Scene, Watcher};
-use crate::script::{Catalog, Code, Library, Outbox, Script, Stage, Stated};
+use crate::script::{Catalog, Code, Library, Outbox, Script, ScriptContext, Stated};
 
 /// What all scenes of a process share.
 pub struct Setup {
@@ -31,7 +31,7 @@ pub struct Setup {
 pub struct Runner {
     pub id: String,
     setup: Arc<Setup>,
-    stage: Stage,
+    context: ScriptContext,
     script: Option<Script>,
     /// The checksum of the file or preset that the scene was last loaded from, to tell on resuming
     /// whether that has changed.
@@ -64,9 +64,9 @@ impl Runner {
             effects.clone(),
             watcher,
         )));
-        let stage = Stage { scene, outbox, effects, cancel };
+        let context = ScriptContext { scene, outbox, effects, cancel };
         let mut runner =
-            Self { id: id.into(), setup: setup.clone(), stage, script: None, digest: source.digest };
+            Self { id: id.into(), setup: setup.clone(), context, script: None, digest: source.digest };
         runner.read_mesh_file(&mut source)?;
         source.document.shift_remove("id");
         match source.snapshot.take() {
@@ -80,16 +80,16 @@ impl Runner {
     }
 
     pub fn scene(&self) -> Ref<'_, Scene> {
-        self.stage.scene.borrow()
+        self.context.scene.borrow()
     }
 
     /// For changes to layers. Settings go through [`Runner::patch`], since they may restart the script.
     pub fn scene_mut(&mut self) -> RefMut<'_, Scene> {
-        self.stage.scene.borrow_mut()
+        self.context.scene.borrow_mut()
     }
 
     pub fn outbox(&self) -> &Outbox {
-        &self.stage.outbox
+        &self.context.outbox
     }
 
     pub fn script(&self) -> Option<Arc<str>> {
@@ -99,8 +99,8 @@ impl Runner {
     /// Runs from 1 to `most` ticks, and says how many: as many as can pass with no Lua between them.
     pub fn advance(&mut self, most: u32) -> u32 {
         let tick = self.scene().tick();
-        self.stage.effects.follow_files(tick, || {
-            let mut scene = self.stage.scene.borrow_mut();
+        self.context.effects.follow_files(tick, || {
+            let mut scene = self.context.scene.borrow_mut();
             let unchanged = scene.blueprint();
             scene.apply(unchanged)
         });
@@ -192,14 +192,14 @@ impl Runner {
         let outcome = if loads {
             // With no script left, an empty one takes away the layers that the old one added.
             let carried = self.script.as_ref().map(Script::carried).unwrap_or_default();
-            Script::load(&self.stage, code.clone().unwrap_or_default(), &carried, base, stated).map(Some)
+            Script::load(&self.context, code.clone().unwrap_or_default(), &carried, base, stated).map(Some)
         } else {
             self.scene_mut().apply(base).map(|()| None)
         };
         self.scene_mut().pictures.folder = None;
         if let Some(script) = outcome? {
             self.scene_mut().count_new_script();
-            self.stage.outbox.clear_error();
+            self.context.outbox.clear_error();
             script.announce_load(occasion == Occasion::Creation);
             if !same_text {
                 script.remove_unclaimed_layers();

@@ -106,7 +106,7 @@ impl Runner {
         let blueprint =
             Blueprint { settings: document.settings, layers: LayerSpec::parse_all(document.layers)? };
         let stays_own = |name: &String| is_own_save && state.own_pictures.contains(name);
-        let (scene, assets) = (self.stage.scene.clone(), self.setup.assets.clone());
+        let (scene, assets) = (self.context.scene.clone(), self.setup.assets.clone());
         let restore = || {
             let mut scene = scene.borrow_mut();
             for (name, entry) in &state.pictures {
@@ -121,7 +121,7 @@ impl Runner {
             let code = Code { source: source.into(), file };
             self.scene_mut().set_clock(blueprint.settings.clone(), state.tick)?;
             self.script = Some(Script::resume(
-                &self.stage,
+                &self.context,
                 code,
                 state.script.unwrap_or_default(),
                 blueprint.clone(),

@@ -1,7 +1,7 @@
 //! Reads, samples and writes the fields of any layer.
 
 use super::Scene;
-use crate::base::{Grid, Place, Result};
+use crate::base::{Georeference, Grid, Result};
 
 impl Scene {
     pub fn field_size(&self, layer: &str, field: &str) -> Result<[u32; 2]> {
@@ -15,8 +15,8 @@ impl Scene {
     }
 
     /// Where a layer's grid lies, and a cell's width in height units, if it has them.
-    pub fn place(&self, layer: &str) -> Result<(Option<Place>, Option<f64>)> {
-        Ok(self.slot(layer)?.layer.place())
+    pub fn georeference(&self, layer: &str) -> Result<(Option<Georeference>, Option<f64>)> {
+        Ok(self.slot(layer)?.layer.georeference())
     }
 
     /// Bilinear values at `[column, row]` points; `None` off the grid and on no-data.
@@ -37,7 +37,7 @@ impl Scene {
         layer: &str,
         field: &str,
         mut grid: Grid,
-        place: Option<Place>,
+        georeference: Option<Georeference>,
     ) -> Result<()> {
         let (index, env) = (self.index(layer)?, self.env());
         let slot = &self.slots[index];
@@ -57,7 +57,7 @@ impl Scene {
             grid = grid.resampled(slot.layer.field_size(field));
         }
         let slot = &mut self.slots[index];
-        slot.layer.write(field, grid, place, &env.of(&slot.name, &slot.pictures));
+        slot.layer.write(field, grid, georeference, &env.of(&slot.name, &slot.pictures));
         self.changes.state += 1;
         Ok(())
     }

@@ -20,7 +20,7 @@ use crate::base::{Object, Result, declare, names};
 use crate::compute::Backend;
 use crate::layers::effect::Effects;
 use crate::layers::{Env, KindInfo, Layer, Slice};
-use crate::render::Sight;
+use crate::render::DrawList;
 
 /// Called between slices of long work with the share that is done. It may read or draw the scene,
 /// and cancels the work by failing.
@@ -221,10 +221,11 @@ impl Scene {
     }
 
     /// A copy of what is drawn, to hand to another thread.
-    pub fn sight(&self) -> Sight {
+    pub fn draw_list(&self) -> DrawList {
         let visible = self.slots.iter().filter(|slot| slot.visible);
-        let looks = visible.filter_map(|slot| Some((slot.serial, slot.layer.look(&self.env_of(slot))?)));
-        Sight { size: self.settings.size, looks: looks.collect() }
+        let drawables =
+            visible.filter_map(|slot| Some((slot.serial, slot.layer.drawable(&self.env_of(slot))?)));
+        DrawList { size: self.settings.size, drawables: drawables.collect() }
     }
 
     fn index(&self, layer: &str) -> Result<usize> {

@@ -131,8 +131,8 @@ impl LayerHandle {
             let values = cells.map(value).collect::<Result<Vec<_>>>();
             world.may_change.set(true);
             let mut scene = world.scene_mut(&what)?;
-            let place = scene.place(&self.name)?.0;
-            scene.write_field(&self.name, field, Grid::new(size, values?), place)
+            let georeference = scene.georeference(&self.name)?.0;
+            scene.write_field(&self.name, field, Grid::new(size, values?), georeference)
         });
         world.fill_time.set(time);
         filled

@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::effects::Shelf;
+use super::effects::EffectFiles;
 use crate::base::embedded::{self, Scripts};
 use crate::base::{Result, files, names, text};
 
 pub struct Library {
     pub folder: Option<PathBuf>,
-    pub(super) effects: Shelf,
+    pub(super) effects: EffectFiles,
 }
 
 /// A scene script to start from.
@@ -26,31 +26,31 @@ pub struct Preset {
 
 impl Library {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, effects: Shelf::default() }
+        Self { folder, effects: EffectFiles::default() }
     }
 
-    /// The scripts on a shelf, `scenes` or `effects`.
-    pub fn names(&self, shelf: &str) -> BTreeSet<String> {
-        let shipped =
-            Scripts::iter().filter_map(|path| Some(path.strip_prefix(shelf)?.strip_prefix('/')?.to_owned()));
-        let added = self.folder.iter().flat_map(|folder| files::names_in(&folder.join(shelf)));
+    /// The scripts in a subfolder, `scenes` or `effects`.
+    pub fn names(&self, subfolder: &str) -> BTreeSet<String> {
+        let shipped = Scripts::iter()
+            .filter_map(|path| Some(path.strip_prefix(subfolder)?.strip_prefix('/')?.to_owned()));
+        let added = self.folder.iter().flat_map(|folder| files::names_in(&folder.join(subfolder)));
         let stems = shipped.chain(added).filter_map(|file| Some(file.strip_suffix(".lua")?.to_owned()));
         stems.filter(|name| names::is_valid(name)).collect()
     }
 
     /// The file in `--scripts-dir` that a script comes from, if it does.
-    pub fn path(&self, shelf: &str, name: &str) -> Option<PathBuf> {
+    pub fn path(&self, subfolder: &str, name: &str) -> Option<PathBuf> {
         let folder = self.folder.as_ref().filter(|_| names::is_valid(name))?;
-        Some(folder.join(shelf).join(format!("{name}.lua"))).filter(|path| path.is_file())
+        Some(folder.join(subfolder).join(format!("{name}.lua"))).filter(|path| path.is_file())
     }
 
-    pub fn source(&self, shelf: &str, name: &str) -> Result<Option<String>> {
-        match self.path(shelf, name) {
+    pub fn source(&self, subfolder: &str, name: &str) -> Result<Option<String>> {
+        match self.path(subfolder, name) {
             Some(path) => {
                 text::decode(&files::read(&path)?).map(Some).map_err(|error| error.within(path.display()))
             }
             None => Ok(names::is_valid(name)
-                .then(|| embedded::text::<Scripts>(&format!("{shelf}/{name}.lua")))
+                .then(|| embedded::text::<Scripts>(&format!("{subfolder}/{name}.lua")))
                 .flatten()),
         }
     }

@@ -38,7 +38,7 @@ use crate::scene::{Blueprint, Scene};
 
 /// What a scene gives each of its scripts.
 #[derive(Clone)]
-pub struct Stage {
+pub struct ScriptContext {
     pub scene: Rc<RefCell<Scene>>,
     pub outbox: Rc<Outbox>,
     pub effects: Rc<Catalog>,
@@ -72,17 +72,17 @@ impl Script {
     /// Runs the top level, and changes the scene from `base` to what it declares. A refusal leaves
     /// the scene as it was. No handler has run yet.
     pub fn load(
-        stage: &Stage,
+        context: &ScriptContext,
         code: Code,
         carried: &Carried,
         base: Blueprint,
         stated: Stated,
     ) -> Result<Self> {
-        let (script, draft) = Self::run_top_level(stage, code, carried, base, stated)?;
+        let (script, draft) = Self::run_top_level(context, code, carried, base, stated)?;
         let blueprint = draft.blueprint()?;
-        let restarts = stage.scene.borrow().settings().restarts(&blueprint.settings);
-        let apply = || script.beside_its_file(|| stage.scene.borrow_mut().apply(blueprint));
-        stage.effects.with_scripted(script.world.definitions.take(), apply).map_err(|mut error| {
+        let restarts = context.scene.borrow().settings().restarts(&blueprint.settings);
+        let apply = || script.beside_its_file(|| context.scene.borrow_mut().apply(blueprint));
+        context.effects.with_scripted(script.world.definitions.take(), apply).map_err(|mut error| {
             let declared = draft.next.layers.iter().find(|layer| Some(&layer.name) == error.layer.as_ref());
             error.detail.insert_str(0, declared.map_or("", |layer| &layer.place));
             error
@@ -95,22 +95,22 @@ impl Script {
     /// Loads the script that a scene was saved with as `base`. `restore` brings the layers back,
     /// once the effects that they may use are defined.
     pub fn resume(
-        stage: &Stage,
+        context: &ScriptContext,
         code: Code,
         carried: Carried,
         base: Blueprint,
         restore: impl FnOnce() -> Result<()>,
     ) -> Result<Self> {
-        let run = |code| Self::run_top_level(stage, code, &carried, base.clone(), Stated::default());
+        let run = |code| Self::run_top_level(context, code, &carried, base.clone(), Stated::default());
         let script = match run(code.clone()) {
             Ok((script, _)) => script,
             // It may need a layer that has been removed since. That must not cost the scene its state.
             Err(error) => {
-                stage.outbox.report(stage.scene.borrow().tick(), &error);
+                context.outbox.report(context.scene.borrow().tick(), &error);
                 Self { code, ..run(Code::default())?.0 }
             }
         };
-        stage.effects.with_scripted(script.world.definitions.take(), restore)?;
+        context.effects.with_scripted(script.world.definitions.take(), restore)?;
         script.settle(carried.declaration, carried.random);
         script.announce_load(false);
         // What `on_load` draws must not make the copy part ways with the original.
@@ -173,7 +173,7 @@ impl Script {
     }
 
     fn run_top_level(
-        stage: &Stage,
+        context: &ScriptContext,
         code: Code,
         carried: &Carried,
         base: Blueprint,
@@ -181,11 +181,11 @@ impl Script {
     ) -> Result<(Self, Draft)> {
         let draft = Draft { base, stated, last: carried.declaration.clone(), next: Declaration::default() };
         // The top level always draws from the start of the sequence, so it declares the same values each time.
-        let vm = Rc::new(Vm::new(draft.blueprint()?.settings.seed, stage.cancel.clone())?);
+        let vm = Rc::new(Vm::new(draft.blueprint()?.settings.seed, context.cancel.clone())?);
         let world = Rc::new(World {
-            scene: stage.scene.clone(),
-            outbox: stage.outbox.clone(),
-            effects: stage.effects.clone(),
+            scene: context.scene.clone(),
+            outbox: context.outbox.clone(),
+            effects: context.effects.clone(),
             definitions: RefCell::default(),
             draft: RefCell::new(Some(draft)),
             declaration: RefCell::default(),

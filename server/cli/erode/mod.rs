@@ -13,7 +13,7 @@ use self::preview::Preview;
 use super::engine::Engine;
 use super::maps::{Batch, InputFlags, Output, OutputFlags};
 use super::progress::Progress;
-use crate::base::{Error, Grid, Object, Place, Result, declare};
+use crate::base::{Error, Georeference, Grid, Object, Result, declare};
 use crate::formats::field::{self, Imported};
 use crate::layers::{self, KindInfo};
 use crate::runner::Source;
@@ -84,8 +84,8 @@ impl Erode {
 
         let input_range = map.as_ref().and_then(|map| map.range);
         let mut runner = progress.runner(&setup, work.scene(params, map.as_ref()))?;
-        if let Some((path, Imported { grid, place, .. })) = work.input.as_ref().zip(map) {
-            let written = runner.scene_mut().write_field(TERRAIN, HEIGHT, grid, place);
+        if let Some((path, Imported { grid, georeference, .. })) = work.input.as_ref().zip(map) {
+            let written = runner.scene_mut().write_field(TERRAIN, HEIGHT, grid, georeference);
             written.map_err(|error| error.within(path.display()))?;
         }
         for (number, (text, step)) in (1..).zip(work.steps.iter().zip(steps)) {
@@ -168,7 +168,7 @@ impl Work {
 /// What is left to write once the scene is gone.
 struct Land {
     fields: BTreeMap<&'static str, Grid>,
-    place: Option<Place>,
+    georeference: Option<Georeference>,
     cell_size: Option<f64>,
 }
 
@@ -176,8 +176,8 @@ impl Land {
     fn of(scene: &Scene, outputs: &Outputs) -> Result<Self> {
         let names: BTreeSet<_> = outputs.fields.iter().map(|field| field.name).chain([HEIGHT]).collect();
         let fields = names.into_iter().map(|name| Ok((name, scene.read_field(TERRAIN, name)?)));
-        let (place, cell_size) = scene.place(TERRAIN)?;
-        Ok(Self { fields: fields.collect::<Result<_>>()?, place, cell_size })
+        let (georeference, cell_size) = scene.georeference(TERRAIN)?;
+        Ok(Self { fields: fields.collect::<Result<_>>()?, georeference, cell_size })
     }
 
     fn add_to(
@@ -190,7 +190,7 @@ impl Land {
         let encode = |name: &str, output: &Output| {
             let source = field::Source {
                 grid: &self.fields[name],
-                place: self.place.as_ref(),
+                georeference: self.georeference.as_ref(),
                 cell_size: self.cell_size,
             };
             output.encode(source, input_range.filter(|_| name == HEIGHT))

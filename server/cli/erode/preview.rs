@@ -40,7 +40,9 @@ impl Preview {
 
     pub fn add_to(&self, batch: &mut Batch, scene: &Scene) -> Result<()> {
         let (bytes, remark) = match device::gpu() {
-            Ok(_) => (Painter::default().paint(&scene.sight(), Framing::default())?.encode(self.format)?, ""),
+            Ok(_) => {
+                (Painter::default().paint(&scene.draw_list(), Framing::default())?.encode(self.format)?, "")
+            }
             Err(_) => (self.hillshade(scene)?, " (a hillshade, as there is no graphics adapter)"),
         };
         let [width, height] = scene.settings().size;
@@ -48,10 +50,10 @@ impl Preview {
     }
 
     fn hillshade(&self, scene: &Scene) -> Result<Vec<u8>> {
-        let (grid, (_, cell_size)) = (scene.read_field(TERRAIN, HEIGHT)?, scene.place(TERRAIN)?);
+        let (grid, (_, cell_size)) = (scene.read_field(TERRAIN, HEIGHT)?, scene.georeference(TERRAIN)?);
         let (size, encoding) = (Some(scene.settings().size), Some(ExportEncoding::Hillshade));
         let options = ExportOptions { size, encoding, ..ExportOptions::default() };
-        let source = Source { grid: &grid, place: None, cell_size };
+        let source = Source { grid: &grid, georeference: None, cell_size };
         Ok(field::export(source, Format::from_path(&self.path)?, &options)?.bytes)
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::particles::{self, Block, SLOTS};
 use crate::base::Grid;
 use crate::compute::particles::{Particle, Ring, Run, Swarm, Tick, Touchdown, state};
-use crate::compute::{Plane, Sprites, sprites};
+use crate::compute::{FrozenParticles, Plane, sprites};
 
 /// Particle steps per job for a thread: about 50 µs, below which waking one costs more than it saves.
 const STEPS_PER_JOB: usize = 1 << 17;
@@ -86,14 +86,14 @@ impl Swarm for CpuSwarm {
         self.ring.oldest() as u32
     }
 
-    fn sprites(&self) -> Sprites {
+    fn sprites(&self) -> FrozenParticles {
         const DRAWN: &[f32] = &[state::RAIN, state::SNOW, state::RISING, state::SPLASH];
         let count: usize = self.blocks.iter().map(|block| block.count(DRAWN) as usize).sum();
         let padded = count.next_multiple_of(sprites::ROW);
         let mut drawn = Vec::with_capacity(padded);
         drawn.extend(self.blocks.iter().flat_map(|block| block.those(DRAWN)));
         drawn.resize(padded, Particle::zeroed());
-        Sprites::Cpu(drawn)
+        FrozenParticles::Cpu(drawn)
     }
 
     fn snow(&self) -> Grid {

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use crate::base::Grid;
 use crate::compute::particles::{Particle, ParticleParams, Ring, Swarm, Tick, Touchdown, state};
 use crate::compute::sprites::{self, ROW, SHEET};
-use crate::compute::{Plane, Sprites};
+use crate::compute::{FrozenParticles, Plane};
 use crate::device::{Bind, Binds, Commands, Gpu, Kernel, Readback, Texture, uniform};
 
 static ADVANCE: Kernel = Kernel::new("compute/particles", "advance");
@@ -173,7 +173,7 @@ impl Swarm for GpuSwarm {
         self.ring.oldest() as u32
     }
 
-    fn sprites(&self) -> Sprites {
+    fn sprites(&self) -> FrozenParticles {
         let mut commands = Commands::new(self.gpu);
         let sheets = self.used_pages().map(|(page, used)| {
             let sheet = self.gpu.texture(sprites::sheet_size(used), sprites::FORMAT);
@@ -185,7 +185,7 @@ impl Swarm for GpuSwarm {
         });
         let sheets = sheets.collect();
         commands.submit();
-        Sprites::Gpu(sheets)
+        FrozenParticles::Gpu(sheets)
     }
 
     fn snow(&self) -> Grid {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::import::{check_size, cut_off};
 use super::text::{self, Rows};
 use super::{Imported, no_data};
-use crate::base::{Error, Grid, Place, Result, names};
+use crate::base::{Error, Georeference, Grid, Result, names};
 
 const KEYS: [&str; 10] = [
     "ncols",
@@ -42,7 +42,7 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
         }
     }
     let size = check_size([header.count("ncols")?, header.count("nrows")?])?;
-    let place = header.place(size)?;
+    let georeference = header.georeference(size)?;
     let ([columns, rows], cells, found) = (size, Grid::cells(size), words.clone().count());
     if found != cells {
         let detail = format!("it has {found} values, but ncols {columns} and nrows {rows} call for {cells}");
@@ -53,21 +53,25 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     for (cell, word) in imported.grid.values.iter_mut().zip(words) {
         *cell = no_data::unmarked(number(word)?, void);
     }
-    imported.place = Some(place);
+    imported.georeference = Some(georeference);
     Ok(imported)
 }
 
-pub fn write(grid: &Grid, place: Option<&Place>) -> Result<Vec<u8>> {
+pub fn write(grid: &Grid, georeference: Option<&Georeference>) -> Result<Vec<u8>> {
     let [columns, rows] = grid.size;
-    let [left, across, skew_x, top, skew_y, down] =
-        place.map_or(Place::at_origin(1.0, rows).transform, |place| place.transform);
+    let [left, across, skew_x, top, skew_y, down] = georeference
+        .map_or(Georeference::at_origin(1.0, rows).transform, |georeference| georeference.transform);
     if skew_x != 0.0 || skew_y != 0.0 || across <= 0.0 {
         return Err(Error::invalid(
             "the map is rotated or mirrored, which asc cannot say; tif keeps its position",
         ));
     }
-    let markers =
-        [place.and_then(|place| place.no_data), Some(USUAL_VOID), Some(-99999.0), Some(f32::MIN.into())];
+    let markers = [
+        georeference.and_then(|georeference| georeference.no_data),
+        Some(USUAL_VOID),
+        Some(-99999.0),
+        Some(f32::MIN.into()),
+    ];
     let void = markers.into_iter().flatten().find(|&marker| no_data::is_free(marker, grid));
     let void = void.map_or("nan".into(), |void| {
         if void.abs() < 1e7 { (void as f32).to_string() } else { format!("{:e}", f64::from(void as f32)) }
@@ -118,7 +122,7 @@ impl Header {
         self.0.get("nodata_value").copied().unwrap_or(USUAL_VOID)
     }
 
-    fn place(&self, size: [u32; 2]) -> Result<Place> {
+    fn georeference(&self, size: [u32; 2]) -> Result<Georeference> {
         let get = |key| self.0.get(key).copied();
         let (Some(across), Some(up)) = (get("dx").or(get("cellsize")), get("dy").or(get("cellsize"))) else {
             return Err(Error::unreadable("the ESRI ASCII header has neither `cellsize` nor `dx` and `dy`"));
@@ -132,6 +136,11 @@ impl Header {
             return Err(Error::unreadable("the header's `cellsize` must be above 0, and its corner finite"));
         }
         let no_data = Some(self.void()).filter(|void| void.is_finite());
-        Ok(Place { transform, degrees: Place::looks_like_degrees(transform, size), no_data, geo_keys: None })
+        Ok(Georeference {
+            transform,
+            degrees: Georeference::looks_like_degrees(transform, size),
+            no_data,
+            geo_keys: None,
+        })
     }
 }

@@ -8,13 +8,13 @@ use super::import::flip;
 use super::levels::Stretch;
 use super::{Engine, ExportOptions, Format, asc, csv, exr, json, no_data, npy, picture, raw, tif};
 use crate::base::budget::{self, Lease};
-use crate::base::{Error, Grid, Place, Result, limits};
+use crate::base::{Error, Georeference, Grid, Result, limits};
 
 /// A field, with what is known of the land under it.
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub grid: &'a Grid,
-    pub place: Option<&'a Place>,
+    pub georeference: Option<&'a Georeference>,
     /// A cell's width in height units, for slopes, and for a `tif` or `asc` with no place.
     pub cell_size: Option<f64>,
 }
@@ -40,7 +40,7 @@ pub fn export(source: Source, format: Format, options: &ExportOptions) -> Result
     let mut lease = budget::reserve(Grid::cells(size) as u64 * bytes_per_cell(format), "the export")?;
     let growth = [0, 1].map(|axis| f64::from(source.grid.size[axis]) / f64::from(size[axis]));
     let cell_size = cell_of(source).map(|cell| [cell[0] * growth[0], cell[1] * growth[1]]);
-    let place = place_of(source, growth);
+    let georeference = place_of(source, growth);
 
     let grid = prepare(source.grid, size, format, options);
     let range =
@@ -56,8 +56,8 @@ pub fn export(source: Source, format: Format, options: &ExportOptions) -> Result
             picture::write(&grid, format, options, stretch, cell_size)?
         }
         Format::Exr => exr::write(&grid)?,
-        Format::Tif => tif::write(&grid, place.as_ref())?,
-        Format::Asc => asc::write(&grid, place.as_ref())?,
+        Format::Tif => tif::write(&grid, georeference.as_ref())?,
+        Format::Asc => asc::write(&grid, georeference.as_ref())?,
         Format::Hgt => unreachable!("the options' check refuses it"),
     };
     lease.record(bytes.len() as u64);
@@ -67,7 +67,10 @@ pub fn export(source: Source, format: Format, options: &ExportOptions) -> Result
 /// A cell's width and height: the place's, scaled to the source's own cell size if it has one.
 fn cell_of(source: Source) -> Option<[f64; 2]> {
     let rows = source.grid.size[1];
-    match source.place.and_then(|place| place.cell(rows).zip(place.cell_size(rows))) {
+    match source
+        .georeference
+        .and_then(|georeference| georeference.cell(rows).zip(georeference.cell_size(rows)))
+    {
         Some((cell, size)) => Some(cell.map(|side| side * source.cell_size.unwrap_or(size) / size)),
         None => source.cell_size.map(|size| [size; 2]),
     }
@@ -111,12 +114,14 @@ fn prepare<'a>(grid: &'a Grid, size: [u32; 2], format: Format, options: &ExportO
 }
 
 /// Where the written grid lies, when each of its cells covers `growth` of the source's.
-fn place_of(source: Source, [across, down]: [f64; 2]) -> Option<Place> {
-    let mut place =
-        source.place.cloned().or_else(|| Some(Place::at_origin(source.cell_size?, source.grid.size[1])))?;
-    let [x, a, b, y, c, d] = place.transform;
-    place.transform = [x, a * across, b * down, y, c * across, d * down];
-    Some(place)
+fn place_of(source: Source, [across, down]: [f64; 2]) -> Option<Georeference> {
+    let mut georeference = source
+        .georeference
+        .cloned()
+        .or_else(|| Some(Georeference::at_origin(source.cell_size?, source.grid.size[1])))?;
+    let [x, a, b, y, c, d] = georeference.transform;
+    georeference.transform = [x, a * across, b * down, y, c * across, d * down];
+    Some(georeference)
 }
 
 /// Reports an encoder's failure.

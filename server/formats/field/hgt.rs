@@ -9,7 +9,7 @@ use super::binary::Kind;
 use super::import::{check_size, damaged, scratch};
 use super::options::Endian;
 use super::{Format, ImportOptions, Imported, no_data, raw};
-use crate::base::{Error, GeoKeys, Place, Result};
+use crate::base::{Error, GeoKeys, Georeference, Result};
 
 const VOID: f64 = -32768.0;
 
@@ -68,24 +68,24 @@ fn read_tile(bytes: &[u8], name: &str, options: &ImportOptions) -> Result<Import
     let size = options.size.or((bytes.len() == 2 * 1801 * 3601).then_some([1801, 3601]));
     let number = (Kind::Signed, 2, options.endian.unwrap_or(Endian::Big));
     let mut imported = raw::read_numbers(bytes, number, size, |value| no_data::unmarked(value, Some(VOID)))?;
-    imported.place = place(name, imported.grid.size).map(|place| Place { no_data: Some(VOID), ..place });
+    imported.georeference = georeference(name, imported.grid.size)
+        .map(|georeference| Georeference { no_data: Some(VOID), ..georeference });
     Ok(imported)
 }
 
 /// The outer cells are centred on the edges of the degree whose south-west corner the name gives.
-fn place(name: &str, size: [u32; 2]) -> Option<Place> {
+fn georeference(name: &str, size: [u32; 2]) -> Option<Georeference> {
     let [across, down] = size.map(|side| 1.0 / (f64::from(side) - 1.0));
     match corner(name) {
-        Some([west, south]) if !size.contains(&1) => Some(Place {
+        Some([west, south]) if !size.contains(&1) => Some(Georeference {
             transform: [west - across / 2.0, across, 0.0, south + 1.0 + down / 2.0, 0.0, -down],
             degrees: true,
             no_data: None,
             geo_keys: Some(GeoKeys::wgs84()),
         }),
         // With no name, a tile of a standard size still tells how far apart its rows are.
-        _ => {
-            matches!(size[1], 1201 | 3601).then(|| Place::at_origin(down * Place::METRES_PER_DEGREE, size[1]))
-        }
+        _ => matches!(size[1], 1201 | 3601)
+            .then(|| Georeference::at_origin(down * Georeference::METRES_PER_DEGREE, size[1])),
     }
 }
 

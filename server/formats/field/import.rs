@@ -5,14 +5,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Format, ImportOptions, asc, csv, exr, hgt, json, npy, picture, raw, tif};
 use crate::base::budget::{self, Lease};
-use crate::base::{Error, Grid, Place, Result, limits, names};
+use crate::base::{Error, Georeference, Grid, Result, limits, names};
 
 /// What a file held.
 #[derive(Debug)]
 pub struct Imported {
     /// Finite values, and NaN for no data.
     pub grid: Grid,
-    pub place: Option<Place>,
+    pub georeference: Option<Georeference>,
     /// The range that a stretched format was read over.
     pub range: Option<[f32; 2]>,
     /// The grid's share of the memory budget.
@@ -61,7 +61,7 @@ impl Imported {
     pub(super) fn blank(size: [u64; 2]) -> Result<Self> {
         let size = check_size(size)?;
         let lease = budget::reserve(4 * Grid::cells(size) as u64, "the map")?;
-        Ok(Self { grid: Grid::filled(size, 0.0), place: None, range: None, lease })
+        Ok(Self { grid: Grid::filled(size, 0.0), georeference: None, range: None, lease })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `image` layer: a picture or a colour.
 
-mod look;
+mod draw;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,14 +9,14 @@ use smart_default::SmartDefault;
 use super::kind::{Env, Kind, Needs};
 use crate::base::declare::Color;
 use crate::base::{Error, Result};
-use crate::render::Look;
+use crate::render::Drawable;
 
 /// A picture, or a plain colour.
 #[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Params {
     /// An asset, or one of the built-in pictures.
-    #[schemars(extend("format" = "picture", "examples" = look::BUILT_IN))]
+    #[schemars(extend("format" = "picture", "examples" = draw::BUILT_IN))]
     source: Option<String>,
     /// Fills the rectangle behind the picture.
     #[default(Color::new("transparent"))]
@@ -55,7 +55,7 @@ impl Kind for Image {
                 "`rect` cannot be {rect:?}; its width and height must be at least 0"
             )));
         }
-        Ok(Needs::default().picture("source", &params.source, &look::BUILT_IN))
+        Ok(Needs::default().picture("source", &params.source, &draw::BUILT_IN))
     }
 
     fn new(params: Params, _: &Env) -> Self {
@@ -70,7 +70,7 @@ impl Kind for Image {
         self.params = params;
     }
 
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
-        Some(Box::new(look::ImageLook::new(&self.params, env)?))
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
+        Some(Box::new(draw::ImageDrawable::new(&self.params, env)?))
     }
 }

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Mesh;
+use super::effects::{self, Placed};
 use super::params::{Effect, PokeArgs, RemoveEffectArgs, SetEffectArgs, View};
 use super::placement;
-use super::roster::{self, Placed};
 use super::stage::Stage;
 use crate::base::declare::Nothing;
 use crate::base::{Grid, Result};
@@ -30,25 +30,25 @@ pub fn all() -> Vec<Action<Mesh>> {
 
 impl Mesh {
     fn add_effect(&mut self, mut effect: Effect, env: &Env) -> Result<Value> {
-        roster::check_count(self.params.effects.len() + 1)?;
+        effects::check_count(self.params.effects.len() + 1)?;
         if let Some(id) =
-            effect.id.as_ref().filter(|id| self.roster.placed.iter().any(|other| other.id == **id))
+            effect.id.as_ref().filter(|id| self.effect_list.placed.iter().any(|other| other.id == **id))
         {
-            return Err(roster::id_taken(id));
+            return Err(effects::id_taken(id));
         }
         effect.values.retain(|_, value| !value.is_null());
         let mut placed = self.admit(&effect, None, env)?;
-        placed.id = effect.id.get_or_insert_with(|| self.roster.next_id()).clone();
-        self.roster.reserve(&placed.id);
+        placed.id = effect.id.get_or_insert_with(|| self.effect_list.next_id()).clone();
+        self.effect_list.reserve(&placed.id);
         let result = json!({ "id": placed.id });
         self.params.effects.push(effect);
-        self.roster.placed.push(placed);
+        self.effect_list.placed.push(placed);
         self.effects_changed();
         Ok(result)
     }
 
     fn set_effect(&mut self, args: SetEffectArgs, env: &Env) -> Result<()> {
-        let index = self.roster.position(&args.id)?;
+        let index = self.effect_list.position(&args.id)?;
         let mut effect = self.params.effects[index].clone();
         if let Some(kind) = args.kind.filter(|kind| *kind != effect.kind) {
             effect.kind = kind;
@@ -58,18 +58,18 @@ impl Mesh {
         effect.values.extend(args.values);
         let mut placed = self.admit(&effect, Some(index), env)?;
         effect.values.retain(|_, value| !value.is_null());
-        placed.carry_on_from(&self.roster.placed[index]);
-        (self.params.effects[index], self.roster.placed[index]) = (effect, placed);
+        placed.carry_on_from(&self.effect_list.placed[index]);
+        (self.params.effects[index], self.effect_list.placed[index]) = (effect, placed);
         self.effects_changed();
         Ok(())
     }
 
     fn remove_effect(&mut self, args: RemoveEffectArgs, _: &Env) -> Result<()> {
-        let index = self.roster.position(&args.id)?;
-        let before = roster::cost(self.params.grid, &self.roster.placed)?;
+        let index = self.effect_list.position(&args.id)?;
+        let before = effects::cost(self.params.grid, &self.effect_list.placed)?;
         self.params.effects.remove(index);
-        self.roster.placed.remove(index);
-        let freed = before.saturating_sub(roster::cost(self.params.grid, &self.roster.placed)?);
+        self.effect_list.placed.remove(index);
+        let freed = before.saturating_sub(effects::cost(self.params.grid, &self.effect_list.placed)?);
         self.growth.record(self.growth.bytes().saturating_sub(freed));
         self.effects_changed();
         Ok(())
@@ -78,15 +78,17 @@ impl Mesh {
     /// Checks an effect that is to join the others, or to replace the one at an index.
     fn admit(&mut self, effect: &Effect, replaces: Option<usize>, env: &Env) -> Result<Placed> {
         let (placed, grid) = (Placed::new(effect, &self.params, env)?, self.params.grid);
-        let (before, after) = self.roster.placed.split_at(replaces.unwrap_or(self.roster.placed.len()));
-        let cost = roster::cost(grid, before.iter().chain([&placed]).chain(after.iter().skip(1)))?;
-        let growth = (self.growth.bytes() + cost).saturating_sub(roster::cost(grid, &self.roster.placed)?);
+        let (before, after) =
+            self.effect_list.placed.split_at(replaces.unwrap_or(self.effect_list.placed.len()));
+        let cost = effects::cost(grid, before.iter().chain([&placed]).chain(after.iter().skip(1)))?;
+        let growth =
+            (self.growth.bytes() + cost).saturating_sub(effects::cost(grid, &self.effect_list.placed)?);
         self.growth.resize(growth, "a mesh with that effect")?;
         Ok(placed)
     }
 
     fn effects_changed(&mut self) {
-        self.roster.unwire();
+        self.effect_list.forget_groups();
         self.holds_in_place = false;
     }
 

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::effects::Placed;
 use super::params::Params;
 use super::placement::Block;
-use super::roster::Placed;
 
 /// More marks of a sort than this would cost frames and show nothing.
 const MOST: usize = 20_000;
@@ -39,8 +39,9 @@ impl Marks {
     pub fn of(params: &Params, placed: &[Placed]) -> Self {
         let mut marks = Self::default();
         for placed in placed.iter().filter(|placed| params.marks && !placed.is_switched_off()) {
-            let (blocks, manner) = (placed.acting.as_ref().unwrap_or(&placed.blocks), placed.prepared.manner);
-            if manner.solid && manner.holds {
+            let (blocks, behavior) =
+                (placed.acting.as_ref().unwrap_or(&placed.blocks), placed.prepared.behavior);
+            if behavior.solid && behavior.holds {
                 let wall = |block: &Block| {
                     bytemuck::cast::<_, [u32; 4]>([block.first, block.last()]).map(|at| at as f32)
                 };
@@ -49,7 +50,7 @@ impl Marks {
                 marks.add_beads(
                     blocks,
                     params.grid[0].max(params.grid[1]),
-                    f32::from(!manner.holds && !placed.has_lifted),
+                    f32::from(!behavior.holds && !placed.has_lifted),
                 );
             }
         }

@@ -1,26 +1,26 @@
 //! The `mesh` layer: masses on springs, held and pushed by effects.
 
 mod actions;
-mod look;
+mod draw;
+mod effects;
+mod groups;
 mod marks;
 mod motion;
 mod params;
 mod placement;
-mod roster;
 mod stage;
-mod wiring;
 
 use std::sync::Arc;
 
+use effects::EffectList;
 use params::Params;
-use roster::Roster;
 
 use super::action::Action;
 use super::kind::{Env, Field, Kind, Needs, Saved};
 use crate::base::budget::Lease;
-use crate::base::{Error, Grid, Object, Place, Result, declare, limits};
+use crate::base::{Error, Georeference, Grid, Object, Result, declare, limits};
 use crate::compute::wave::{self, Surface};
-use crate::render::Look;
+use crate::render::Drawable;
 
 const HEIGHT: Field =
     Field::writable("height", "Each node's height. Writing it leaves the mesh at rest.", Field::ANY);
@@ -30,7 +30,7 @@ const MEDIUM: Field = Field::writable(
     [0.0, 1.0],
 );
 
-/// Two heights, the medium, the ground, a group number while wiring, and copies to draw and to save.
+/// Two heights, the medium, the ground, a group number while grouping, and copies to draw and to save.
 const BYTES_PER_NODE: u64 = 36;
 
 pub struct Mesh {
@@ -39,8 +39,8 @@ pub struct Mesh {
     surface: Box<dyn Surface>,
     /// `None` if it is 1 everywhere.
     medium: Option<Arc<Grid>>,
-    roster: Roster,
-    /// That of the definitions which the roster was prepared from.
+    effect_list: EffectList,
+    /// That of the definitions which the list was prepared from.
     edition: u64,
     /// For what actions have added since the scene last counted the layer's memory.
     growth: Lease,
@@ -64,7 +64,7 @@ impl Kind for Mesh {
         let grid = limits().check_size("`grid`", params.grid.map(u64::from))?;
         let remedy = "lower `stiffness` or `anchor`, or raise `mass` or `tick_rate`";
         params.equation().check(env.tick_rate, remedy)?;
-        let effects = roster::cost(grid, &roster::check(params, env)?)?;
+        let effects = effects::cost(grid, &effects::check(params, env)?)?;
         Ok(Needs::bytes(Grid::cells(grid) as u64 * BYTES_PER_NODE + effects))
     }
 
@@ -73,7 +73,7 @@ impl Kind for Mesh {
             surface: wave::surface(env.backend, params.grid),
             params: Params::default(),
             medium: None,
-            roster: Roster::default(),
+            effect_list: EffectList::default(),
             edition: env.effects.edition(),
             growth: Lease::default(),
             last_substeps: 0,
@@ -89,7 +89,7 @@ impl Kind for Mesh {
 
     fn shown_params(&self) -> Option<Params> {
         let mut params = self.params.clone();
-        for (effect, placed) in params.effects.iter_mut().zip(&self.roster.placed) {
+        for (effect, placed) in params.effects.iter_mut().zip(&self.effect_list.placed) {
             effect.values = placed.prepared.values.clone();
         }
         Some(params)
@@ -103,11 +103,11 @@ impl Kind for Mesh {
         params.effects.iter_mut().for_each(|effect| effect.values.retain(|_, value| !value.is_null()));
         let redefined = std::mem::replace(&mut self.edition, env.effects.edition()) != self.edition;
         if redefined {
-            self.roster.pardon();
+            self.effect_list.pardon();
         }
         if redefined || params.effects != self.params.effects || params.gravity != self.params.gravity {
-            match roster::check(&params, env) {
-                Ok(placed) => self.roster.replace(placed, &mut params.effects),
+            match effects::check(&params, env) {
+                Ok(placed) => self.effect_list.replace(placed, &mut params.effects),
                 // They passed a moment ago, so only the script's memory can have run out.
                 Err(fault) => {
                     env.effects.report(env.tick, fault);
@@ -125,9 +125,9 @@ impl Kind for Mesh {
         }
     }
 
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
-        let marks = marks::Marks::of(&self.params, &self.roster.placed);
-        Some(Box::new(look::MeshLook::new(
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
+        let marks = marks::Marks::of(&self.params, &self.effect_list.placed);
+        Some(Box::new(draw::MeshDrawable::new(
             &self.params,
             env.size,
             self.surface.plane(),
@@ -137,7 +137,7 @@ impl Kind for Mesh {
     }
 
     fn status(&self, env: &Env) -> Object {
-        let off = self.roster.placed.iter().filter(|placed| placed.is_switched_off());
+        let off = self.effect_list.placed.iter().filter(|placed| placed.is_switched_off());
         let off: Vec<_> = off.map(|placed| &placed.id).collect();
         Object::from_iter([
             ("substeps".into(), self.substeps(env).into()),
@@ -162,20 +162,20 @@ impl Kind for Mesh {
         if field == "height" { self.surface.heights_at(cells) } else { cells.iter().map(medium).collect() }
     }
 
-    fn write(&mut self, field: &str, grid: Grid, _: Option<Place>, _: &Env) {
+    fn write(&mut self, field: &str, grid: Grid, _: Option<Georeference>, _: &Env) {
         if field == "height" { self.rest_at(&grid) } else { self.set_medium(Some(grid)) }
     }
 
     fn save(&self) -> Saved {
         let (ages, lifted): (Vec<_>, Vec<_>) =
-            self.roster.placed.iter().map(|placed| (placed.age, placed.has_lifted)).unzip();
+            self.effect_list.placed.iter().map(|placed| (placed.age, placed.has_lifted)).unzip();
         Saved::default()
             .with_grid("height", self.surface.height())
             .with_grid("previous", self.surface.previous())
             .with_grid("medium", self.medium.as_deref().cloned())
             .with_value("last_substeps", self.last_substeps)
             .with_value("holds_in_place", self.holds_in_place)
-            .with_value("last_effect_id", self.roster.last_id)
+            .with_value("last_effect_id", self.effect_list.last_id)
             .with_value("effect_ticks", ages)
             .with_value("effects_lifted", lifted)
     }
@@ -184,17 +184,21 @@ impl Kind for Mesh {
         let grid = self.params.grid;
         let ages: Vec<u64> = saved.value("effect_ticks")?;
         let last_id: u64 = saved.value("last_effect_id")?;
-        if ages.len() != self.roster.placed.len()
+        if ages.len() != self.effect_list.placed.len()
             || ages.iter().chain([&last_id]).any(|&count| count > 1 << 53)
         {
             return Err(Error::invalid(
                 "the saved `effect_ticks` and `last_effect_id` do not fit the layer's effects",
             ));
         }
-        self.roster.placed.iter_mut().zip(ages).for_each(|(placed, age)| placed.age = age);
+        self.effect_list.placed.iter_mut().zip(ages).for_each(|(placed, age)| placed.age = age);
         let lifted: Vec<bool> = saved.value("effects_lifted")?;
-        self.roster.placed.iter_mut().zip(lifted).for_each(|(placed, lifted)| placed.has_lifted = lifted);
-        self.roster.last_id = self.roster.last_id.max(last_id);
+        self.effect_list
+            .placed
+            .iter_mut()
+            .zip(lifted)
+            .for_each(|(placed, lifted)| placed.has_lifted = lifted);
+        self.effect_list.last_id = self.effect_list.last_id.max(last_id);
         self.last_substeps = saved.value("last_substeps")?;
         self.holds_in_place = saved.value("holds_in_place")?;
         self.set_medium(saved.optional_grid("medium", grid, &MEDIUM)?);

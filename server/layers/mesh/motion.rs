@@ -18,13 +18,13 @@ impl Mesh {
         let at_rest = std::mem::replace(&mut self.last_substeps, substeps) == 0;
         let (equation, dt) = (self.params.equation(), 1.0 / (env.tick_rate * f64::from(substeps)));
         let wave = equation.params(dt, self.params.grid);
-        if self.roster.placed.is_empty() {
+        if self.effect_list.placed.is_empty() {
             self.surface.step(&wave.starting(), at_rest.into());
             self.surface.step(&wave, u64::from(ticks) * u64::from(substeps) - u64::from(at_rest));
             return;
         }
 
-        let per_substep = self.roster.wire(self.params.grid, &mut *self.surface);
+        let per_substep = self.effect_list.group_nodes(self.params.grid, &mut *self.surface);
         let mut batch = Batch { wave, per_substep, drives: Vec::new() };
         let push = dt * dt * equation.gain(dt) / self.params.mass;
         for tick in 0..ticks {
@@ -33,13 +33,18 @@ impl Mesh {
             env.effects.begin_tick(number);
             if !std::mem::replace(&mut self.holds_in_place, true) {
                 let mut drives = Vec::new();
-                self.roster.evaluate([0.0; 2], 0.0, &mut drives, env);
+                self.effect_list.evaluate([0.0; 2], 0.0, &mut drives, env);
                 self.surface.drive(&drives);
             }
             for substep in 0..substeps {
                 let shares = [substep, substep + 1].map(|done| f64::from(done) / f64::from(substeps));
                 let starts = at_rest && tick == 0 && substep == 0;
-                self.roster.evaluate(shares, if starts { push / 2.0 } else { push }, &mut batch.drives, env);
+                self.effect_list.evaluate(
+                    shares,
+                    if starts { push / 2.0 } else { push },
+                    &mut batch.drives,
+                    env,
+                );
                 if starts {
                     self.surface.step_driven(
                         &wave.starting(),
@@ -50,21 +55,21 @@ impl Mesh {
                     self.run(&mut batch);
                 }
             }
-            self.roster.end_tick(number, env);
+            self.effect_list.end_tick(number, env);
         }
         self.run(&mut batch);
-        self.roster.note_acting();
+        self.effect_list.note_acting();
     }
 
     /// Reads the nodes that effects look at. Only this waits for a GPU.
     fn sense(&mut self, batch: &mut Batch, dt: f64) {
-        let cells: Vec<_> = self.roster.sensed().map(|node| node.cell).collect();
+        let cells: Vec<_> = self.effect_list.sensed().map(|node| node.cell).collect();
         if cells.is_empty() {
             return;
         }
         self.run(batch);
         let motion = self.surface.heights_at(&cells).into_iter().zip(self.surface.previous_at(&cells));
-        for (node, (height, previous)) in self.roster.sensed().zip(motion) {
+        for (node, (height, previous)) in self.effect_list.sensed().zip(motion) {
             (node.height, node.velocity) = (height, (f64::from(height - previous) / dt) as f32);
         }
     }

@@ -1,6 +1,6 @@
 //! The `ripples` layer: a simulated water surface.
 
-mod look;
+mod draw;
 mod params;
 mod ponds;
 mod touch;
@@ -12,9 +12,9 @@ use params::{Params, Rule};
 use super::action::Action;
 use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::declare::Nothing;
-use crate::base::{Grid, Object, Place, Result, limits};
+use crate::base::{Georeference, Grid, Object, Result, limits};
 use crate::compute::wave::{self, Equation, LAND, Surface, WaveParams};
-use crate::render::Look;
+use crate::render::Drawable;
 
 const HEIGHT: Field =
     Field::writable("height", "The surface's height. Writing it leaves the water at rest.", Field::ANY);
@@ -142,8 +142,8 @@ impl Kind for Ripples {
         }
     }
 
-    fn look(&self, _: &Env) -> Option<Box<dyn Look>> {
-        Some(Box::new(look::RipplesLook::new(
+    fn drawable(&self, _: &Env) -> Option<Box<dyn Drawable>> {
+        Some(Box::new(draw::RipplesDrawable::new(
             &self.params,
             self.grid,
             self.surface.plane(),
@@ -176,7 +176,7 @@ impl Kind for Ripples {
         if field == "height" { self.surface.heights_at(cells) } else { cells.iter().map(value).collect() }
     }
 
-    fn write(&mut self, field: &str, grid: Grid, _: Option<Place>, _: &Env) {
+    fn write(&mut self, field: &str, grid: Grid, _: Option<Georeference>, _: &Env) {
         match field {
             "height" => self.set_heights(grid.clone(), grid),
             "mask" => self.set_mask(Some(grid)),

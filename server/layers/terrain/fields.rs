@@ -123,7 +123,7 @@ impl Terrain {
             .with_grid("height", self.copy_of(Sheet::Height))
             .with_grid("snow", self.snow.clone())
             .with_value("range", self.start.range)
-            .with_value("place", &self.start.place)
+            .with_value("place", &self.start.georeference)
             .with_value("has_channels", self.has_channels);
         SHEETS.iter().fold(saved, |saved, (name, sheet)| saved.with_grid(name, self.copy_of(*sheet)))
     }

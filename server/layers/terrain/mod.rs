@@ -1,8 +1,8 @@
 //! The `terrain` layer: a height map that erodes.
 
+mod draw;
 mod erode;
 mod fields;
-mod look;
 mod params;
 mod snow;
 mod touch;
@@ -16,10 +16,10 @@ use params::Params;
 use super::action::Action;
 use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
 use crate::base::declare::{self, Nothing};
-use crate::base::{Error, Grid, Object, Place, Result, limits};
+use crate::base::{Error, Georeference, Grid, Object, Result, limits};
 use crate::compute::Backend;
 use crate::compute::land::{self, Land, Sheet};
-use crate::render::Look;
+use crate::render::Drawable;
 
 /// `hydraulic` takes the most: the start, eight sheets and three working grids, and copies to draw.
 /// The GPU backend also stages what it moves.
@@ -36,7 +36,7 @@ pub struct Terrain {
     has_channels: bool,
     snow: Option<Grid>,
     /// What is drawn of the present state.
-    planes: OnceCell<Arc<look::Planes>>,
+    planes: OnceCell<Arc<draw::Planes>>,
     reader: fields::Reader,
     /// The unfinished land of a `rivers` erosion, for as long as that runs.
     preview: Weak<Grid>,
@@ -48,13 +48,13 @@ struct Start {
     /// The lowest and highest cell, widened by `brush`.
     range: [f32; 2],
     has_voids: bool,
-    place: Option<Place>,
+    georeference: Option<Georeference>,
 }
 
 impl Start {
-    fn new(heights: Arc<Grid>, place: Option<Place>) -> Self {
+    fn new(heights: Arc<Grid>, georeference: Option<Georeference>) -> Self {
         let range = heights.range().unwrap_or_default();
-        Self { range, has_voids: land::has_voids(&heights), heights, place }
+        Self { range, has_voids: land::has_voids(&heights), heights, georeference }
     }
 }
 
@@ -85,7 +85,7 @@ impl Kind for Terrain {
         erode::check_live(&params.live)?;
         let per_cell =
             if matches!(env.backend, Backend::Cpu) { BYTES_PER_CELL } else { BYTES_PER_CELL_ON_GPU };
-        Ok(Needs::bytes(Grid::cells(grid) as u64 * per_cell + look::mesh_bytes(params)))
+        Ok(Needs::bytes(Grid::cells(grid) as u64 * per_cell + draw::mesh_bytes(params)))
     }
 
     fn new(params: Params, env: &Env) -> Self {
@@ -133,8 +133,8 @@ impl Kind for Terrain {
         self.add_weather(&downfall.landings, env);
     }
 
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
-        Some(Box::new(look::TerrainLook::new(self, env)))
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
+        Some(Box::new(draw::TerrainDrawable::new(self, env)))
     }
 
     fn status(&self, _: &Env) -> Object {
@@ -153,18 +153,18 @@ impl Kind for Terrain {
         self.read_field_at(field, cells)
     }
 
-    fn place(&self) -> (Option<Place>, Option<f64>) {
-        (self.start.place.clone(), Some(self.cell_size()))
+    fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
+        (self.start.georeference.clone(), Some(self.cell_size()))
     }
 
     fn params_after_write(&self, field: &str, grid: [u32; 2]) -> Option<Params> {
         (field == "height").then(|| Params { grid, ..self.params.clone() })
     }
 
-    fn write(&mut self, field: &str, grid: Grid, place: Option<Place>, env: &Env) {
+    fn write(&mut self, field: &str, grid: Grid, georeference: Option<Georeference>, env: &Env) {
         if field == "height" {
             self.params.grid = grid.size;
-            self.start = Start::new(grid.into(), place);
+            self.start = Start::new(grid.into(), georeference);
             self.restart(env);
         } else {
             self.write_sheet(fields::sheet(field), grid);
@@ -217,7 +217,8 @@ impl Terrain {
 
     fn cell_size(&self) -> f64 {
         let [columns, rows] = self.params.grid;
-        let from_file = || self.start.place.as_ref()?.cell_size(rows).map(|size| size.clamp(1e-12, 1e12));
+        let from_file =
+            || self.start.georeference.as_ref()?.cell_size(rows).map(|size| size.clamp(1e-12, 1e12));
         self.params
             .cell_size
             .or_else(from_file)

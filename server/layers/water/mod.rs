@@ -1,6 +1,6 @@
 //! The `water` layer: distortion by a formula. Its only state is its phase.
 
-mod look;
+mod draw;
 mod params;
 
 use std::f64::consts::TAU;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::{Env, Kind, Needs, Saved};
 use crate::base::Result;
-use crate::render::Look;
+use crate::render::Drawable;
 
 pub struct Water {
     params: Params,
@@ -55,8 +55,8 @@ impl Kind for Water {
         self.params = params;
     }
 
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
-        Some(Box::new(look::WaterLook::new(&self.params, self.turns(env), env)))
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
+        Some(Box::new(draw::WaterDrawable::new(&self.params, self.turns(env), env)))
     }
 
     fn save(&self) -> Saved {

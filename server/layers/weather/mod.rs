@@ -2,8 +2,8 @@
 
 mod births;
 mod dice;
+mod draw;
 mod fields;
-mod look;
 mod params;
 mod sky;
 mod step;
@@ -16,9 +16,9 @@ use sky::Sky;
 
 use super::action::Action;
 use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
-use crate::base::{Error, Grid, Limits, Object, Place, Result, limits};
+use crate::base::{Error, Georeference, Grid, Limits, Object, Result, limits};
 use crate::compute::particles::{self, Particle, SNOW_CELL, Swarm, state};
-use crate::render::Look;
+use crate::render::Drawable;
 
 /// The ring, a tick's births or landings, and copies to draw and to save.
 const BYTES_PER_PARTICLE: u64 = 4 * size_of::<Particle>() as u64;
@@ -117,8 +117,8 @@ impl Kind for Weather {
         std::mem::take(&mut self.downfall)
     }
 
-    fn look(&self, env: &Env) -> Option<Box<dyn Look>> {
-        Some(Box::new(look::WeatherLook::new(self, env)))
+    fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
+        Some(Box::new(draw::WeatherDrawable::new(self, env)))
     }
 
     fn status(&self, _: &Env) -> Object {
@@ -152,7 +152,7 @@ impl Kind for Weather {
         if field == SNOW.name { self.swarm.snow_at(cells) } else { self.table_cells(cells) }
     }
 
-    fn write(&mut self, _: &str, grid: Grid, _: Option<Place>, _: &Env) {
+    fn write(&mut self, _: &str, grid: Grid, _: Option<Georeference>, _: &Env) {
         self.span_snow_of(&grid);
         self.swarm.set_snow(grid);
     }

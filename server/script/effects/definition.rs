@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::{Error, Object, Result, declare, names};
-use crate::layers::effect::Manner;
+use crate::layers::effect::Behavior;
 use crate::script::json::from_lua;
 use crate::script::meter::Allowance;
 use crate::script::vm::Vm;
@@ -20,7 +20,7 @@ const ARGUMENTS_BEFORE_MOTION: u8 = 4;
 
 pub struct Definition {
     pub info: EffectInfo,
-    pub manner: Manner,
+    pub behavior: Behavior,
     pub function: Function,
     /// What to add to the report of a failure.
     pub hint: String,
@@ -105,10 +105,10 @@ impl Definition {
         let arguments = function.info();
         let senses =
             table.per_node && (arguments.is_vararg || arguments.num_params > ARGUMENTS_BEFORE_MOTION);
-        let manner = Manner { holds: table.height, solid: table.solid, per_node: table.per_node, senses };
+        let behavior = Behavior { holds: table.height, solid: table.solid, per_node: table.per_node, senses };
         let info =
             EffectInfo { name: name.into(), description: table.description, params: schema(table.params)? };
-        Ok(Self { info, manner, function, hint: String::new(), vm: vm.clone() })
+        Ok(Self { info, behavior, function, hint: String::new(), vm: vm.clone() })
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::definition::{Definition, EffectInfo};
 use crate::base::{Error, Object, Result, names};
-use crate::layers::effect::Manner;
+use crate::layers::effect::Behavior;
 use crate::script::vm::Vm;
 
 pub const NAME: &str = "equation";
@@ -73,6 +73,6 @@ pub fn define(vm: &Rc<Vm>, values: &Object) -> Result<Definition> {
         .map(|word| format!("; {}", names::unknown("name", word, in_scope())));
     let senses = words.contains("h") || words.contains("v");
     let per_node = senses || words.contains("x") || words.contains("y");
-    let manner = Manner { holds: key == "height", solid: false, per_node, senses };
-    Ok(Definition { info: info(), manner, function, hint: hint.unwrap_or_default(), vm: vm.clone() })
+    let behavior = Behavior { holds: key == "height", solid: false, per_node, senses };
+    Ok(Definition { info: info(), behavior, function, hint: hint.unwrap_or_default(), vm: vm.clone() })
 }

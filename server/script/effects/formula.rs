@@ -136,7 +136,7 @@ impl LuaFormula {
     }
 
     fn refusal(&self, value: &str, node: Option<&Node>) -> Error {
-        let gives = if self.definition.manner.holds { "height" } else { "force" };
+        let gives = if self.definition.behavior.holds { "height" } else { "force" };
         let place = node.map(|node| format!(" for cell {:?}", node.cell)).unwrap_or_default();
         self.fault(&format!(
             "`{gives}` gave {value}{place}; it must give nil or a finite number within ±{GREATEST:e}"
@@ -156,7 +156,7 @@ impl Formula for LuaFormula {
         // With a sequence of its own, it neither disturbs the script's nor has any to save.
         let random = &self.definition.vm.random;
         let outer = random.replace(fastrand::Rng::with_seed(seed));
-        let outcome = if self.definition.manner.per_node {
+        let outcome = if self.definition.behavior.per_node {
             self.for_each(t, nodes, values)
         } else {
             self.for_all(t).map(|value| values.fill(value))

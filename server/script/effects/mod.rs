@@ -2,8 +2,8 @@
 
 mod definition;
 mod equation;
+mod files;
 mod formula;
-mod shelf;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -13,9 +13,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub use definition::{Definition, EffectInfo};
+use files::EffectFile;
+pub use files::EffectFiles;
 use formula::Timeshare;
-use shelf::EffectFile;
-pub use shelf::Shelf;
 
 use super::library::Library;
 use super::outbox::Outbox;
@@ -144,7 +144,7 @@ impl Catalog {
 
 impl Effects for Catalog {
     fn names(&self) -> Vec<String> {
-        let mut names = self.library.names(shelf::FOLDER);
+        let mut names = self.library.names(files::FOLDER);
         names.extend(self.known.borrow().scripted.keys().cloned().chain([equation::NAME.into()]));
         names.into_iter().collect()
     }
@@ -166,7 +166,7 @@ impl Effects for Catalog {
         };
         let formula =
             Box::new(formula::LuaFormula::new(definition.clone(), &values, gravity, self.time.clone())?);
-        Ok(Prepared { values, manner: definition.manner, formula })
+        Ok(Prepared { values, behavior: definition.behavior, formula })
     }
 
     fn edition(&self) -> u64 {

@@ -1,6 +1,6 @@
 // Works out the mesh's level, slopes and tone, once a node, or once a pixel if those are fewer.
 // include shared/screen
-// include draw/mesh/stage
+// include draw/mesh/common
 
 // As in `server/layers/mesh/stage.rs`.
 const HIGHEST = 0.8;

@@ -2,7 +2,7 @@
 //
 // On Mesa a small triangle costs as much as three times its pixels, so whatever can be is worked
 // out at the corners.
-// include draw/mesh/stage
+// include draw/mesh/common
 
 struct Point {
     @builtin(position) position: vec4f,

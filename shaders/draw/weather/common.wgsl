@@ -1,4 +1,4 @@
-// What every pass of the weather is given. The twin is in `server/layers/weather/look.rs`.
+// What every pass of the weather is given. The twin is in `server/layers/weather/draw.rs`.
 // include shared/screen
 
 struct WeatherParams {

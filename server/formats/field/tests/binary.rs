@@ -78,7 +78,7 @@ fn srtm_is_signed_and_placed_by_its_name() {
     let archive = zipped(&[("readme.txt", b"-"), ("__MACOSX/._S12W077.hgt", b"-"), ("a/S12W077.HGT", &tile)]);
     let imported = import("hgt.zip", archive).unwrap();
     assert_close(&imported.grid, &expected, 0.0);
-    assert_eq!(imported.place.unwrap().transform, [-77.5, 1.0, 0.0, -10.5, 0.0, -1.0]);
+    assert_eq!(imported.georeference.unwrap().transform, [-77.5, 1.0, 0.0, -10.5, 0.0, -1.0]);
     assert_refused(import("hgt", zipped(&[("a.hgt", &tile), ("b.hgt", &tile)])), "2 .hgt files");
 }
 
@@ -110,10 +110,11 @@ fn a_colour_picture_needs_an_encoding() {
 #[test]
 fn slopes_are_drawn_by_their_formulas() {
     // With cells 2 wide, this rises at 45° towards the south.
-    let (land, place) = (Grid::from_fn([4, 4], |_, row| 2.0 * row as f32), Place::at_origin(2.0, 4));
+    let (land, georeference) =
+        (Grid::from_fn([4, 4], |_, row| 2.0 * row as f32), Georeference::at_origin(2.0, 4));
     let middle = |request| {
         let picture =
-            image::load_from_memory(&export_at(request, &land, Some(&place)).unwrap().bytes).unwrap();
+            image::load_from_memory(&export_at(request, &land, Some(&georeference)).unwrap().bytes).unwrap();
         picture.to_rgb8().get_pixel(picture.width() / 2, picture.height() / 2).0
     };
     assert_eq!(middle("png?encoding=normal"), [128, 218, 218]);

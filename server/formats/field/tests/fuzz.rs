@@ -10,7 +10,8 @@ const MUTANTS: usize = 1000;
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let map =
         Grid::from_fn([6, 6], |column, row| if column == row { VOID } else { (column * row) as f32 / 3.0 });
-    let place = Place { geo_keys: Some(crate::base::GeoKeys::wgs84()), ..Place::at_origin(2.0, 6) };
+    let georeference =
+        Georeference { geo_keys: Some(crate::base::GeoKeys::wgs84()), ..Georeference::at_origin(2.0, 6) };
     let written = [
         "npy",
         "json",
@@ -25,8 +26,9 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         "bmp",
         "jpg",
     ];
-    let mut samples =
-        written.map(|request| (request, export_at(request, &map, Some(&place)).unwrap().bytes)).to_vec();
+    let mut samples = written
+        .map(|request| (request, export_at(request, &map, Some(&georeference)).unwrap().bytes))
+        .to_vec();
     samples.push(("hgt", binary::zipped(&[("N01E002.hgt", &[1; 18])])));
     samples.push(("csv", "Title;;\n;0;1\n0;\"1.234,5\";\n# note\n1;−3;4,5\r\n;;\n".into()));
     samples.extend(tiff::compressed_maps().into_iter().map(|file| ("tif", file)));

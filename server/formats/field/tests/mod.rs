@@ -8,7 +8,7 @@ mod tiff;
 
 use super::{Exported, Format, Imported, Source};
 use crate::base::declare::{self, Declared};
-use crate::base::{Grid, Place, Result};
+use crate::base::{Georeference, Grid, Result};
 
 const VOID: f32 = f32::NAN;
 
@@ -27,9 +27,9 @@ fn import(request: &str, bytes: impl AsRef<[u8]>) -> Result<Imported> {
     super::import(bytes.as_ref(), format, &options(query)?)
 }
 
-fn export_at(request: &str, grid: &Grid, place: Option<&Place>) -> Result<Exported> {
+fn export_at(request: &str, grid: &Grid, georeference: Option<&Georeference>) -> Result<Exported> {
     let (format, query) = split(request)?;
-    super::export(Source { grid, place, cell_size: None }, format, &options(query)?)
+    super::export(Source { grid, georeference, cell_size: None }, format, &options(query)?)
 }
 
 fn export(request: &str, grid: &Grid) -> Result<Exported> {

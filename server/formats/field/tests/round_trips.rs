@@ -56,12 +56,12 @@ proptest! {
     #[test]
     fn a_place_survives(map in maps(0.0f32..100.0), x in -1e6..1e6, y in -1e6..1e6, across in 0.5..90.0, down in 0.5..90.0f64) {
         let geo_keys = GeoKeys { directory: vec![1, 1, 0, 1, 1024, 0, 1, 1], doubles: vec![x], ascii: "grid|".into() };
-        let place = Place { transform: [x, across, 0.0, y, 0.0, -down], degrees: false, no_data: Some(-32768.0), geo_keys: Some(geo_keys) };
-        let back = |format| import(format, export_at(format, &map, Some(&place)).unwrap().bytes).unwrap().place.unwrap();
-        assert_eq!(back("tif"), place);
+        let georeference = Georeference { transform: [x, across, 0.0, y, 0.0, -down], degrees: false, no_data: Some(-32768.0), geo_keys: Some(geo_keys) };
+        let back = |format| import(format, export_at(format, &map, Some(&georeference)).unwrap().bytes).unwrap().georeference.unwrap();
+        assert_eq!(back("tif"), georeference);
         let ascii = back("asc");
-        assert_eq!(ascii.no_data, place.no_data);
-        assert!(ascii.transform.iter().zip(place.transform).all(|(found, expected)| (found - expected).abs() < 1e-6));
+        assert_eq!(ascii.no_data, georeference.no_data);
+        assert!(ascii.transform.iter().zip(georeference.transform).all(|(found, expected)| (found - expected).abs() < 1e-6));
     }
 }
 
@@ -90,17 +90,23 @@ fn heights_are_resampled_before_they_are_encoded() {
 
 #[test]
 fn a_resampled_map_covers_the_same_ground() {
-    let place = Place { transform: [500.0, 10.0, 0.0, 900.0, 0.0, -10.0], ..Place::default() };
-    let file = export_at("tif?size=2,8", &Grid::filled([4, 4], 459.0), Some(&place)).unwrap().bytes;
-    assert_eq!(import("tif", file).unwrap().place.unwrap().transform, [500.0, 20.0, 0.0, 900.0, 0.0, -5.0]);
+    let georeference =
+        Georeference { transform: [500.0, 10.0, 0.0, 900.0, 0.0, -10.0], ..Georeference::default() };
+    let file = export_at("tif?size=2,8", &Grid::filled([4, 4], 459.0), Some(&georeference)).unwrap().bytes;
+    assert_eq!(
+        import("tif", file).unwrap().georeference.unwrap().transform,
+        [500.0, 20.0, 0.0, 900.0, 0.0, -5.0]
+    );
 }
 
 #[test]
 fn a_height_that_equals_the_old_no_data_value_is_kept() {
-    let (map, place) =
-        (grid(&[[0.0, VOID, -9999.0]]), Place { no_data: Some(0.0), ..Place::at_origin(1.0, 1) });
+    let (map, georeference) = (
+        grid(&[[0.0, VOID, -9999.0]]),
+        Georeference { no_data: Some(0.0), ..Georeference::at_origin(1.0, 1) },
+    );
     for format in ["tif", "asc"] {
-        assert_reads(format, export_at(format, &map, Some(&place)).unwrap().bytes, &map);
+        assert_reads(format, export_at(format, &map, Some(&georeference)).unwrap().bytes, &map);
     }
 }
 

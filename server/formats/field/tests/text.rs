@@ -88,14 +88,19 @@ fn an_ascii_header_has_any_length_order_and_case() {
         let imported = import("asc", text).unwrap();
         assert_close(&imported.grid, &grid(&[[1.0, 2.0, VOID], [4.0, 5.0, 6.5]]), 0.0);
         let [left, across, top, down] = transform;
-        assert_eq!(imported.place.unwrap().transform, [left, across, 0.0, top, 0.0, down]);
+        assert_eq!(imported.georeference.unwrap().transform, [left, across, 0.0, top, 0.0, down]);
     }
 }
 
 #[test]
 fn ascii_cells_in_degrees_become_metres() {
     let cell_size = |header: &str| {
-        import("asc", format!("ncols 1 nrows 1 {header} 7")).unwrap().place.unwrap().cell_size(1).unwrap()
+        import("asc", format!("ncols 1 nrows 1 {header} 7"))
+            .unwrap()
+            .georeference
+            .unwrap()
+            .cell_size(1)
+            .unwrap()
     };
     // Three seconds are 92.7 m of latitude, and half that of longitude at 60°.
     let expected = 92.66 * 0.5f64.sqrt();
@@ -104,7 +109,7 @@ fn ascii_cells_in_degrees_become_metres() {
     assert_eq!(cell_size("xllcorner 0 yllcorner 0 cellsize 0.01"), 0.01);
     let globe = |header: &str| {
         let file = format!("ncols 360 nrows 2 cellsize 1 {header} {}", "7 ".repeat(720));
-        import("asc", file).unwrap().place.unwrap().cell_size(2).unwrap()
+        import("asc", file).unwrap().georeference.unwrap().cell_size(2).unwrap()
     };
     assert_eq!([globe("xllcorner -180 yllcorner -1"), globe("xllcorner 0 yllcorner 0")], [111_195.0, 1.0]);
 }

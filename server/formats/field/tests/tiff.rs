@@ -147,9 +147,12 @@ fn a_file_that_places_centres_keeps_its_corner() {
         tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 1000.0, 2000.0, 0.0][..]).unwrap();
         tags.write_tag(Tag::GeoKeyDirectoryTag, &[1u16, 1, 0, 1, 1025, 0, 1, 2][..]).unwrap();
     });
-    let Imported { grid, place, .. } = import("tif", file).unwrap();
-    assert_eq!(place.as_ref().unwrap().transform, [985.0, 30.0, 0.0, 2015.0, 0.0, -30.0]);
-    assert_eq!(import("tif", export_at("tif", &grid, place.as_ref()).unwrap().bytes).unwrap().place, place);
+    let Imported { grid, georeference, .. } = import("tif", file).unwrap();
+    assert_eq!(georeference.as_ref().unwrap().transform, [985.0, 30.0, 0.0, 2015.0, 0.0, -30.0]);
+    assert_eq!(
+        import("tif", export_at("tif", &grid, georeference.as_ref()).unwrap().bytes).unwrap().georeference,
+        georeference
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ use tiff::encoder::{DirectoryEncoder, TiffKindStandard};
 use tiff::tags::{Tag, Type, ValueBuffer};
 
 use super::{Decoder, failed};
-use crate::base::{Error, GeoKeys, Place, Result, names};
+use crate::base::{Error, GeoKeys, Georeference, Result, names};
 use crate::formats::field::import::damaged;
 use crate::formats::field::{Format, text};
 
@@ -28,7 +28,7 @@ pub fn read_no_data(decoder: &mut Decoder) -> Result<Option<f64>> {
     }
 }
 
-pub fn read_place(decoder: &mut Decoder, size: [u32; 2]) -> Result<Option<Place>> {
+pub fn read_place(decoder: &mut Decoder, size: [u32; 2]) -> Result<Option<Georeference>> {
     let scale = doubles(decoder, Tag::ModelPixelScaleTag)?;
     let tie = doubles(decoder, Tag::ModelTiepointTag)?;
     let matrix = doubles(decoder, Tag::ModelTransformationTag)?;
@@ -59,21 +59,21 @@ pub fn read_place(decoder: &mut Decoder, size: [u32; 2]) -> Result<Option<Place>
     let transform = shifted(transform, geo_keys.as_ref(), -0.5);
     let degrees = match geo_keys.as_ref().and_then(|keys| keys.get(MODEL_TYPE)) {
         Some(model @ (PROJECTED | GEOGRAPHIC)) => model == GEOGRAPHIC,
-        _ => Place::looks_like_degrees(transform, size),
+        _ => Georeference::looks_like_degrees(transform, size),
     };
-    Ok(Some(Place { transform, degrees, no_data: None, geo_keys }))
+    Ok(Some(Georeference { transform, degrees, no_data: None, geo_keys }))
 }
 
 pub fn write<W: Write + Seek>(
     tags: &mut DirectoryEncoder<W, TiffKindStandard>,
-    place: Option<&Place>,
+    georeference: Option<&Georeference>,
     void: Option<f32>,
 ) -> TiffResult<()> {
     if let Some(void) = void {
         tags.write_tag(Tag::GdalNodata, &*format!("{:?}", f64::from(void)).to_lowercase())?;
     }
-    let Some(place) = place else { return Ok(()) };
-    let [x, a, b, y, c, d] = shifted(place.transform, place.geo_keys.as_ref(), 0.5);
+    let Some(georeference) = georeference else { return Ok(()) };
+    let [x, a, b, y, c, d] = shifted(georeference.transform, georeference.geo_keys.as_ref(), 0.5);
     if b == 0.0 && c == 0.0 && a > 0.0 && d < 0.0 {
         tags.write_tag(Tag::ModelPixelScaleTag, &[a, -d, 0.0][..])?;
         tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, x, y, 0.0][..])?;
@@ -81,7 +81,9 @@ pub fn write<W: Write + Seek>(
         let matrix = [[a, b, 0.0, x], [c, d, 0.0, y], [0.0; 4], [0.0, 0.0, 0.0, 1.0]];
         tags.write_tag(Tag::ModelTransformationTag, matrix.as_flattened())?;
     }
-    let Some(keys) = place.geo_keys.as_ref().filter(|keys| !keys.directory.is_empty()) else { return Ok(()) };
+    let Some(keys) = georeference.geo_keys.as_ref().filter(|keys| !keys.directory.is_empty()) else {
+        return Ok(());
+    };
     tags.write_tag(Tag::GeoKeyDirectoryTag, &keys.directory[..])?;
     if !keys.doubles.is_empty() {
         tags.write_tag(Tag::GeoDoubleParamsTag, &keys.doubles[..])?;

@@ -17,7 +17,7 @@ use tiff::tags::Tag;
 use super::export::unwritable;
 use super::import::{check_size, cut_off, damaged};
 use super::{Format, ImportOptions, Imported, no_data};
-use crate::base::{Error, Grid, Place, Result, names};
+use crate::base::{Error, Georeference, Grid, Result, names};
 
 type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
 
@@ -27,9 +27,9 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     let size = check_size(<[u32; 2]>::from(decoder.dimensions().map_err(failed)?).map(u64::from))?;
     let void = geo::read_no_data(&mut decoder)?;
     let mut imported = read_values(&mut decoder, options, void)?;
-    imported.place = geo::read_place(&mut decoder, size)?;
-    if let Some(place) = &mut imported.place {
-        place.no_data = void.filter(|void| void.is_finite());
+    imported.georeference = geo::read_place(&mut decoder, size)?;
+    if let Some(georeference) = &mut imported.georeference {
+        georeference.no_data = void.filter(|void| void.is_finite());
     }
     if seek_mask(&mut decoder, size)? {
         let mask = read_values(&mut decoder, &ImportOptions::default(), None)?;
@@ -40,15 +40,17 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
 }
 
 /// Writes uncompressed 32-bit floats, which every reader takes.
-pub fn write(grid: &Grid, place: Option<&Place>) -> Result<Vec<u8>> {
-    let marker = place.and_then(|place| place.no_data).filter(|&marker| no_data::is_free(marker, grid));
+pub fn write(grid: &Grid, georeference: Option<&Georeference>) -> Result<Vec<u8>> {
+    let marker = georeference
+        .and_then(|georeference| georeference.no_data)
+        .filter(|&marker| no_data::is_free(marker, grid));
     let has_voids = grid.values.iter().any(|value| value.is_nan());
     let void = marker.map(|marker| marker as f32).or(has_voids.then_some(f32::NAN));
     let mut file = Cursor::new(Vec::with_capacity(4 * grid.values.len() + (1 << 16)));
     let mut encode = || {
         let mut encoder = TiffEncoder::new(&mut file)?;
         let mut image = encoder.new_image::<Gray32Float>(grid.size[0], grid.size[1])?;
-        geo::write(image.encoder(), place, void)?;
+        geo::write(image.encoder(), georeference, void)?;
         let mut strip = Vec::new();
         for values in grid.values.chunks(image.next_strip_sample_count() as usize) {
             strip.clear();

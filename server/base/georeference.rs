@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The georeference of a grid. It is stored in snapshots, so its keys are part of their format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Place {
+pub struct Georeference {
     /// From the outer corner of cell `[column, row]` to map coordinates, in GDAL's order:
     /// `x = t[0] + column·t[1] + row·t[2]`, `y = t[3] + column·t[4] + row·t[5]`.
     pub transform: [f64; 6],
@@ -40,7 +40,7 @@ impl GeoKeys {
     }
 }
 
-impl Place {
+impl Georeference {
     /// Along a meridian, on a sphere of the Earth's mean radius.
     pub const METRES_PER_DEGREE: f64 = 111_195.0;
 

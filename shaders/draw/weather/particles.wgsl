@@ -6,7 +6,7 @@
 const EXPOSURE_SECONDS = 0.04;
 const RAIN_COLOR = vec3f(0.82, 0.88, 0.96);
 
-struct Sprite {
+struct Speck {
     @builtin(position) position: vec4f,
     // What is drawn lies within the unit circle; then the particle's state, and its opacity.
     @location(0) shape: vec4f,
@@ -22,10 +22,10 @@ fn particle_at(number: u32) -> Particle {
 }
 
 @vertex
-fn corner(@builtin(vertex_index) index: u32) -> Sprite {
+fn corner(@builtin(vertex_index) index: u32) -> Speck {
     let particle = particle_at(index / 3u);
     if particle.state == GONE || particle.state == SETTLED {
-        return Sprite(vec4f(2.0, 2.0, 0.0, 1.0), vec4f(0.0), 0.0);
+        return Speck(vec4f(2.0, 2.0, 0.0, 1.0), vec4f(0.0), 0.0);
     }
     // The triangle around the unit circle, pointing up.
     let which = index % 3u;
@@ -62,7 +62,7 @@ fn corner(@builtin(vertex_index) index: u32) -> Sprite {
         }
     }
     let point = vec2f(particle.x, particle.y) + offset;
-    return Sprite(clip(point / params.scene_size), vec4f(local, particle.state, opacity), spread);
+    return Speck(clip(point / params.scene_size), vec4f(local, particle.state, opacity), spread);
 }
 
 // A flat ring that widens, and three droplets thrown up from it.
@@ -75,13 +75,13 @@ fn splash(at: vec2f, spread: f32) -> f32 {
 }
 
 @fragment
-fn sprite(sprite: Sprite) -> @location(0) vec4f {
-    let at = sprite.shape.xy;
-    let is_drop = abs(sprite.shape.z - RAIN) < 0.5;
-    let is_splash = sprite.shape.z > SPLASH - 0.5;
+fn speck(speck: Speck) -> @location(0) vec4f {
+    let at = speck.shape.xy;
+    let is_drop = abs(speck.shape.z - RAIN) < 0.5;
+    let is_splash = speck.shape.z > SPLASH - 0.5;
     let streak = saturate((at.y + 2.0) / 3.0 - abs(at.x) / 1.7321) * saturate(4.0 * (1.0 - at.y));
     let disc = saturate(1.0 - dot(at, at));
     let flake = saturate(1.2 * disc * disc);
-    let alpha = select(select(flake, splash(at, sprite.spread), is_splash), 1.3 * streak, is_drop);
-    return vec4f(select(vec3f(1.0), RAIN_COLOR, is_drop || is_splash), 1.0) * saturate(alpha * sprite.shape.w);
+    let alpha = select(select(flake, splash(at, speck.spread), is_splash), 1.3 * streak, is_drop);
+    return vec4f(select(vec3f(1.0), RAIN_COLOR, is_drop || is_splash), 1.0) * saturate(alpha * speck.shape.w);
 }

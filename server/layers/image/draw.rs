@@ -8,7 +8,7 @@ use super::{Fit, Params};
 use crate::base::limits;
 use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
-use crate::render::{COLOR, Canvas, Draw, Look, Picture, Pipeline, key_of};
+use crate::render::{COLOR, Canvas, Draw, Drawable, Picture, Pipeline, key_of};
 
 pub const BUILT_IN: [&str; 6] = ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow"];
 
@@ -26,7 +26,7 @@ const BAND_PIXELS: u32 = 1 << 18;
 
 static IMAGE: Pipeline = Pipeline::new("draw/image", "image").vertex("corner", &[]).over();
 
-pub struct ImageLook {
+pub struct ImageDrawable {
     source: Source,
     params: ImageParams,
 }
@@ -56,7 +56,7 @@ struct ImageParams {
     _padding: u32,
 }
 
-impl ImageLook {
+impl ImageDrawable {
     pub fn new(params: &Params, env: &Env) -> Option<Self> {
         let scene_size = env.size.map(|side| side as f32);
         let rect =
@@ -110,7 +110,7 @@ fn place(picture: [u32; 2], [x, y, width, height]: [f32; 4], fit: Fit) -> [f32; 
     [x + (width - fitted_width) / 2.0, y + (height - fitted_height) / 2.0, fitted_width, fitted_height]
 }
 
-impl Look for ImageLook {
+impl Drawable for ImageDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let pixel = [0, 1].map(|axis| canvas.scene_size[axis] / canvas.size[axis] as f32);
         let shrink = |size: [u32; 2]| {

@@ -9,7 +9,7 @@ use wgpu::{AddressMode, PrimitiveTopology::TriangleStrip, TextureFormat};
 use super::params::{Edges, Mode, Params};
 use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
-use crate::render::{COLOR, Canvas, DEPTH, Draw, Look, Picture, Pipeline, key_of};
+use crate::render::{COLOR, Canvas, DEPTH, Draw, Drawable, Picture, Pipeline, key_of};
 
 static SWIRL: Pipeline = Pipeline::new("draw/water", "swirl");
 static RADIAL: Pipeline = Pipeline::new("draw/water", "radial");
@@ -27,7 +27,7 @@ const GENERATED_MAP_SIZE: [u32; 2] = [512, 512];
 /// The most cells that continue a grid past each border. A wider margin gets larger cells.
 const MARGIN_CELLS: f32 = 32.0;
 
-pub struct WaterLook {
+pub struct WaterDrawable {
     mode: Mode,
     turns: Vec2,
     edges: AddressMode,
@@ -55,7 +55,7 @@ struct WaterParams {
     margin_cell_size: Vec2,
 }
 
-impl WaterLook {
+impl WaterDrawable {
     pub fn new(params: &Params, turns: [f64; 2], env: &Env) -> Self {
         let edges = match params.edges {
             Edges::Clamp => AddressMode::ClampToEdge,
@@ -121,7 +121,7 @@ impl WaterLook {
     }
 }
 
-impl Look for WaterLook {
+impl Drawable for WaterDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let mask_share = self.mask.as_ref().map_or([0.0; 2], |mask| mask.cover_share(canvas.scene_size));
         let mut params = WaterParams {

@@ -5,10 +5,10 @@ use bytemuck::{Pod, Zeroable};
 use super::sky::Cloud;
 use super::{Weather, snow_size};
 use crate::compute::particles::SNOW_CELL;
-use crate::compute::{Plane, Sprites};
+use crate::compute::{FrozenParticles, Plane};
 use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
-use crate::render::{COLOR, Canvas, Draw, Look, Pipeline};
+use crate::render::{COLOR, Canvas, Draw, Drawable, Pipeline};
 
 const CLOUD_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: size_of::<Cloud>() as u64,
@@ -24,7 +24,7 @@ static CLOUDS: Pipeline = Pipeline::new("draw/weather/clouds", "enlarge").over()
 static RELIEF: Pipeline = Pipeline::new("draw/weather/snow", "relief");
 static DRIFTS: Pipeline = Pipeline::new("draw/weather/snow", "drifts");
 static COVER: Pipeline = Pipeline::new("draw/weather/snow", "cover").over();
-static SPRITES: Pipeline = Pipeline::new("draw/weather/sprites", "sprite").vertex("corner", &[]).over();
+static SPECKS: Pipeline = Pipeline::new("draw/weather/particles", "speck").vertex("corner", &[]).over();
 
 /// Soft particles in a cloud; `PUFFS` in `shaders/draw/weather/clouds.wgsl`.
 const PUFFS_PER_CLOUD: u32 = 30;
@@ -37,13 +37,13 @@ const BILLOWS_SIZE: [u32; 2] = [256, 256];
 /// 480×270 on Mesa, where the `clouds` preset then takes under 20 ms of CPU, and full HD on hardware.
 const CLOUD_PIXELS: [f32; 2] = [480.0 * 270.0, 1920.0 * 1080.0];
 
-pub struct WeatherLook {
+pub struct WeatherDrawable {
     params: WeatherParams,
     /// With a second copy of each that crosses a side of the scene.
     clouds: Vec<Cloud>,
     /// The field, its size, and the rows in which it is not 0.
     snow: Option<(Plane, [u32; 2], [u32; 2])>,
-    sprites: Sprites,
+    sprites: FrozenParticles,
 }
 
 /// Its twin is in `shaders/draw/weather/common.wgsl`.
@@ -65,7 +65,7 @@ struct WeatherParams {
     _padding: [f32; 3],
 }
 
-impl WeatherLook {
+impl WeatherDrawable {
     pub fn new(weather: &Weather, env: &Env) -> Self {
         let (sky, scene_size) = (&weather.sky, env.size.map(|side| side as f32));
         let [clock, overcast_drift] = sky.phases(env.size);
@@ -143,7 +143,7 @@ impl WeatherLook {
     }
 }
 
-impl Look for WeatherLook {
+impl Drawable for WeatherDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let params = WeatherParams { pixel: canvas.scale().recip(), ..self.params };
         let target = canvas.over();
@@ -151,7 +151,7 @@ impl Look for WeatherLook {
         self.draw_clouds(canvas, &target, params);
         self.sprites.each_sheet(canvas, |canvas, sheet, count| {
             let binds = [("params", uniform(&params)), ("source", Bind::Texture(sheet))];
-            SPRITES.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 3 * count, ..Draw::SCREEN });
+            SPECKS.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 3 * count, ..Draw::SCREEN });
         });
     }
 }

@@ -6,15 +6,15 @@
 use super::placement::Block;
 use crate::base::{Error, Grid, Result};
 use crate::compute::drive::{Drive, Span};
-use crate::layers::effect::Manner;
+use crate::layers::effect::Behavior;
 
-/// Wiring visits every node of every effect; this many take about a second.
+/// Grouping visits every node of every effect; this many take about a second.
 const MOST_COVERED: u64 = 1 << 28;
 /// A link, its value, its sum and its drive, and a node with its cell for a `per_node` effect.
 const BYTES_PER_GROUP: u64 = 96;
 
 #[derive(Default)]
-pub struct Wiring {
+pub struct NodeGroups {
     /// How each group after the first comes from its parent.
     links: Vec<Link>,
     sums: Vec<Sum>,
@@ -36,17 +36,20 @@ struct Sum {
     solid: bool,
 }
 
-/// The most memory that wiring these effects can take. Refuses those that are too much to wire.
-pub fn cost<'a>(grid: [u32; 2], effects: impl Iterator<Item = (&'a [Block], Manner)>) -> Result<u64> {
+/// The most memory that grouping these effects can take. Refuses those that are too much to group.
+pub fn cost<'a>(grid: [u32; 2], effects: impl Iterator<Item = (&'a [Block], Behavior)>) -> Result<u64> {
     let (mut covered, mut groups, mut pieces, mut shapes, mut blocks_in_all) = (0, 1, 1, 0, 0);
-    for (blocks, manner) in effects {
+    for (blocks, behavior) in effects {
         let nodes: u64 = blocks.iter().map(Block::count).sum();
         // An effect splits each group that it touches, and n blocks cut a plane into at most (2n + 1)² pieces.
-        let split =
-            if manner.per_node { nodes } else { nodes.min(groups).min(pieces + (2 * shapes + 1_u64).pow(2)) };
+        let split = if behavior.per_node {
+            nodes
+        } else {
+            nodes.min(groups).min(pieces + (2 * shapes + 1_u64).pow(2))
+        };
         (covered, groups, blocks_in_all) =
             (covered + nodes, groups + split, blocks_in_all + blocks.len() as u64);
-        if manner.per_node || nodes == 1 {
+        if behavior.per_node || nodes == 1 {
             pieces += nodes
         } else {
             shapes += blocks.len() as u64
@@ -64,18 +67,18 @@ pub fn cost<'a>(grid: [u32; 2], effects: impl Iterator<Item = (&'a [Block], Mann
     Ok(groups * BYTES_PER_GROUP + (spans + blocks_in_all) * size_of::<Span>() as u64)
 }
 
-impl Wiring {
+impl NodeGroups {
     /// The effects' values are numbered in their order, one each or, with `per_node`, one a node.
     pub fn new<'a>(
         grid: [u32; 2],
-        effects: impl Iterator<Item = (&'a [Block], Manner)>,
+        effects: impl Iterator<Item = (&'a [Block], Behavior)>,
     ) -> (Self, Vec<Span>) {
         // Only rows with an effect on them get cells.
         let mut rows: Vec<Vec<u32>> = vec![Vec::new(); grid[1] as usize];
         let (mut links, mut value) = (Vec::new(), 0);
         // The group that each last branched into; one below `first_new` is an earlier effect's.
         let mut branches = vec![0];
-        for (blocks, Manner { holds, solid, per_node, .. }) in effects {
+        for (blocks, Behavior { holds, solid, per_node, .. }) in effects {
             let first_new = branches.len() as u32;
             for [column, row] in blocks.iter().flat_map(|block| block.cells()) {
                 let row = &mut rows[row as usize];
@@ -94,7 +97,7 @@ impl Wiring {
         (Self { links, sums: Vec::new() }, spans(&rows))
     }
 
-    pub fn groups(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.links.len() + 1
     }
 

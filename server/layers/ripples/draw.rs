@@ -11,7 +11,7 @@ use super::ponds;
 use crate::base::{Grid, limits};
 use crate::compute::Plane;
 use crate::device::{Bind, Texture, uniform};
-use crate::render::{Canvas, Draw, Look, Pipeline, key_of};
+use crate::render::{Canvas, Draw, Drawable, Pipeline, key_of};
 
 static MEASURE: Pipeline = Pipeline::new("draw/ripples_shape", "measure");
 static ENLARGE: Pipeline = Pipeline::new("draw/ripples_shape", "enlarge");
@@ -34,7 +34,7 @@ const NARROWEST_BEAM: f32 = 0.22;
 /// more than the default refraction ever shifts, so land is not dragged into the water.
 const SHALLOWS: f32 = 24.0;
 
-pub struct RipplesLook {
+pub struct RipplesDrawable {
     heights: Plane,
     ponds: Option<Arc<Grid>>,
     grid: [u32; 2],
@@ -70,7 +70,7 @@ struct RipplesParams {
     _padding: f32,
 }
 
-impl RipplesLook {
+impl RipplesDrawable {
     pub fn new(params: &Params, grid: [u32; 2], heights: Plane, ponds: Option<Arc<Grid>>) -> Self {
         let cell = DVec2::from(params.cell()).as_vec2();
         let refraction = params.refraction as f32;
@@ -118,7 +118,7 @@ impl RipplesLook {
     }
 }
 
-impl Look for RipplesLook {
+impl Drawable for RipplesDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let scene_in_grid = Vec2::from(canvas.scene_size) / (self.cell * UVec2::from(self.grid).as_vec2());
         let shift_in_scene = REFRACTION_SHIFT * self.refraction * self.params.step_in_grid / scene_in_grid;

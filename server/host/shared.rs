@@ -18,8 +18,8 @@ use crate::script::{LOG_LINES, Level, LogLine, Outbox};
 /// A viewer that falls further behind than this many log lines and events loses the oldest.
 const NOTICES: usize = 2048;
 
-pub struct Board {
-    pub posted: Mutex<Posted>,
+pub struct Shared {
+    pub report: Mutex<Report>,
     /// The scene's count of state changes; streams draw when it rises.
     pub version: watch::Sender<u64>,
     /// The document without the scene's status, as of its last change.
@@ -33,7 +33,7 @@ pub struct Board {
     pub frames_encoded: AtomicU64,
 }
 
-pub struct Posted {
+pub struct Report {
     pub status: Status,
     pub log: VecDeque<LogLine>,
     /// The assets that the layers name.
@@ -73,11 +73,11 @@ pub struct Notice {
     _lease: Lease,
 }
 
-impl Board {
+impl Shared {
     pub fn new(backend: &'static str) -> Self {
         let status = Status { backend, ..Status::default() };
         Self {
-            posted: Mutex::new(Posted {
+            report: Mutex::new(Report {
                 status,
                 log: VecDeque::new(),
                 assets: Vec::new(),
@@ -94,7 +94,7 @@ impl Board {
     }
 
     pub fn status(&self) -> Status {
-        let status = self.posted.lock().status.clone();
+        let status = self.report.lock().status.clone();
         Status {
             viewers: self.viewers.load(Relaxed),
             frames_encoded: self.frames_encoded.load(Relaxed),
@@ -111,11 +111,11 @@ impl Board {
     /// Passes on what the script has said.
     pub fn relay(&self, id: &str, outbox: &Outbox) {
         let (lines, events) = outbox.take();
-        let mut posted = self.posted.lock();
+        let mut report = self.report.lock();
         let error = outbox.error();
-        if error != posted.status.script_error {
+        if error != report.status.script_error {
             error.as_ref().inspect(|error| tracing::warn!(scene = id, "{error}"));
-            posted.status.script_error = error;
+            report.status.script_error = error;
         }
         for line in lines {
             let LogLine { tick, level, text } = &line;
@@ -125,10 +125,10 @@ impl Board {
                 Lease::default(),
             );
             super::metrics::get().script_errors.inc_by(u64::from(line.level == Level::Error));
-            if posted.log.len() == LOG_LINES {
-                posted.log.pop_front();
+            if report.log.len() == LOG_LINES {
+                report.log.pop_front();
             }
-            posted.log.push_back(line);
+            report.log.push_back(line);
         }
         for event in events {
             self.announce(
@@ -149,7 +149,7 @@ impl Board {
     pub fn fail(&self, id: &str, error: Error) {
         tracing::error!(scene = id, "the scene has stopped: {error}");
         super::metrics::get().scene_failures.inc();
-        self.posted.lock().status.error.get_or_insert(error.detail.clone());
+        self.report.lock().status.error.get_or_insert(error.detail.clone());
         self.end(
             error.within(
                 "the scene has stopped; delete it, or restart the server to go back to its last save",

@@ -14,7 +14,7 @@ use crate::base::Grid;
 use crate::base::declare::Color;
 use crate::compute::Plane;
 use crate::device::{Bind, Texture, uniform};
-use crate::render::{Canvas, DEPTH, Draw, Look, Pipeline, key_of};
+use crate::render::{Canvas, DEPTH, Draw, Drawable, Pipeline, key_of};
 
 /// Each wall and each bead is four floats.
 const MARK: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::VertexBufferLayout {
@@ -48,7 +48,7 @@ const FACETS: [(f32, f32); 2] = [(1.5, 1024.0), (9.0, 256.0)];
 /// Lines closer than this many frame pixels blur into a haze, so some are left out.
 const WIRE_PIXELS: f32 = 5.0;
 
-pub struct MeshLook {
+pub struct MeshDrawable {
     heights: Plane,
     /// Only the map shows it.
     medium: Option<Arc<Grid>>,
@@ -59,7 +59,7 @@ pub struct MeshLook {
     colors: [[f32; 4]; 3],
 }
 
-/// Its twin is in `shaders/draw/mesh/stage.wgsl`.
+/// Its twin is in `shaders/draw/mesh/common.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct MeshParams {
@@ -79,7 +79,7 @@ struct MeshParams {
     upright: f32,
 }
 
-impl MeshLook {
+impl MeshDrawable {
     pub fn new(
         params: &Params,
         scene: [u32; 2],
@@ -98,7 +98,7 @@ impl MeshLook {
         Self { heights, medium, marks, stage, view: params.view, contrast: params.contrast as f32, colors }
     }
 
-    /// It is uploaded once. Keeping a weak hold on the grid stops another from getting its address.
+    /// It is uploaded once. SaveMode a weak hold on the grid stops another from getting its address.
     fn medium(&self, canvas: &mut Canvas) -> Texture {
         let key = key_of(self.medium.as_ref().map(Arc::as_ptr));
         let upload = |canvas: &mut Canvas| match &self.medium {
@@ -140,7 +140,7 @@ impl MeshLook {
     }
 }
 
-impl Look for MeshLook {
+impl Drawable for MeshDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let (gpu, params) = (canvas.gpu(), self.params(canvas));
         let (heights, medium) = (self.heights.texture(canvas, "heights"), self.medium(canvas));

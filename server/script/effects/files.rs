@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::definition::{Definition, EffectInfo};
 use super::equation;
-use crate::base::files::{self, Stamp};
+use crate::base::files::{self, FileVersion};
 use crate::base::{Error, Result};
 use crate::script::library::Library;
 use crate::script::vm::Vm;
@@ -16,12 +16,12 @@ use crate::script::vm::Vm;
 pub const FOLDER: &str = "effects";
 
 #[derive(Default)]
-pub struct Shelf(Mutex<BTreeMap<String, Arc<EffectFile>>>);
+pub struct EffectFiles(Mutex<BTreeMap<String, Arc<EffectFile>>>);
 
 /// One version of an effect's file.
 pub struct EffectFile {
     /// `None` for one that is built in.
-    stamp: Option<Stamp>,
+    version: Option<FileVersion>,
     /// The description and source of this version or, if it is broken, of the last that was not.
     good: Option<(EffectInfo, String)>,
     pub fault: Option<Error>,
@@ -53,9 +53,9 @@ impl Library {
 
     /// The same value for as long as the file is unchanged.
     pub(super) fn effect_file(&self, name: &str) -> Option<Arc<EffectFile>> {
-        let stamp = self.path(FOLDER, name).and_then(|path| files::stamp(&path));
+        let version = self.path(FOLDER, name).and_then(|path| files::version(&path));
         let last = self.effects.0.lock().get(name).cloned();
-        if last.as_ref().is_some_and(|last| last.stamp == stamp) {
+        if last.as_ref().is_some_and(|last| last.version == version) {
             return last;
         }
         let tried = self
@@ -63,11 +63,11 @@ impl Library {
             .transpose()?
             .and_then(|source| Ok((Self::check_effect(name, &source)?, source)));
         let file = Arc::new(match tried {
-            Ok(good) => EffectFile { stamp, good: Some(good), fault: None },
+            Ok(good) => EffectFile { version, good: Some(good), fault: None },
             Err(fault) => {
                 tracing::warn!("the effect `{name}` does not load: {fault}");
                 EffectFile {
-                    stamp,
+                    version,
                     good: last.and_then(|last| last.good.clone()),
                     fault: Some(fault.in_body()),
                 }

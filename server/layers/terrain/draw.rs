@@ -16,7 +16,7 @@ use crate::compute::Plane;
 use crate::compute::land::{self, Sheet};
 use crate::device::{Bind, Kernel, Texture, uniform};
 use crate::layers::kind::Env;
-use crate::render::{COLOR, Canvas, DEPTH, Draw, Look, Pipeline, key_of};
+use crate::render::{COLOR, Canvas, DEPTH, Draw, Drawable, Pipeline, key_of};
 
 static RESIZE: Kernel = Kernel::new("draw/terrain_resize", "resize");
 static PAINT_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "land");
@@ -45,7 +45,7 @@ pub struct Planes {
     snow: Option<Vec<u8>>,
 }
 
-pub struct TerrainLook {
+pub struct TerrainDrawable {
     planes: Arc<Planes>,
     placement: Placement,
     grid: [u32; 2],
@@ -122,7 +122,7 @@ impl Planes {
     }
 }
 
-impl TerrainLook {
+impl TerrainDrawable {
     pub fn new(terrain: &Terrain, env: &Env) -> Self {
         let planes = match terrain.preview.upgrade() {
             Some(preview) => Planes::of(terrain, Some(preview)).into(),
@@ -253,7 +253,7 @@ impl TerrainLook {
     }
 }
 
-impl Look for TerrainLook {
+impl Drawable for TerrainDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let (painting, params) = (self.painting(canvas), self.view_params(canvas.scene_size.into()));
         let binds =

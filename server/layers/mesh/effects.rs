@@ -2,24 +2,24 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::groups::{self, NodeGroups};
 use super::params::{Effect, Id, Params};
 use super::placement::{self, Block};
-use super::wiring::{self, Wiring};
 use crate::base::{Error, Limits, Result, declare, limits, names};
 use crate::compute::drive::Drive;
 use crate::compute::wave::Surface;
 use crate::layers::Env;
-use crate::layers::effect::{Manner, Node, Prepared, STRIKES};
+use crate::layers::effect::{Behavior, Node, Prepared, STRIKES};
 use crate::render::key_of;
 
 #[derive(Default)]
-pub struct Roster {
+pub struct EffectList {
     /// In the order of the layer's `effects`.
     pub placed: Vec<Placed>,
     /// The greatest number that has been an id, so that none is given twice.
     pub last_id: u64,
     /// `None` after a change, until the next tick.
-    wiring: Option<Wiring>,
+    groups: Option<NodeGroups>,
     /// What each effect last gave, one after another.
     values: Vec<Option<f64>>,
 }
@@ -67,11 +67,11 @@ pub fn id_taken(id: &Id) -> Error {
 
 /// The most memory that these effects take, unless they are too much.
 pub fn cost<'a>(grid: [u32; 2], placed: impl IntoIterator<Item = &'a Placed>) -> Result<u64> {
-    wiring::cost(grid, placed.into_iter().map(Placed::shape))
+    groups::cost(grid, placed.into_iter().map(Placed::shape))
 }
 
 impl Placed {
-    /// If `effect` has no id, the roster gives it one.
+    /// If `effect` has no id, the list gives it one.
     pub fn new(effect: &Effect, params: &Params, env: &Env) -> Result<Self> {
         Ok(Self {
             prepared: env.effects.prepare(&effect.kind, &effect.values, params.gravity)?,
@@ -99,12 +99,12 @@ impl Placed {
         }
     }
 
-    fn shape(&self) -> (&[Block], Manner) {
-        (&self.blocks, self.prepared.manner)
+    fn shape(&self) -> (&[Block], Behavior) {
+        (&self.blocks, self.prepared.behavior)
     }
 
     fn value_count(&self) -> usize {
-        if self.prepared.manner.per_node { self.nodes.len() } else { 1 }
+        if self.prepared.behavior.per_node { self.nodes.len() } else { 1 }
     }
 
     /// Equal for effects that do the same to the same nodes.
@@ -113,7 +113,7 @@ impl Placed {
     }
 }
 
-impl Roster {
+impl EffectList {
     /// Takes the [`check`]ed form of `effects`, and gives each of them an id. An effect carries on
     /// from the one that had its id or, if it states none, from one just like it.
     pub fn replace(&mut self, mut placed: Vec<Placed>, effects: &mut [Effect]) {
@@ -136,7 +136,7 @@ impl Roster {
             }
         }
         self.placed = placed;
-        self.unwire();
+        self.forget_groups();
     }
 
     /// Switches every effect on again.
@@ -163,28 +163,28 @@ impl Roster {
     }
 
     /// Call it after any change to `placed`.
-    pub fn unwire(&mut self) {
-        self.wiring = None;
+    pub fn forget_groups(&mut self) {
+        self.groups = None;
     }
 
     /// Readies the effects and the surface for stepping, and says how many drives a substep has.
-    pub fn wire(&mut self, grid: [u32; 2], surface: &mut dyn Surface) -> usize {
-        let wiring = self.wiring.get_or_insert_with(|| {
-            for placed in self.placed.iter_mut().filter(|placed| placed.prepared.manner.per_node) {
+    pub fn group_nodes(&mut self, grid: [u32; 2], surface: &mut dyn Surface) -> usize {
+        let groups = self.groups.get_or_insert_with(|| {
+            for placed in self.placed.iter_mut().filter(|placed| placed.prepared.behavior.per_node) {
                 let cells = placed.blocks.iter().flat_map(|block| block.cells());
                 placed.nodes = cells.map(|cell| Node { cell, height: 0.0, velocity: 0.0 }).collect();
             }
             self.values = vec![None; self.placed.iter().map(Placed::value_count).sum()];
-            let (wiring, spans) = Wiring::new(grid, self.placed.iter().map(Placed::shape));
+            let (groups, spans) = NodeGroups::new(grid, self.placed.iter().map(Placed::shape));
             surface.set_spans(spans);
-            wiring
+            groups
         });
-        wiring.groups()
+        groups.count()
     }
 
     /// The nodes whose motion an effect looks at.
     pub fn sensed(&mut self) -> impl Iterator<Item = &mut Node> {
-        let senses = |placed: &&mut Placed| placed.prepared.manner.senses && !placed.is_switched_off();
+        let senses = |placed: &&mut Placed| placed.prepared.behavior.senses && !placed.is_switched_off();
         self.placed.iter_mut().filter(senses).flat_map(|placed| &mut placed.nodes)
     }
 
@@ -196,7 +196,7 @@ impl Roster {
             let values = rest.split_off_mut(..placed.value_count()).unwrap_or_default();
             if placed.fault.is_none() && !placed.is_switched_off() {
                 let t =
-                    (placed.age as f64 + shares[usize::from(placed.prepared.manner.holds)]) / env.tick_rate;
+                    (placed.age as f64 + shares[usize::from(placed.prepared.behavior.holds)]) / env.tick_rate;
                 let seed = key_of((env.seed, index, t.to_bits()));
                 placed.fault = placed.prepared.formula.evaluate(t, seed, &placed.nodes, values).err();
                 placed.has_lifted = placed.has_lifted || values.iter().any(|value| *value > Some(0.0));
@@ -205,8 +205,8 @@ impl Roster {
                 values.fill(None);
             }
         }
-        if let Some(wiring) = &mut self.wiring {
-            wiring.combine(&self.values, push, drives);
+        if let Some(groups) = &mut self.groups {
+            groups.combine(&self.values, push, drives);
         }
     }
 
