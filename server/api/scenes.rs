@@ -133,7 +133,7 @@ async fn script(call: Call) -> Result<Response> {
 }
 
 async fn reload(mut call: Call) -> Result<Response> {
-    let (live, source) = (call.scene()?, Source::check_script(text::decode(&call.text().await?)?)?);
+    let (live, source) = (call.scene()?, Source::check_script(text::decode(&call.text().await?)?.into())?);
     live.edit(|runner| runner.load_script(source)).await?;
     call::json(&live.document().await)
 }

@@ -1,27 +1,26 @@
 //! Text files as editors save them.
 
+use std::borrow::Cow;
+
 use super::{Error, Result};
 
-/// Decodes UTF-8, or UTF-16 with a byte order mark or a plain start. Any other byte is read as Latin-1,
-/// which is what an old editor's comment most likely holds.
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] | rest @ [1..=0x7f, 0, 1..=0x7f, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=0x7f, 0, 1..=0x7f, ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            let chunks = rest.utf8_chunks();
-            chunks
-                .flat_map(|chunk| {
-                    chunk.valid().chars().chain(chunk.invalid().iter().map(|&byte| char::from(byte)))
-                })
-                .collect()
-        }
-    };
+/// Decodes UTF-8, or the UTF-16 that a byte order mark announces. A stray byte becomes U+FFFD.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, _, has_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err(Error::unreadable("this is binary data, where text was expected"));
+        return Err(Error::unreadable(
+            "this is binary data, where text was expected; save text as UTF-8, or UTF-16 with a byte order mark",
+        ));
     }
-    Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
+    let text = if text.contains('\n') { text } else { text.replace('\r', "\n").into() };
+    if has_stray_bytes && let Some(warning) = stray_byte_warning(&text) {
+        tracing::warn!("{warning}");
+    }
+    Ok(text)
+}
+
+/// What to tell the author of a text in which [`decode`] has replaced something.
+pub fn stray_byte_warning(text: &str) -> Option<String> {
+    let line = 1 + text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER))?;
+    Some(format!("line {line} has a byte that is not UTF-8, and is read as \u{fffd}; save the file as UTF-8"))
 }

@@ -12,6 +12,7 @@ mod serve;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use tracing::Level;
 
 use crate::base::{Error, Result};
 
@@ -56,6 +57,8 @@ pub fn main() -> ExitCode {
     if !matches!(command, Command::Serve(_)) {
         // It is reported below, as one line.
         std::panic::set_hook(Box::new(|_| {}));
+        let warnings = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(Level::WARN);
+        warnings.without_time().with_target(false).with_ansi(false).init();
     }
     let outcome = std::panic::catch_unwind(|| run(command));
     crate::device::finish();

@@ -14,7 +14,8 @@ impl Source {
             .into_iter()
             .find_map(|prefix| error.detail.strip_prefix(prefix))
             .filter(|rest| leading_number(rest).is_some());
-        let text = files::read(file).and_then(|bytes| text::decode(&bytes)).unwrap_or_default();
+        let text =
+            files::read(file).and_then(|bytes| Ok(text::decode(&bytes)?.into_owned())).unwrap_or_default();
         let is_json = text.trim_start().starts_with(['{', '[']);
         let place = match numbered {
             Some(rest) if is_json => {

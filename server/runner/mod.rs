@@ -16,10 +16,10 @@ pub use snapshot::Snapshot;
 pub use source::{Source, SourceFormat};
 
 use crate::assets::{Assets, Pictures};
-use crate::base::{Error, Object, Result, declare, files};
+use crate::base::{Error, Object, Result, declare, files, text};
 use crate::compute::Backend;
 use crate::scene::{Document, LayerSpec, Scene, Watcher};
-use crate::script::{Catalog, Code, Library, Outbox, Script, ScriptContext, Stated};
+use crate::script::{Catalog, Code, Level, Library, Outbox, Script, ScriptContext, Stated};
 
 /// What all scenes of a process share.
 pub struct Setup {
@@ -200,6 +200,9 @@ impl Runner {
         if let Some(script) = outcome? {
             self.scene_mut().count_new_script();
             self.context.outbox.clear_error();
+            if let Some(warning) = text::stray_byte_warning(&script.code.source) {
+                self.outbox().log(self.scene().tick(), Level::Warning, &warning);
+            }
             script.announce_load(occasion == Occasion::Creation);
             if !same_text {
                 script.remove_unclaimed_layers();

@@ -50,7 +50,7 @@ impl Source {
                 "a document or script can be at most {limit} (--max-body)"
             )));
         }
-        let text = text::decode(bytes)?;
+        let text = text::decode(bytes)?.into_owned();
         let document = match format.unwrap_or_else(|| guess(&text)) {
             SourceFormat::Mesh => return Ok(Self { mesh_file: Some(text), ..Self::default() }),
             SourceFormat::Lua => Object::from_iter([("script".into(), Self::check_script(text)?.into())]),

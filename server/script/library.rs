@@ -46,9 +46,9 @@ impl Library {
 
     pub fn source(&self, subfolder: &str, name: &str) -> Result<Option<String>> {
         match self.path(subfolder, name) {
-            Some(path) => {
-                text::decode(&files::read(&path)?).map(Some).map_err(|error| error.within(path.display()))
-            }
+            Some(path) => text::decode(&files::read(&path)?)
+                .map(|text| Some(text.into()))
+                .map_err(|error| error.within(path.display())),
             None => Ok(names::is_valid(name)
                 .then(|| embedded::text::<Scripts>(&format!("{subfolder}/{name}.lua")))
                 .flatten()),

@@ -13,12 +13,9 @@ use crate::base::{self, Grid, Result};
 pub fn decode(bytes: &[u8]) -> Result<(Cow<'_, str>, Lease)> {
     // DOS ended files with Ctrl-Z.
     let bytes = bytes.strip_suffix(b"\x1a").unwrap_or(bytes);
-    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) {
-        return Ok((text.trim_start_matches('\u{feff}').into(), Lease::default()));
-    }
-    // A byte may become two, and the text is copied once more if its lines end in CR.
-    let lease = scratch(4 * bytes.len() as u64)?;
-    Ok((base::text::decode(bytes)?.into(), lease))
+    // A stray byte becomes three.
+    let lease = scratch(if str::from_utf8(bytes).is_ok() { 0 } else { 4 * bytes.len() as u64 })?;
+    Ok((base::text::decode(bytes)?, lease))
 }
 
 /// The line, from 1, of the first thing at or after `offset` that is not a line end.

@@ -4,7 +4,8 @@ use crate::base::{Error, Result, names};
 use crate::formats::field::text;
 
 /// What never stands for a decimal mark between groups of digits.
-const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+/// The last is what remains of a no-break space or an apostrophe in a file that is not UTF-8.
+const SPACERS: [char; 7] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’', char::REPLACEMENT_CHARACTER];
 
 /// The decimal mark of one table, learnt from its cells.
 #[derive(Default)]

@@ -23,7 +23,7 @@ fn tables_are_read_however_they_were_saved() {
         assert_reads("csv", wide().flat_map(u16::to_be_bytes).collect::<Vec<_>>(), &expected);
     }
     assert_reads("csv", b"H\xf6he\n1,2", &grid(&[[1.0, 2.0]]));
-    assert_reads("csv", "1\0,\x002\0", &grid(&[[1.0, 2.0]]));
+    assert_reads("csv", b"1\xa0234,5;2", &grid(&[[1234.5, 2.0]]));
     assert_reads("csv", "1,234;2,500", &grid(&[[1.234, 2.5]]));
 }
 
@@ -46,6 +46,7 @@ fn doubtful_tables_are_refused_with_their_line() {
         ("1,5;2.5", "decimal mark is `,`"),
         ("X,Y,Z\n0,0,5", "x, y, z points"),
         ("1,inf", "cell [1, 0] is infinite"),
+        ("1\0,\x002\0", "byte order mark"),
         ("only words", "no row of numbers"),
         (&"1\n".repeat(8194), "the limit is 8193"),
     ] {
