@@ -26,8 +26,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use super::validate::{Modes, conform, from_pairs};
-use super::{Error, Object, Result, limits, validate};
+pub use super::schema::{Modes, conform, from_pairs};
+use super::{Error, Object, Result, limits};
 
 /// A type that is read from users' JSON.
 pub trait Declared: DeserializeOwned + JsonSchema + 'static {}
@@ -42,7 +42,7 @@ pub fn schema<T: JsonSchema + 'static>() -> &'static Value {
             settings.meta_schema = None;
         });
         let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
-        validate::tidy(&mut schema);
+        super::schema::tidy(&mut schema);
         whole_numbers(&mut schema);
         Box::leak(Box::new(schema))
     })
@@ -96,7 +96,9 @@ pub fn read_json(bytes: &[u8]) -> Result<Value> {
 pub fn object(what: &str, value: Value) -> Result<Object> {
     match value {
         Value::Object(object) => Ok(object),
-        other => Err(Error::invalid(format!("{what} must be an object, not {}", validate::shown(&other)))),
+        other => {
+            Err(Error::invalid(format!("{what} must be an object, not {}", super::schema::shown(&other))))
+        }
     }
 }
 

@@ -10,8 +10,8 @@ mod grid;
 pub mod hash;
 mod limits;
 pub mod names;
+mod schema;
 pub mod text;
-mod validate;
 
 pub use error::{Error, Fault, Result};
 pub use georeference::{GeoKeys, Georeference};
