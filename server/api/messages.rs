@@ -1,36 +1,12 @@
-//! The text messages that WebSocket clients send, and their answers. The server's other messages
-//! come from `socket.rs` (`scene`, `samples`) and the scene's board (`log`, `event`).
+//! Reads, runs and answers the commands that WebSocket clients send.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::access::Role;
 use super::listen::ClientId;
-use crate::base::{Error, Object, Result, declare, limits};
+use crate::base::{Error, Result, declare, limits};
 use crate::host::Live;
-
-/// One that also has an `id` is answered with a `result`.
-#[derive(Deserialize, JsonSchema)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Command {
-    /// One binary message has been dealt with.
-    Ack {},
-    Event {
-        name: String,
-        data: Option<Value>,
-    },
-    Action {
-        layer: String,
-        action: String,
-        args: Option<Object>,
-    },
-    /// A merge patch of a layer, or of the scene if it names none.
-    Set {
-        layer: Option<String>,
-        params: Object,
-    },
-}
+use crate::host::protocol::{Command, Message};
 
 /// A message's `id`, which is known even if the rest of it is wrong, and its command.
 pub fn parse(text: &str) -> (Value, Result<Command>) {
@@ -75,16 +51,16 @@ pub async fn run(command: Command, live: &Live, role: Role, client: ClientId) ->
 }
 
 /// The answer to a message, if it gets one.
-pub fn answer(id: Value, outcome: Result<(u64, Value)>) -> Option<Value> {
+pub fn answer(id: Value, outcome: Result<(u64, Value)>) -> Option<String> {
     match outcome {
         Ok(_) if id.is_null() => None,
-        Ok((tick, value)) => Some(json!({ "type": "result", "id": id, "tick": tick, "value": value })),
+        Ok((tick, value)) => Some(Message::Result { id, tick, value }.to_json()),
         Err(problem) => Some(error(id, &problem)),
     }
 }
 
-pub fn error(id: Value, error: &Error) -> Value {
-    json!({ "type": "error", "id": id, "detail": error.detail })
+pub fn error(id: Value, error: &Error) -> String {
+    Message::Error { id, detail: &error.detail }.to_json()
 }
 
 pub fn role_for_event(name: &str) -> Role {

@@ -10,16 +10,17 @@ use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::{Mutex, broadcast, mpsc, watch};
 
 use super::access::Role;
 use super::call::Call;
 use super::frames::StreamOptions;
-use super::messages::{self, Command};
+use super::messages;
 use super::route::Route;
-use crate::base::{Error, Object, Result, declare, limits, names};
+use crate::base::{Error, Object, Result, limits, names};
 use crate::formats::frame::FrameFormat;
+use crate::host::protocol::{self, Command};
 use crate::host::{Content, FieldFormat, Live, Notice, Probe, Viewer};
 
 /// Commands that may wait for the scene before the socket stops being read.
@@ -218,8 +219,8 @@ impl Session {
                 // A script may hold what its author would not show to everyone who watches.
                 document.insert("script".into(), Value::Null);
             }
-            self.send_json(json!({ "type": "scene", "scene": self.live.shared.with_status(document) }))
-                .await?;
+            let scene = self.live.shared.with_status(document);
+            self.send_json(protocol::Message::Scene { scene }.to_json()).await?;
             documents.changed().await.ok()?;
         }
     }
@@ -247,11 +248,7 @@ impl Session {
             Feed::Packets(viewer) => self.send_packets(viewer, window).await,
             Feed::Samples(probe) => loop {
                 match probe.next().await {
-                    Ok(samples) => {
-                        let mut message = Object::from_iter([("type".into(), "samples".into())]);
-                        message.extend(declare::to_object(&samples));
-                        self.send_json(message.into()).await?;
-                    }
+                    Ok(samples) => self.send_json(protocol::Message::Samples(samples).to_json()).await?,
                     Err(error) => self.send_error(&error).await?,
                 }
             },
@@ -290,8 +287,8 @@ impl Session {
         self.send_json(messages::error(Value::Null, error)).await
     }
 
-    async fn send_json(&self, message: Value) -> Option<()> {
-        self.send(message.to_string().into()).await
+    async fn send_json(&self, message: String) -> Option<()> {
+        self.send(message.into()).await
     }
 
     /// `None` if the client is gone.

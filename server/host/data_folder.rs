@@ -1,26 +1,17 @@
-//! The data folder, and keeping each scene's save in it up to date.
+//! The data folder: its lock, and finding and loading the saves in it.
 //!
 //! `scenes/ID.zip` is a snapshot. `scenes/ID.json` holds changes of parameters made since, so that
 //! moving a slider does not rewrite a large map; it names its snapshot, and counts only beside it.
 
-use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufReader, Write};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
-use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
-
-use super::shared::Shared;
-use crate::base::{Error, Object, Result, files, names};
-use crate::runner::{Runner, Snapshot, Source};
-use crate::scene::Changes;
-
-const SAVE_RUNNING_AFTER: Duration = Duration::from_secs(30);
-/// This leaves more than a second of the promised two for the writing.
-const SAVE_PAUSED_AFTER: Duration = Duration::from_millis(500);
+use super::save_files::{Amendment, SaveFiles};
+use crate::base::{Error, Result, files, names};
+use crate::runner::{Snapshot, Source};
 
 pub struct DataFolder {
     root: PathBuf,
@@ -28,14 +19,6 @@ pub struct DataFolder {
     copies_assets: bool,
     /// Held for as long as the server runs.
     _lock: File,
-}
-
-/// `scenes/ID.json`.
-#[derive(Serialize, Deserialize)]
-struct Amendment {
-    /// The serial of the snapshot that it amends.
-    snapshot: u64,
-    patch: Object,
 }
 
 impl DataFolder {
@@ -128,163 +111,7 @@ impl DataFolder {
         ["zip", "json"].map(|extension| self.root.join("scenes").join(format!("{id}.{extension}")))
     }
 
-    pub(super) fn saves(&self, id: &str) -> Arc<Saves> {
-        Arc::new(Saves {
-            paths: self.paths(id),
-            copies_assets: self.copies_assets,
-            assets: Mutex::default(),
-            staged: Mutex::default(),
-            deleted: Mutex::new(false),
-        })
-    }
-}
-
-/// One scene's files. Its thread stages what is to be saved, and any other thread writes it.
-pub(super) struct Saves {
-    paths: [PathBuf; 2],
-    copies_assets: bool,
-    /// The assets that a save on disk may name. They cannot be deleted until it is replaced.
-    pub(super) assets: Mutex<BTreeSet<String>>,
-    /// Only the newest of each, so a slow disk costs no more memory than a fast one.
-    staged: Mutex<Staged>,
-    /// Held while writing. So when a flush returns, whatever was staged before it is on disk, even
-    /// if another flush took it.
-    deleted: Mutex<bool>,
-}
-
-#[derive(Default)]
-struct Staged {
-    snapshot: Option<Snapshot>,
-    amendment: Option<Amendment>,
-}
-
-impl Saves {
-    pub(super) fn flush(&self, shared: &Shared) -> Result<()> {
-        let deleted = self.deleted.lock();
-        let mut taken = std::mem::take(&mut *self.staged.lock());
-        if *deleted || (taken.snapshot.is_none() && taken.amendment.is_none()) {
-            return Ok(());
-        }
-        let outcome = self.write(&mut taken);
-        let mut staged = self.staged.lock();
-        if staged.snapshot.is_none() {
-            // What failed is tried again, unless something newer has replaced it.
-            *staged =
-                Staged { snapshot: taken.snapshot, amendment: staged.amendment.take().or(taken.amendment) };
-        }
-        super::metrics::get().save_failures.inc_by(outcome.is_err().into());
-        let problem = outcome.as_ref().err().map(|error| error.detail.clone());
-        if std::mem::replace(&mut shared.report.lock().status.save_error, problem.clone()) != problem {
-            problem.inspect(|problem| tracing::error!("{problem}; the earlier save is unharmed"));
-        }
-        outcome
-    }
-
-    /// Refuses if the disk is full or read-only.
-    pub(super) fn check_writable(&self) -> Result<()> {
-        let [zip, _] = &self.paths;
-        files::unfinished(zip)?.write_all(&[0; 4096]).map_err(|error| files::failure(zip, "write", &error))
-    }
-
-    pub(super) fn delete(&self) -> Result<()> {
-        let mut deleted = self.deleted.lock();
-        if !*deleted {
-            self.paths.iter().try_for_each(|path| files::remove(path))?;
-            *deleted = true;
-        }
-        Ok(())
-    }
-
-    fn write(&self, staged: &mut Staged) -> Result<()> {
-        let [zip, json] = &self.paths;
-        if let Some(snapshot) = &staged.snapshot {
-            files::write_with(zip, |file| snapshot.write(file))?;
-            staged.snapshot = None;
-            // It no longer names the snapshot, so this is only tidiness.
-            std::fs::remove_file(json).ok();
-        }
-        if let Some(amendment) = &staged.amendment {
-            files::write_with(json, |file| Ok(serde_json::to_writer(file, amendment)?))?;
-            staged.amendment = None;
-        }
-        Ok(())
-    }
-}
-
-/// Decides, on the scene's thread, what to save and when.
-pub(super) struct Saver {
-    saves: Arc<Saves>,
-    shared: Arc<Shared>,
-    runtime: tokio::runtime::Handle,
-    is_new: bool,
-    /// The serial of the last snapshot that this process staged, and what the scene had seen by then.
-    staged: (Option<u64>, Changes),
-    unsaved_since: Option<Instant>,
-}
-
-impl Saver {
-    pub(super) fn new(saves: Arc<Saves>, shared: Arc<Shared>, is_new: bool) -> Self {
-        Self {
-            saves,
-            shared,
-            runtime: tokio::runtime::Handle::current(),
-            is_new,
-            staged: Default::default(),
-            unsaved_since: None,
-        }
-    }
-
-    pub(super) fn begin(&mut self, runner: &Runner) {
-        self.saves.assets.lock().extend(runner.scene().asset_names());
-        if self.is_new { self.stage_snapshot(runner) } else { self.staged.1 = runner.scene().changes() }
-    }
-
-    /// Stages a change of the document in the cheapest way that keeps it.
-    pub(super) fn stage_change(&mut self, runner: &Runner) {
-        let scene = runner.scene();
-        match self.staged {
-            (Some(snapshot), changes) if changes.structure == scene.changes().structure => {
-                self.saves.staged.lock().amendment =
-                    Some(Amendment { snapshot, patch: scene.blueprint().to_object() });
-            }
-            _ => self.stage_snapshot(runner),
-        }
-    }
-
-    /// Stages the whole scene if anything about it is unsaved.
-    pub(super) fn stage_all(&mut self, runner: &Runner) {
-        if self.staged.1 != runner.scene().changes()
-            && self.saves.deleted.try_lock().is_none_or(|deleted| !*deleted)
-        {
-            self.stage_snapshot(runner);
-        }
-    }
-
-    /// Starts a save if one is due, and says when to ask again.
-    pub(super) fn save_when_due(&mut self, runner: &Runner) -> Option<Instant> {
-        let failing = self.shared.report.lock().status.save_error.is_some();
-        if self.staged.1 == runner.scene().changes() && !failing {
-            return None;
-        }
-        let wait =
-            if runner.scene().settings().running || failing { SAVE_RUNNING_AFTER } else { SAVE_PAUSED_AFTER };
-        let (now, due) = (Instant::now(), *self.unsaved_since.get_or_insert_with(Instant::now) + wait);
-        if now < due {
-            return Some(due);
-        }
-        if self.saves.deleted.is_locked() {
-            return Some(now + SAVE_PAUSED_AFTER / 5);
-        }
-        self.stage_snapshot(runner);
-        let (saves, shared) = (self.saves.clone(), self.shared.clone());
-        self.runtime.spawn_blocking(move || saves.flush(&shared).ok());
-        Some(now + SAVE_RUNNING_AFTER)
-    }
-
-    pub(super) fn stage_snapshot(&mut self, runner: &Runner) {
-        self.saves.assets.lock().extend(runner.scene().asset_names());
-        let snapshot = runner.snapshot(self.saves.copies_assets);
-        (self.staged, self.unsaved_since) = ((Some(snapshot.serial()), runner.scene().changes()), None);
-        *self.saves.staged.lock() = Staged { snapshot: Some(snapshot), amendment: None };
+    pub(super) fn saves(&self, id: &str) -> Arc<SaveFiles> {
+        Arc::new(SaveFiles::new(self.paths(id), self.copies_assets))
     }
 }

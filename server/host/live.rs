@@ -10,7 +10,8 @@ use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::data_folder::{Saver, Saves};
+use super::save_files::SaveFiles;
+use super::saver::Saver;
 use super::shared::Shared;
 use super::stream::{Content, Stream};
 use super::thread::{Glance, Job, SceneThread, Start};
@@ -34,7 +35,7 @@ pub struct Live {
     pub(super) streams: Mutex<HashMap<(Content, Duration), Weak<Stream>>>,
     /// Draws single frames, and is kept for a while after the last one.
     pub(super) painter: tokio::sync::Mutex<Option<(Painter, Instant)>>,
-    saves: Option<Arc<Saves>>,
+    saves: Option<Arc<SaveFiles>>,
     jobs: mpsc::Sender<Job>,
     glances: mpsc::Sender<Glance>,
     thread: std::thread::Thread,
@@ -49,7 +50,7 @@ impl Live {
         setup: &Arc<Setup>,
         id: &str,
         source: Source,
-        saves: Option<Arc<Saves>>,
+        saves: Option<Arc<SaveFiles>>,
         is_new: bool,
     ) -> Result<Arc<Self>> {
         let shared = Arc::new(Shared::new(setup.backend.name()));

@@ -1,13 +1,18 @@
 //! The live scenes: a thread each, pacing, fan-out to viewers, and the data folder.
 
-mod chores;
 mod data_folder;
 mod gallery;
+mod housekeeping;
 mod live;
 pub mod metrics;
 mod pace;
 mod probe;
+pub mod protocol;
+mod save_files;
+mod saver;
+mod served_file;
 mod shared;
+mod startup;
 mod stream;
 #[cfg(test)]
 mod tests;

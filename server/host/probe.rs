@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::Serialize;
 use tokio::sync::Notify;
 
+use super::protocol::Samples;
 use crate::base::budget::Lease;
 use crate::base::{Error, Result};
 use crate::scene::Scene;
@@ -31,13 +31,6 @@ struct Waiting {
     lease: Lease,
     /// Why rows are missing, and whether the client has been told.
     problem: Option<(Error, bool)>,
-}
-
-/// A row of values for each tick.
-#[derive(Serialize)]
-pub struct Samples {
-    ticks: Vec<u64>,
-    values: Vec<Vec<Option<f32>>>,
 }
 
 impl Probe {

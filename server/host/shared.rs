@@ -8,9 +8,10 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::sync::{broadcast, watch};
 
+use super::protocol::Message;
 use crate::base::budget::Lease;
 use crate::base::{Error, Object, declare};
 use crate::script::{LOG_LINES, Level, LogLine, Outbox};
@@ -118,12 +119,7 @@ impl Shared {
             report.status.script_error = error;
         }
         for line in lines {
-            let LogLine { tick, level, text } = &line;
-            self.announce(
-                json!({ "type": "log", "tick": tick, "level": level, "text": text }),
-                false,
-                Lease::default(),
-            );
+            self.announce(Message::Log(&line), false, Lease::default());
             super::metrics::get().script_errors.inc_by(u64::from(line.level == Level::Error));
             if report.log.len() == LOG_LINES {
                 report.log.pop_front();
@@ -131,11 +127,7 @@ impl Shared {
             report.log.push_back(line);
         }
         for event in events {
-            self.announce(
-                json!({ "type": "event", "name": event.name, "data": event.data }),
-                true,
-                event.lease,
-            );
+            self.announce(Message::Event { name: &event.name, data: &event.data }, true, event.lease);
         }
     }
 
@@ -157,9 +149,9 @@ impl Shared {
         );
     }
 
-    fn announce(&self, message: Value, is_public: bool, lease: Lease) {
+    fn announce(&self, message: Message, is_public: bool, lease: Lease) {
         if self.notices.receiver_count() > 0 {
-            self.notices.send(Arc::new(Notice { json: message.to_string(), is_public, _lease: lease })).ok();
+            self.notices.send(Arc::new(Notice { json: message.to_json(), is_public, _lease: lease })).ok();
         }
     }
 }

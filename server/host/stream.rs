@@ -9,13 +9,13 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use serde_json::json;
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
+use super::protocol::{Header, Levels};
 use super::{Live, blocking, metrics};
 use crate::base::budget::{self, Lease};
-use crate::base::{Error, Grid, Result, declare, limits};
+use crate::base::{Error, Grid, Result, limits};
 use crate::device;
 use crate::formats::frame::FrameFormat;
 use crate::formats::quantized::Quantized;
@@ -239,10 +239,9 @@ impl Content {
 
 impl Capture {
     fn encode(self, painter: &mut Painter) -> Result<Packet> {
-        let mut header = json!({ "tick": self.tick, "time": declare::number(self.time) });
-        let mut started = Instant::now();
+        let (mut started, mut scale) = (Instant::now(), None);
         let mut quantized = |levels: Quantized, name, encode: fn(&Quantized) -> Vec<u8>| {
-            (header["min"], header["step"]) = (levels.min.into(), levels.step.into());
+            scale = Some(Levels { min: levels.min, step: levels.step });
             (name, encode(&levels))
         };
         let (size, (format, payload)) = match self.subject {
@@ -268,15 +267,9 @@ impl Capture {
             }
         };
         metrics::get().encode_seconds.observe(started.elapsed().as_secs_f64());
-        (header["width"], header["height"], header["format"]) =
-            (size[0].into(), size[1].into(), format.into());
-
-        let mut header = header.to_string().into_bytes();
-        header.resize(header.len().next_multiple_of(4), b' ');
-        let message = budget::leased(
-            [&(header.len() as u32).to_le_bytes()[..], &header, &payload].concat(),
-            "a packet",
-        )?;
-        Ok(Packet { payload: message.slice(4 + header.len()..), message, tick: self.tick, size })
+        let (tick, time, [width, height]) = (self.tick, self.time, size);
+        let header = Header { tick, time, levels: scale, width, height, format };
+        let message = budget::leased(header.message(&payload), "a packet")?;
+        Ok(Packet { payload: message.slice(message.len() - payload.len()..), message, tick, size })
     }
 }

@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::data_folder::Saver;
 use super::metrics;
 use super::pace::Pace;
 use super::probe::Probe;
+use super::saver::Saver;
 use super::shared::Shared;
 use crate::base::{Error, Object, Result};
 use crate::runner::{Runner, Setup, Source};

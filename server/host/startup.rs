@@ -1,43 +1,14 @@
-//! What the host does by itself: starting the first scenes, following files, and tidying up.
+//! Starts the first scenes: the saved ones, those of the command line, or else the demo.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Host, Live, SaveMode, blocking};
-use crate::base::files::{self, FileVersion};
+use super::served_file::ServedFile;
+use super::{Host, SaveMode};
 use crate::base::{Error, Fault, Result, declare};
 use crate::runner::Source;
-
-/// Files are polled, since that also works on network folders and through swapped symbolic links.
-const ROUND: Duration = Duration::from_millis(200);
-const KEEP_IDLE_PAINTER: Duration = Duration::from_secs(5);
-
-/// A scene that was named on the command line, and its file.
-struct Served {
-    id: String,
-    file: PathBuf,
-    /// The file as it was last loaded, and as it was in the last round.
-    loaded: Option<FileVersion>,
-    seen: Option<FileVersion>,
-}
-
-impl Served {
-    fn new(id: String, file: PathBuf) -> Self {
-        let version = files::version(&file);
-        Self { id, file, loaded: version, seen: version }
-    }
-
-    /// Whether the file has changed and then stayed the same for a round, so that it is not read half written.
-    fn is_due(&mut self) -> bool {
-        let version = files::version(&self.file);
-        let has_settled = std::mem::replace(&mut self.seen, version) == version;
-        has_settled && std::mem::replace(&mut self.loaded, version) != version && version.is_some()
-    }
-}
 
 impl Host {
     /// Resumes the saved scenes, starts those of the command line, and then keeps house in the background.
@@ -57,7 +28,7 @@ impl Host {
                 )));
             }
             let source = Source::open(argument, &self.setup.library)?;
-            served.extend(source.file.clone().map(|file| Served::new(id.clone(), file)));
+            served.extend(source.file.clone().map(|file| ServedFile::new(id.clone(), file)));
             given.push((id, source, argument));
         }
         for id in self.data.iter().flat_map(|data| data.saved_ids()) {
@@ -114,52 +85,4 @@ impl Host {
         }
         Ok(())
     }
-
-    async fn keep_house(self: Arc<Self>, mut served: Vec<Served>) {
-        loop {
-            tokio::time::sleep(ROUND).await;
-            for scene in &mut served {
-                if scene.is_due()
-                    && let Ok(live) = self.scene(&scene.id)
-                {
-                    tokio::spawn(self.clone().reload(live, scene.file.clone()));
-                }
-            }
-            if self.setup.assets.changed_outside() {
-                let host = self.clone();
-                tokio::spawn(async move { host.refresh_scenes(|_| true).await });
-            }
-            for live in self.scenes() {
-                if let Ok(mut painter) = live.painter.try_lock() {
-                    painter.take_if(|(_, used)| used.elapsed() > KEEP_IDLE_PAINTER);
-                }
-                if has_expired(&live)
-                    && let Err(error) = self.delete(&live.id).await
-                {
-                    tracing::error!(scene = live.id, "its ttl is over, but: {error}");
-                    live.touch();
-                }
-            }
-        }
-    }
-
-    async fn reload(self: Arc<Self>, live: Arc<Live>, file: PathBuf) {
-        let path = file.clone();
-        let source = blocking(move || Source::open(&path, &self.setup.library)).await;
-        let reloaded = live.change(move |runner| {
-            let outcome =
-                source.and_then(|source| runner.follow(source).map_err(|error| Source::locate(error, &file)));
-            outcome.inspect_err(|error| runner.outbox().report(runner.scene().tick(), error))
-        });
-        if reloaded.await.is_ok() {
-            tracing::info!(scene = live.id, "reloaded");
-        }
-    }
-}
-
-fn has_expired(live: &Live) -> bool {
-    let ttl = live.shared.document.borrow().get("ttl").and_then(|ttl| ttl.as_f64());
-    let report = live.shared.report.lock();
-    let unused = live.shared.viewers.load(Relaxed) == 0 && report.status.progress.is_none();
-    unused && ttl.is_some_and(|ttl| report.last_used.elapsed().as_secs_f64() > ttl)
 }

@@ -1,0 +1,97 @@
+//! Every message of a scene's WebSocket, both ways. `docs/websocket.md` describes them to users.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::base::{Object, declare};
+use crate::script::LogLine;
+
+/// A text message from a client. One that also has an `id` is answered with a `result`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Command {
+    /// One binary message has been dealt with.
+    Ack {},
+    Event {
+        name: String,
+        data: Option<Value>,
+    },
+    Action {
+        layer: String,
+        action: String,
+        args: Option<Object>,
+    },
+    /// A merge patch of a layer, or of the scene if it names none.
+    Set {
+        layer: Option<String>,
+        params: Object,
+    },
+}
+
+/// A text message from the server.
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Message<'a> {
+    Scene {
+        scene: Value,
+    },
+    /// The command with this `id` has been done.
+    Result {
+        id: Value,
+        tick: u64,
+        value: Value,
+    },
+    /// The `id` is null if no command is to blame.
+    Error {
+        id: Value,
+        detail: &'a str,
+    },
+    Samples(Samples),
+    Event {
+        name: &'a str,
+        data: &'a Value,
+    },
+    Log(&'a LogLine),
+}
+
+/// A row of values for each tick.
+#[derive(Serialize)]
+pub struct Samples {
+    pub ticks: Vec<u64>,
+    pub values: Vec<Vec<Option<f32>>>,
+}
+
+/// What comes before the payload of a binary message.
+#[derive(Serialize)]
+pub struct Header {
+    pub tick: u64,
+    pub time: f64,
+    #[serde(flatten)]
+    pub levels: Option<Levels>,
+    pub width: u32,
+    pub height: u32,
+    pub format: &'static str,
+}
+
+/// In a quantised field, `q` stands for `min + step·q`.
+#[derive(Serialize)]
+pub struct Levels {
+    pub min: f64,
+    pub step: f64,
+}
+
+impl Message<'_> {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("messages have string keys")
+    }
+}
+
+impl Header {
+    /// The header's length, the header padded to a multiple of 4 bytes, and the payload.
+    pub fn message(&self, payload: &[u8]) -> Vec<u8> {
+        let mut header = declare::to_json(self).to_string().into_bytes();
+        header.resize(header.len().next_multiple_of(4), b' ');
+        [&(header.len() as u32).to_le_bytes()[..], &header, payload].concat()
+    }
+}
