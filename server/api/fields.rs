@@ -59,12 +59,12 @@ async fn export(call: Call) -> Result<Response> {
         let scene = runner.scene();
         let lease =
             budget::reserve(4 * Grid::cells(scene.field_size(&layer, &name)?) as u64, "a copy of the field")?;
-        Ok((scene.tick(), scene.read_field(&layer, &name)?, scene.georeference(&layer)?, lease))
+        Ok((scene.tick(), scene.ask_field(&layer, &name)?, scene.georeference(&layer)?, lease))
     });
-    let (tick, grid, (georeference, cell_size), _lease) = copied.await?;
+    let (tick, reading, (georeference, cell_size), _lease) = copied.await?;
     let exported = blocking(move || {
         field::export(
-            field::Source { grid: &grid, georeference: georeference.as_ref(), cell_size },
+            field::Source { grid: &*reading.collect()?, georeference: georeference.as_ref(), cell_size },
             format,
             &options,
         )
@@ -80,7 +80,7 @@ async fn import(mut call: Call) -> Result<Response> {
     let options: ImportOptions = call.query()?;
     options.check(format)?;
     let names = (layer.clone(), name.clone());
-    live.glance(move |scene| scene.kind_of(&names.0)?.writable_field(&names.1).map(drop)).await?;
+    live.glance(move |scene| scene.writable_field(&names.0, &names.1).map(drop)).await?;
     let body = call.file().await?;
     let imported = blocking(move || field::import(&body, format, &options))
         .await

@@ -154,7 +154,7 @@ async fn event(mut call: Call) -> Result<Response> {
 
 async fn snapshot(call: Call) -> Result<Response> {
     let live = call.scene()?;
-    let snapshot = live.run(|runner| Ok(runner.snapshot(true))).await?;
+    let snapshot = live.run(|runner| runner.snapshot(true)).await?;
     let zip = blocking(move || {
         let lease = budget::reserve(snapshot.bytes(), "the snapshot")?;
         let mut zip = Cursor::new(Vec::with_capacity(snapshot.bytes() as usize + (64 << 10)));

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::access::Role;
 use super::call::{self, Call};
 use super::route::Route;
-use crate::base::{Error, Limits, Object, Result, limits};
+use crate::base::{Limits, Object, Result, limits};
 use crate::device;
 use crate::host::blocking;
 use crate::host::metrics;
@@ -57,9 +57,7 @@ struct Info {
 
 async fn health(_: Call) -> Result<Response> {
     match device::lost() {
-        Some(reason) => {
-            Err(Error::unavailable(format!("the graphics device was lost ({reason}); restart the server")))
-        }
+        Some(error) => Err(error),
         None => call::file("text/plain", "alive\n"),
     }
 }

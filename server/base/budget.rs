@@ -1,9 +1,11 @@
 //! The one memory budget. Whatever can be large takes a [`Lease`] before it allocates.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytes::Bytes;
 use bytesize::ByteSize;
+use parking_lot::Mutex;
 
 use super::{Error, Result, limits};
 
@@ -11,7 +13,24 @@ static USED: AtomicU64 = AtomicU64::new(0);
 
 /// A share of the budget, given back on drop.
 #[derive(Debug, Default)]
-pub struct Lease(u64);
+pub struct Lease {
+    bytes: u64,
+    /// `None` if it is taken from the budget directly.
+    account: Option<Account>,
+}
+
+/// The memory of one scene and its painters. What it was admitted with is set aside for its leases, and
+/// what they hold beyond that is taken from the budget too. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Account(Arc<Mutex<Balance>>);
+
+#[derive(Debug, Default)]
+struct Balance {
+    admitted: u64,
+    held: u64,
+    /// For the greater of the two.
+    lease: Lease,
+}
 
 /// Takes `bytes` from the budget, or refuses, saying that `what` needs them.
 pub fn reserve(bytes: u64, what: &str) -> Result<Lease> {
@@ -33,25 +52,56 @@ pub fn available() -> u64 {
     limits().memory.saturating_sub(used())
 }
 
+impl Account {
+    /// Sets aside `bytes` instead of what was before, or refuses, saying that `what` needs them.
+    pub fn admit(&self, bytes: u64, what: &str) -> Result<()> {
+        let balance = &mut *self.0.lock();
+        balance.lease.resize(bytes.max(balance.held), what)?;
+        balance.admitted = bytes;
+        Ok(())
+    }
+
+    /// Takes `bytes`, or refuses, saying that `what` needs the account's total.
+    pub fn lease(&self, bytes: u64, what: &str) -> Result<Lease> {
+        let mut lease = self.record(0);
+        lease.resize(bytes, what).map(|()| lease)
+    }
+
+    /// Takes `bytes` without asking, for work that was admitted and cannot be refused any more.
+    pub fn record(&self, bytes: u64) -> Lease {
+        let mut lease = Lease { bytes: 0, account: Some(self.clone()) };
+        lease.record(bytes);
+        lease
+    }
+}
+
 impl Lease {
     pub fn bytes(&self) -> u64 {
-        self.0
+        self.bytes
     }
 
     /// Grows or shrinks the lease. A refusal leaves it as it was.
     pub fn resize(&mut self, bytes: u64, what: &str) -> Result<()> {
+        if let Some(Account(balance)) = &self.account {
+            let balance = &mut *balance.lock();
+            let held = (balance.held - self.bytes).saturating_add(bytes);
+            balance.lease.resize(held.max(balance.admitted), what)?;
+            (balance.held, self.bytes) = (held, bytes);
+            return Ok(());
+        }
         let total = limits().memory;
-        let fits =
-            |used: u64| (used - self.0).checked_add(bytes).filter(|&next| next <= total || bytes <= self.0);
+        let fits = |used: u64| {
+            (used - self.bytes).checked_add(bytes).filter(|&next| next <= total || bytes <= self.bytes)
+        };
         let Err(used) = USED.fetch_update(Relaxed, Relaxed, fits) else {
-            self.0 = bytes;
+            self.bytes = bytes;
             return Ok(());
         };
         let (needed, budget) = (ByteSize(bytes), ByteSize(total));
         Err(if bytes > total {
             Error::too_large(format!("{what} needs {needed}; the memory budget is {budget} (--max-memory)"))
         } else {
-            let free = ByteSize(total.saturating_sub(used - self.0));
+            let free = ByteSize(total.saturating_sub(used - self.bytes));
             Error::unavailable(format!(
                 "{what} needs {needed}, and only {free} of the {budget} memory budget is free (--max-memory); \
                  delete a scene or try again later"
@@ -76,8 +126,15 @@ impl Lease {
 
     /// Sets the size without asking, for memory that is already in use.
     pub fn record(&mut self, bytes: u64) {
-        USED.fetch_add(bytes.wrapping_sub(self.0), Relaxed);
-        self.0 = bytes;
+        match &self.account {
+            Some(Account(balance)) => {
+                let balance = &mut *balance.lock();
+                balance.held = balance.held - self.bytes + bytes;
+                balance.lease.record(balance.held.max(balance.admitted));
+            }
+            None => drop(USED.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed)),
+        }
+        self.bytes = bytes;
     }
 }
 

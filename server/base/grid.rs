@@ -47,6 +47,12 @@ impl Grid {
         self.values[row as usize * self.columns() + column as usize]
     }
 
+    /// Whether any of these values is no data.
+    pub fn any_void(values: &[f32]) -> bool {
+        // Without an early exit the search is vectorised.
+        values.iter().fold(false, |found, value| found | value.is_nan())
+    }
+
     /// The least and greatest value, leaving out no-data; `None` if there is no other.
     pub fn range(&self) -> Option<[f32; 2]> {
         let widen = |[min, max]: [f32; 2], &value: &f32| [min.min(value), max.max(value)];

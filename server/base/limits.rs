@@ -73,6 +73,9 @@ pub struct Limits {
     /// Seconds that a connection may stay silent in the middle of a request.
     #[arg(id = "max-request-seconds", long, value_name = "N", env = "TARN_MAX_REQUEST_SECONDS", default_value_t = 20.0, value_parser = seconds)]
     pub request_seconds: f64,
+    /// Seconds that the graphics device may finish nothing, before the server gives it up and exits.
+    #[arg(id = "max-device-seconds", long, value_name = "N", env = "TARN_MAX_DEVICE_SECONDS", default_value_t = 30.0, value_parser = seconds)]
+    pub device_seconds: f64,
     /// Actions that one handler may run.
     #[arg(id = "max-actions", long, value_name = "N", env = "TARN_MAX_ACTIONS", default_value_t = 10_000)]
     pub actions: usize,

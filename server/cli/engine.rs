@@ -34,7 +34,7 @@ impl Engine {
             return Err(Error::invalid(format!("--scripts-dir {} is not a folder", folder.display())));
         }
         if let Ok(gpu) = device::gpu() {
-            self.limits.side = self.limits.side.min(gpu.device.limits().max_texture_dimension_2d);
+            self.limits.side = self.limits.side.min(gpu.abilities.side);
         }
         self.limits.install();
         let (backend, assets) = (Backend::choose(self.backend)?, Assets::open(self.assets_dir)?);

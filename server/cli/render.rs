@@ -108,7 +108,7 @@ impl Shoot {
         for index in 0..fade + clip.frames {
             self.progress.set(index as f32 / (fade + clip.frames) as f32)?;
             self.run_until(start + f64::from(index) / clip.fps, false)?;
-            let frame = self.painter.paint(&self.runner.scene().draw_list(), self.framing)?;
+            let frame = self.painter.paint(&self.runner.scene().draw_list()?, self.framing)?;
             if frame.size != clip.size {
                 return Err(Error::invalid("the scene changed its size; give both --width and --height"));
             }

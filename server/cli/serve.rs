@@ -11,7 +11,7 @@ use super::progress::StopSignals;
 use crate::api::{self, Access, App};
 use crate::base::{Error, Result, limits};
 use crate::device;
-use crate::host::{DataFolder, Host};
+use crate::host::{self, DataFolder, Host};
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -75,12 +75,17 @@ impl Serve {
                 memory_budget = %bytesize::ByteSize(limits().memory),
                 "started"
             );
-            tokio::select! {
-                () = api::listen(listener, App { host: host.clone(), access: self.access }) => {}
-                () = signals.next() => tracing::info!("stopping"),
+            let lost = tokio::select! {
+                () = api::listen(listener, App { host: host.clone(), access: self.access }) => None,
+                () = signals.next() => None,
+                lost = host::device_lost() => Some(lost),
+            };
+            match &lost {
+                Some(lost) => tracing::error!("{lost}; saving what can be saved, and stopping"),
+                None => tracing::info!("stopping"),
             }
             tokio::select! {
-                saved = host.shut_down() => saved,
+                saved = host.shut_down() => lost.map_or(saved, Err),
                 () = signals.next() => Err(Error::conflict("stopped before everything was saved")),
             }
         });

@@ -1,49 +1,82 @@
-//! The one wgpu device, and short ways to run shaders on it.
+//! The one wgpu device. It is private to this folder: all work reaches it through a [`Recorder`],
+//! so nothing escapes the memory budget or the counters.
 
-mod commands;
+mod adapter;
+mod belt;
+mod bindings;
+mod health;
+mod kernel;
+mod pipeline;
+mod pool;
 mod program;
+mod readback;
+mod recorder;
 mod resources;
+mod transfer;
 
-use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
-pub use commands::{Commands, Kernel};
-use parking_lot::Mutex;
-pub use program::{Bind, Binds, Program, uniform};
-pub use resources::{Readback, Texture};
+pub use adapter::Abilities;
+pub use bindings::{Bind, Binds, uniform};
+pub use health::lost;
+pub use kernel::Kernel;
+pub use pipeline::{DEPTH, Draw, Pipeline};
+pub use program::shader_text;
+pub use readback::Readback;
+pub use recorder::{Owner, Recorder};
+pub use resources::{Buffer, Texture};
+use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
 use crate::base::{Error, Result};
 
-/// Scenes take turns on the device: more than this in flight would only make others wait.
-const SUBMISSIONS_IN_FLIGHT: usize = 2;
+/// A wait looks this often whether the device has been given up.
+const WAIT_SLICE: Duration = Duration::from_millis(100);
 
 static GPU: OnceLock<Result<Gpu>> = OnceLock::new();
-static LOST: OnceLock<String> = OnceLock::new();
 
-/// The device, opened on first use. A GPU error panics on the thread that caused it.
+/// What has been asked of the device since the process started.
+pub static COUNTS: Counts = Counts {
+    submissions: AtomicU64::new(0),
+    allocations: AtomicU64::new(0),
+    waits: AtomicU64::new(0),
+    programs: AtomicU64::new(0),
+};
+
+pub struct Counts {
+    pub submissions: AtomicU64,
+    /// Buffers and textures, staging included.
+    pub allocations: AtomicU64,
+    /// Times that a scene's thread waited for data.
+    pub waits: AtomicU64,
+    pub programs: AtomicU64,
+}
+
+/// The device, opened on first use.
 pub fn gpu() -> Result<&'static Gpu> {
     GPU.get_or_init(Gpu::open).as_ref().map_err(Clone::clone)
 }
 
-/// Waits for the device to finish its work. Exiting under a busy driver can crash it.
+/// Readies the process to exit. That can crash a busy driver, and a hung one can block it for ever.
 pub fn finish() {
-    if let (Some(Ok(gpu)), None) = (GPU.get(), lost()) {
-        let until =
-            wgpu::PollType::Wait { submission_index: None, timeout: Some(std::time::Duration::from_secs(2)) };
-        gpu.device.poll(until).ok();
+    const GRACE: Duration = Duration::from_secs(2);
+    let Some(Ok(gpu)) = GPU.get() else { return };
+    if lost().is_none() {
+        gpu.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(GRACE) });
     }
-}
-
-/// Why the device stopped working, if it has.
-pub fn lost() -> Option<&'static str> {
-    LOST.get().map(String::as_str)
+    std::thread::spawn(|| {
+        std::thread::sleep(GRACE);
+        std::process::abort();
+    });
 }
 
 pub struct Gpu {
-    pub device: wgpu::Device,
-    pub info: wgpu::AdapterInfo,
+    pub abilities: Abilities,
+    device: wgpu::Device,
     queue: wgpu::Queue,
-    in_flight: Mutex<VecDeque<wgpu::SubmissionIndex>>,
+    info: wgpu::AdapterInfo,
     /// Linear samplers that clamp, repeat and mirror.
     samplers: [wgpu::Sampler; 3],
 }
@@ -55,24 +88,16 @@ impl Gpu {
     }
 
     pub fn is_software(&self) -> bool {
-        self.info.device_type == wgpu::DeviceType::Cpu
+        self.abilities.is_software
     }
 
-    /// How many cell updates fit in one short submission: about 50 ms on Mesa, far less on hardware.
+    /// How many cell updates fit in one short submission: about 50 ms on Mesa, less on hardware.
     pub fn cells_per_submission(&self) -> u64 {
-        if self.is_software() { 2 << 20 } else { 256 << 20 }
+        if self.is_software() { 2 << 20 } else { 512 << 20 }
     }
 
     fn open() -> Result<Self> {
-        // Vulkan first: merely probing GL as well would load a second copy of the driver.
-        let wanted = wgpu::Backends::from_env().unwrap_or_default();
-        let [first, second] = [wgpu::Backends::PRIMARY, wgpu::Backends::GL].map(|backends| backends & wanted);
-        let adapter = find_adapter(first).or_else(|| find_adapter(second)).ok_or_else(|| {
-            Error::unavailable(
-                "there is no graphics adapter to draw with; install Mesa (the package mesa-vulkan-drivers on \
-                 Debian, Ubuntu and Fedora) or your GPU's driver, and start again",
-            )
-        })?;
+        let (adapter, abilities) = adapter::choose()?;
         let request = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -82,11 +107,12 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&request)).map_err(|error| {
             Error::unavailable(format!("cannot open the graphics adapter {}: {error}", info.name))
         })?;
-        device.set_device_lost_callback(|_, message| drop(LOST.set(message)));
+        device.set_device_lost_callback(|_, message| health::give_up(message));
         let modes =
             [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat, wgpu::AddressMode::MirrorRepeat];
         let samplers = modes.map(|mode| {
             device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("bilinear"),
                 address_mode_u: mode,
                 address_mode_v: mode,
                 mag_filter: wgpu::FilterMode::Linear,
@@ -96,35 +122,53 @@ impl Gpu {
                 ..Default::default()
             })
         });
-        Ok(Self { device, info, queue, in_flight: Mutex::default(), samplers })
+        Ok(Self { abilities, device, queue, info, samplers })
     }
 
-    fn submit(&self, commands: Option<wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
-        let mut in_flight = self.in_flight.lock();
-        if in_flight.len() >= SUBMISSIONS_IN_FLIGHT
-            && let Some(oldest) = in_flight.pop_front()
-        {
-            self.wait(oldest);
+    /// Calls the device, and gives whatever it complains of as an error about `what`.
+    fn guarded<T>(&self, what: &str, call: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+        health::check()?;
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let result = call(&self.device);
+        let complaints = scopes.into_iter().rev().map(|scope| pollster::block_on(scope.pop()));
+        let complaint = complaints.fold(None, Option::or);
+        health::check()?;
+        let cause = match complaint {
+            None => return Ok(result),
+            Some(wgpu::Error::OutOfMemory { .. }) => "it is out of memory".into(),
+            Some(error) => error.to_string().split_whitespace().collect::<Vec<_>>().join(" "),
+        };
+        Err(Error::unavailable(format!("the graphics device refused {what}: {cause}")))
+    }
+
+    fn submit(&self, encoders: impl Iterator<Item = wgpu::CommandEncoder>) -> Result<wgpu::SubmissionIndex> {
+        let commands: Vec<_> =
+            self.guarded("the work", |_| encoders.map(|encoder| encoder.finish()).collect())?;
+        let _call = health::Call::begin();
+        COUNTS.submissions.fetch_add(1, Relaxed);
+        let index = self.guarded("the work", |_| self.queue.submit(commands))?;
+        self.queue.on_submitted_work_done(health::note_progress);
+        index.ok_or_else(|| Error::unavailable("the graphics device refused the work"))
+    }
+
+    /// Waits until a submission is done, or the device is given up.
+    fn wait(&self, submission: &wgpu::SubmissionIndex) -> Result<()> {
+        let _call = health::Call::begin();
+        loop {
+            lost().map_or(Ok(()), Err)?;
+            let submission_index = Some(submission.clone());
+            if self.poll(wgpu::PollType::Wait { submission_index, timeout: Some(WAIT_SLICE) }) {
+                return health::check();
+            }
         }
-        let index = self.queue.submit(commands).expect("the GPU refused a submission");
-        in_flight.push_back(index.clone());
-        parking_lot::MutexGuard::unlock_fair(in_flight);
-        index
     }
 
-    fn wait(&self, submission: wgpu::SubmissionIndex) {
-        let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-        self.device.poll(until).expect("the GPU stopped answering");
+    /// Runs the callbacks of finished work. False if a wait timed out.
+    fn poll(&self, until: wgpu::PollType) -> bool {
+        // wgpu reports a device that is lost during a poll by panicking.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(until)));
+        polled
+            .map_err(|panic| health::give_up(Error::from_panic(&*panic).detail))
+            .is_ok_and(|poll| poll.is_ok())
     }
-}
-
-fn find_adapter(backends: wgpu::Backends) -> Option<wgpu::Adapter> {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    descriptor.backends = backends;
-    descriptor.flags = wgpu::InstanceFlags::empty().with_env();
-    let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-        ..Default::default()
-    };
-    pollster::block_on(wgpu::Instance::new(descriptor).request_adapter(&options)).ok()
 }

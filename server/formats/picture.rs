@@ -56,8 +56,7 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
         let fit = |side: u32| ((f64::from(side) * scale).round() as u32).max(1);
         pixels = imageops::thumbnail(&pixels, fit(pixels.width()), fit(pixels.height()));
     }
-    // The pixels, and a texture of them with its reduced copies.
-    lease.record(pixels.len() as u64 * 7 / 3);
+    lease.record(pixels.len() as u64);
     Ok(Decoded { pixels, lease })
 }
 

@@ -15,7 +15,7 @@ use super::saver::Saver;
 use super::shared::Shared;
 use super::stream::{Content, Stream};
 use super::thread::{Glance, Job, SceneThread, Start};
-use super::{Probe, blocking};
+use super::{Probe, blocking, device_lost};
 use crate::base::{Error, Object, Result, limits};
 use crate::render::Painter;
 use crate::runner::{Runner, Setup, Source};
@@ -120,6 +120,7 @@ impl Live {
                     .as_mut()
                     .filter(|_| changed)
                     .map(|saver| saver.stage_change(&thread.runner))
+                    .transpose()?
                     .is_some(),
             ))
         });
@@ -162,7 +163,13 @@ impl Live {
 
     /// The scene document. It answers promptly, whatever the scene is doing.
     pub async fn document(&self) -> Value {
-        let fresh = timeout(PATIENCE, self.glance(|scene| Ok(scene.document()))).await;
+        let fresh = timeout(
+            PATIENCE,
+            self.glance(|scene| {
+                Ok(scene.document()).and_then(|fresh| scene.workspace().check().map(|()| fresh))
+            }),
+        )
+        .await;
         let mut document = Object::clone(&self.shared.document.borrow());
         document.extend(fresh.ok().and_then(Result::ok).unwrap_or_default());
         self.shared.with_status(document)
@@ -218,11 +225,6 @@ impl Live {
         reason.unwrap_or_else(|| Error::unavailable("the scene has ended"))
     }
 
-    pub(super) fn fail(&self, error: Error) {
-        self.shared.fail(&self.id, error);
-        self.thread.unpark();
-    }
-
     /// A scene that is busy with long work catches up when that is done.
     pub(super) async fn refresh(&self) {
         let refresh = self.run(|runner| {
@@ -237,8 +239,10 @@ impl Live {
         let Some(saves) = self.saves.as_ref().filter(|saves| saves.assets.lock().contains(name)) else {
             return Ok(());
         };
-        self.job(|thread| Ok(thread.saver.as_mut().map(|saver| saver.stage_snapshot(&thread.runner))))
-            .await?;
+        self.job(|thread| {
+            thread.saver.as_mut().map(|saver| saver.stage_snapshot(&thread.runner)).transpose()
+        })
+        .await?;
         self.flush().await?;
         saves.assets.lock().remove(name);
         Ok(())
@@ -259,7 +263,12 @@ impl Live {
     pub(super) async fn end_and_save(&self) -> Result<()> {
         let stopped = self.stop(Error::unavailable("the server is stopping"));
         if self.saves.is_some() {
-            stopped.await;
+            // A thread may never come back from a device that has hung.
+            let given_up = async {
+                device_lost().await;
+                tokio::time::sleep(8 * PATIENCE).await;
+            };
+            tokio::select! { () = stopped => {}, () = given_up => {} }
         } else {
             timeout(2 * PATIENCE, stopped).await.ok();
         }
@@ -285,6 +294,7 @@ impl Live {
         let (answer, answered) = oneshot::channel();
         let job = |thread: &mut SceneThread| {
             let result = work(thread);
+            let result = thread.flush_when_due().and(result);
             thread.settle();
             thread.update_document();
             answer.send(result).ok();

@@ -1,10 +1,10 @@
 //! Prometheus figures.
 
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use prometheus_client::encoding::text;
-use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -13,6 +13,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::{Host, Status};
 use crate::base::{budget, limits};
+use crate::device::COUNTS;
 
 /// What is counted as it happens. The rest is read when the figures are asked for.
 pub struct Metrics {
@@ -65,6 +66,14 @@ pub fn render(host: &Host) -> String {
         counted.scene_failures.clone(),
     );
     registry.register("requests", "HTTP requests by status", counted.requests.clone());
+    for (name, help, count) in [
+        ("gpu_submissions", "Submissions to the graphics device", &COUNTS.submissions),
+        ("gpu_allocations", "Buffers and textures made, staging included", &COUNTS.allocations),
+        ("gpu_waits", "Times that a scene's thread waited for data from the device", &COUNTS.waits),
+        ("programs_compiled", "Shader programs compiled", &COUNTS.programs),
+    ] {
+        registry.register(name, help, ConstCounter::new(count.load(Relaxed)));
+    }
 
     let scenes: Vec<_> = host.scenes().iter().map(|live| (live.id.clone(), live.shared.status())).collect();
     let per_scene = |value: fn(&Status) -> Option<f64>| {

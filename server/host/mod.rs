@@ -101,9 +101,7 @@ impl Host {
                 "the memory budget is nearly used up (--max-memory); delete a scene",
             ));
         }
-        device::lost().map_or(Ok(()), |reason| {
-            Err(Error::unavailable(format!("the graphics device was lost: {reason}")))
-        })
+        device::lost().map_or(Ok(()), Err)
     }
 
     /// Starts a scene. It is on disk, if it is to be saved, before this returns.
@@ -196,6 +194,16 @@ impl Host {
             "the server is at its limit of {} scenes (--max-scenes); delete one",
             limits().scenes
         )))
+    }
+}
+
+/// Waits until the graphics device is lost or has hung, and says which.
+pub async fn device_lost() -> Error {
+    loop {
+        if let Some(error) = device::lost() {
+            return error;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(200)).await;
     }
 }
 

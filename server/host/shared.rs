@@ -139,9 +139,12 @@ impl Shared {
 
     /// Ends the scene for a fault of ours, and keeps the reason in its status.
     pub fn fail(&self, id: &str, error: Error) {
+        if self.report.lock().status.error.is_some() {
+            return;
+        }
         tracing::error!(scene = id, "the scene has stopped: {error}");
         super::metrics::get().scene_failures.inc();
-        self.report.lock().status.error.get_or_insert(error.detail.clone());
+        self.report.lock().status.error = Some(error.detail.clone());
         self.end(
             error.within(
                 "the scene has stopped; delete it, or restart the server to go back to its last save",

@@ -1,6 +1,6 @@
 //! Streams of frames and fields. Each distinct one is made once, however many watch it.
 //!
-//! A stream's task makes a packet when three things hold: the scene has changed, the frame rate
+//! A stream's task makes a packet when three things hold: what it shows has changed, the frame rate
 //! allows one, and some viewer is ready for it. It leaves through a newest-value channel, so a slow
 //! viewer skips packets and holds on to one at most.
 
@@ -16,11 +16,14 @@ use super::protocol::{Header, Levels};
 use super::{Live, blocking, metrics};
 use crate::base::budget::{self, Lease};
 use crate::base::{Error, Grid, Result, limits};
+use crate::compute::Reading;
 use crate::device;
 use crate::formats::frame::FrameFormat;
 use crate::formats::quantized::Quantized;
 use crate::render::{DrawList, Framing, Painter};
 use crate::scene::Scene;
+
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 /// What a stream carries.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -73,7 +76,6 @@ pub struct Viewer {
 
 /// What is copied from the scene for a packet. Only this crosses threads.
 struct Capture {
-    version: u64,
     tick: u64,
     time: f64,
     subject: Subject,
@@ -81,7 +83,7 @@ struct Capture {
 
 enum Subject {
     DrawList(DrawList, Framing, FrameFormat),
-    Field(Grid, FieldFormat, Lease),
+    Field(Reading, FieldFormat, Lease),
 }
 
 impl Live {
@@ -123,9 +125,8 @@ impl Live {
 
     async fn encode(&self, capture: Capture, painter: &mut Painter) -> Result<Packet> {
         let mut lent = std::mem::take(painter);
-        let outcome = blocking(move || Ok((capture.encode(&mut lent), lent))).await;
-        // Only a panic, which is how a GPU error shows, gets out of the closure as an error.
-        let (packet, returned) = outcome.inspect_err(|error| self.fail(error.clone()))?;
+        // A frame that fails, even by a panic, costs its painter and nothing else.
+        let (packet, returned) = blocking(move || Ok((capture.encode(&mut lent), lent))).await?;
         *painter = returned;
         self.shared.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
         metrics::get().frames_encoded.inc_by(packet.is_ok().into());
@@ -141,27 +142,34 @@ async fn produce(
     mut ready: watch::Receiver<usize>,
 ) {
     let (mut versions, mut painter) = (live.shared.version.subscribe(), Painter::default());
-    let mut slot = Instant::now();
-    for serial in 1.. {
-        if ready.wait_for(|ready| *ready > 0).await.is_err() {
-            return;
-        }
+    let (mut slot, mut serial) = (Instant::now(), 0);
+    // The scene's version when the last packet was made, unless that failed.
+    let mut shown = None;
+    while ready.wait_for(|ready| *ready > 0).await.is_ok() {
         // A packet that was a little late does not hold up the next, so the rate comes out exact.
         slot = (slot + interval).max(Instant::now() + interval / 2);
-        let (mut version, content) = (*versions.borrow(), content.clone());
-        let packet = match live.glance(move |scene| content.capture(scene)).await {
-            Ok(capture) => {
-                version = capture.version;
-                live.encode(capture, &mut painter).await.map(Arc::new)
-            }
-            Err(error) => Err(error),
-        };
-        latest.send_replace(Some(Latest { serial, version, made: Instant::now(), packet }));
+        let (earlier, content) = (*versions.borrow(), content.clone());
+        let glance = live.glance(move |scene| {
+            let is_stale = shown.is_none_or(|shown| content.changed_at(scene) > shown);
+            Ok((scene.changes().state, is_stale.then(|| content.capture(scene))))
+        });
+        let (version, capture) = glance.await.unwrap_or_else(|error| (earlier, Some(Err(error))));
+        if let Some(capture) = capture {
+            let packet = async { live.encode(capture?, &mut painter).await.map(Arc::new) }.await;
+            (serial, shown) = (serial + 1, packet.is_ok().then_some(version));
+            latest.send_replace(Some(Latest { serial, version, made: Instant::now(), packet }));
+        } else {
+            // Only something else has moved, so the last packet is as good as new.
+            latest.send_modify(|latest| latest.iter_mut().for_each(|latest| latest.version = version));
+        }
         if slot > Instant::now() {
             tokio::time::sleep_until(slot.into()).await;
         }
-        if versions.wait_for(|now| *now > version).await.is_err() {
-            return;
+        // A still scene would never be tried again, though what it lacked may have been freed.
+        let retry = tokio::time::sleep(RETRY_AFTER);
+        tokio::select! {
+            _ = versions.wait_for(|now| *now > version) => {}
+            () = retry, if shown.is_none() => {}
         }
     }
 }
@@ -224,16 +232,20 @@ impl Content {
         }
     }
 
+    fn changed_at(&self, scene: &Scene) -> u64 {
+        scene.changed_at(if let Self::Field { layer, .. } = self { Some(layer) } else { None })
+    }
+
     fn capture(&self, scene: &Scene) -> Result<Capture> {
         let size = self.check(scene)?;
         let subject = match self {
-            Self::Frames(framing, format) => Subject::DrawList(scene.draw_list(), *framing, *format),
+            Self::Frames(framing, format) => Subject::DrawList(scene.draw_list()?, *framing, *format),
             Self::Field { layer, field, format } => {
                 let lease = budget::reserve(12 * Grid::cells(size) as u64, "a stream of that field")?;
-                Subject::Field(scene.read_field(layer, field)?, *format, lease)
+                Subject::Field(scene.ask_field(layer, field)?, *format, lease)
             }
         };
-        Ok(Capture { version: scene.changes().state, tick: scene.tick(), time: scene.time(), subject })
+        Ok(Capture { tick: scene.tick(), time: scene.time(), subject })
     }
 }
 
@@ -251,7 +263,8 @@ impl Capture {
                 started = Instant::now();
                 (frame.size, (format.name(), frame.encode(format)?))
             }
-            Subject::Field(grid, format, _lease) => {
+            Subject::Field(reading, format, _lease) => {
+                let grid = reading.collect()?;
                 let encoded = match format {
                     FieldFormat::F32 => {
                         ("f32", grid.values.iter().flat_map(|value| value.to_le_bytes()).collect())

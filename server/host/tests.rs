@@ -5,7 +5,8 @@ use serde_json::json;
 use super::*;
 use crate::assets::Assets;
 use crate::base::declare;
-use crate::compute::Backend;
+use crate::compute::{Backend, Surface};
+use crate::runner::Runner;
 use crate::script::Library;
 
 #[tokio::test]
@@ -17,14 +18,17 @@ async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
     let pond = async || host.create(Source::of(declare::to_object(&document)), SaveMode::New).await.unwrap();
     let bystander = pond().await;
 
-    let faults: [(fn(), &str); 2] = [
-        (|| panic!("a bug of ours"), "a bug of ours"),
-        (|| drop(device::gpu().unwrap().texture([0, 0], wgpu::TextureFormat::R32Float)), "Validation Error"),
+    let faults: [(fn(&mut Runner), &str); 2] = [
+        (|_| panic!("a bug of ours"), "a bug of ours"),
+        (
+            |runner| drop(Surface::new(runner.scene().workspace(), [0, 0])),
+            "the graphics device refused a 0×0 texture",
+        ),
     ];
     for (fault, cause) in faults {
         let live = pond().await;
-        let outcome = live.run(move |_| {
-            fault();
+        let outcome = live.run(move |runner| {
+            fault(runner);
             Ok(())
         });
         let error = outcome.await.unwrap_err();

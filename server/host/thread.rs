@@ -82,6 +82,7 @@ impl Window {
             Some((f64::from(progress.clamp(0.0, 1.0)) * 1e4).floor() / 1e4);
         self.show(scene);
         self.serve_glances(scene);
+        scene.workspace().check()?;
         if self.shared.cancel.load(Relaxed) {
             return Err(Error::conflict(format!("the work was cancelled at {:.0}%", progress * 100.0)));
         }
@@ -98,6 +99,7 @@ impl Start {
             glances: RefCell::new(glances),
             was_busy: Cell::new(false),
         });
+        let resumed = source.snapshot.as_ref().map(|snapshot| snapshot.serial());
         let create = AssertUnwindSafe(|| {
             let watching = window.clone();
             let watcher = Rc::new(move |scene: &Scene, progress| watching.report_progress(scene, progress));
@@ -113,15 +115,13 @@ impl Start {
             };
             thread.post_document();
             thread.settle();
+            thread.saver.iter_mut().try_for_each(|saver| saver.begin(&thread.runner, resumed))?;
             Ok(thread)
         });
         let mut thread = match catch_unwind(create).unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
             Ok(thread) => thread,
             Err(error) => return drop(started.send(Err(error))),
         };
-        if let Some(saver) = &mut thread.saver {
-            saver.begin(&thread.runner);
-        }
         started.send(Ok(())).ok();
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| thread.live(&mut jobs))) {
             shared.fail(&id, Error::from_panic(&*panic));
@@ -139,8 +139,19 @@ impl SceneThread {
         while done < ticks {
             self.window.report_progress(&self.runner.scene(), done as f32 / ticks as f32)?;
             done += u64::from(self.advance(ticks - done));
+            // Whoever steps a scene may be waiting for its streams to show the new tick.
+            self.runner.scene_mut().count_change_of_all();
         }
         Ok(())
+    }
+
+    /// Sends the scene's work to the device in time, and says when to ask again. A failure ends the scene.
+    pub fn flush_when_due(&self) -> Result<Option<Instant>> {
+        self.runner
+            .scene()
+            .workspace()
+            .flush_when_due()
+            .inspect_err(|error| self.window.shared.fail(&self.runner.id, error.clone()))
     }
 
     /// The scene document, without the scene's status.
@@ -202,10 +213,12 @@ impl SceneThread {
                 self.update_document();
             }
             let save_at = self.saver.as_mut().and_then(|saver| saver.save_when_due(&self.runner));
-            if !(is_behind || worked) {
+            if let Ok(flush_at) = self.flush_when_due()
+                && !(is_behind || worked)
+            {
                 let tick_at = settings.running.then(|| self.pace.wake_at(shared.viewers.load(Relaxed) > 0));
                 let post_at = self.is_document_stale().then(|| self.shown.1 + DOCUMENT_INTERVAL);
-                match [tick_at, post_at, save_at].into_iter().flatten().min() {
+                match [tick_at, post_at, save_at, flush_at].into_iter().flatten().min() {
                     Some(wake_at) => {
                         std::thread::park_timeout(wake_at.saturating_duration_since(Instant::now()))
                     }
@@ -213,7 +226,7 @@ impl SceneThread {
                 }
             }
         }
-        if let Some(saver) = self.saver.as_mut().filter(|_| shared.status().error.is_none()) {
+        if let Some(saver) = &mut self.saver {
             saver.stage_all(&self.runner);
         }
     }

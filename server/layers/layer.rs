@@ -5,9 +5,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::action::{Action, Slice, Task};
-use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
+use super::{Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::{self, Modes};
-use crate::base::{Error, Georeference, Grid, Object, Result, names};
+use crate::base::{Georeference, Object, Result, names};
+use crate::compute::{Field, FieldRef, Landings};
 use crate::render::Drawable;
 
 /// Everything that is declared about a kind of layer.
@@ -18,7 +19,7 @@ pub struct KindInfo {
     /// The JSON Schema of its parameters.
     pub params: &'static Value,
     pub actions: Vec<ActionInfo>,
-    pub fields: &'static [Field],
+    pub fields: &'static [FieldInfo],
     /// Whether weather can land on it.
     pub catches: bool,
     #[serde(skip)]
@@ -44,6 +45,7 @@ pub struct ActionInfo {
 /// Checked parameters, ready to be applied.
 pub struct Plan {
     pub needs: Needs,
+    pub fields: Vec<FieldInfo>,
     /// Whether the layer starts afresh.
     pub restarts: bool,
     apply: Box<Apply>,
@@ -104,25 +106,11 @@ impl KindInfo {
         };
         self.actions.iter().find(|action| action.name == name).ok_or_else(unknown)
     }
-
-    pub fn field(&self, name: &str) -> Result<&'static Field> {
-        let unknown = || {
-            names::unknown(&format!("{} field", self.name), name, self.fields.iter().map(|field| field.name))
-        };
-        self.fields.iter().find(|field| field.name == name).ok_or_else(unknown)
-    }
-
-    pub fn writable_field(&self, name: &str) -> Result<&'static Field> {
-        let writable = self.fields.iter().filter(|field| field.writable).map(|field| field.name);
-        let read_only =
-            || Error::invalid(format!("the field `{name}` is read-only{}", names::choices("", writable)));
-        Some(self.field(name)?).filter(|field| field.writable).ok_or_else(read_only)
-    }
 }
 
 fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Result<Plan> {
     let params: K::Params = declare::parse(params.into())?;
-    let needs = K::check(&params, env)?;
+    let ((needs, prepared), fields) = (K::check(&params, env)?, K::fields(&params));
     let existing = existing.and_then(|layer| (layer as &dyn std::any::Any).downcast_ref::<Typed<K>>());
     let restarts = existing.is_none_or(|layer| layer.kind.must_restart(&params, env));
     let apply = move |layer: Option<Box<dyn Layer>>, env: &Env| -> Box<dyn Layer> {
@@ -131,22 +119,24 @@ fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Res
             .and_then(|layer| (layer as Box<dyn std::any::Any>).downcast::<Typed<K>>().ok());
         match kept {
             Some(mut layer) => {
-                layer.kind.configure(params, env);
+                layer.kind.configure(params, prepared, env);
                 layer
             }
-            None => Box::new(Typed { kind: K::new(params, env), actions: K::actions(), task: None }),
+            None => {
+                Box::new(Typed { kind: K::new(params, prepared, env), actions: K::actions(), task: None })
+            }
         }
     };
-    Ok(Plan { needs, restarts, apply: Box::new(apply) })
+    Ok(Plan { needs, fields, restarts, apply: Box::new(apply) })
 }
 
 /// The methods of [`Kind`] that do not need its types; see there.
 pub trait Layer: std::any::Any {
     fn params(&self) -> Object;
     fn shown_params(&self) -> Option<Object>;
-    fn step(&mut self, ticks: u32, env: &Env);
-    fn take_downfall(&mut self) -> Downfall;
-    fn catch(&mut self, downfall: &Downfall, env: &Env);
+    fn step(&mut self, ticks: u32, env: &Env) -> bool;
+    fn take_landings(&mut self) -> Landings;
+    fn catch(&mut self, landings: &Landings, env: &Env) -> bool;
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>>;
     fn status(&self, env: &Env) -> Object;
 
@@ -155,13 +145,13 @@ pub trait Layer: std::any::Any {
     fn resume(&mut self, env: &Env) -> Result<Slice>;
     fn abandon(&mut self);
 
-    fn field_size(&self, field: &str) -> [u32; 2];
-    fn read(&self, field: &str) -> Grid;
-    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32>;
-    fn georeference(&self) -> (Option<Georeference>, Option<f64>);
+    fn field(&self, name: &str) -> Option<FieldRef<'_>>;
+    fn field_size(&self, name: &str) -> [u32; 2];
+    fn field_mut(&mut self, name: &str) -> Option<&mut Field>;
+    fn written(&mut self, name: &str, georeference: Option<Georeference>, env: &Env);
     /// If writing the field takes over the size of the map: what the layer would need then.
-    fn needs_after_write(&self, field: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>>;
-    fn write(&mut self, field: &str, grid: Grid, georeference: Option<Georeference>, env: &Env);
+    fn needs_after_write(&self, name: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>>;
+    fn georeference(&self) -> (Option<Georeference>, Option<f64>);
 
     fn save(&self) -> Saved;
     fn load(&mut self, saved: Saved, env: &Env) -> Result<()>;
@@ -182,16 +172,16 @@ impl<K: Kind> Layer for Typed<K> {
         self.kind.shown_params().as_ref().map(declare::to_object)
     }
 
-    fn step(&mut self, ticks: u32, env: &Env) {
-        self.kind.step(ticks, env);
+    fn step(&mut self, ticks: u32, env: &Env) -> bool {
+        self.kind.step(ticks, env)
     }
 
-    fn take_downfall(&mut self) -> Downfall {
-        self.kind.take_downfall()
+    fn take_landings(&mut self) -> Landings {
+        self.kind.take_landings()
     }
 
-    fn catch(&mut self, downfall: &Downfall, env: &Env) {
-        self.kind.catch(downfall, env);
+    fn catch(&mut self, landings: &Landings, env: &Env) -> bool {
+        self.kind.catch(landings, env)
     }
 
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
@@ -219,28 +209,28 @@ impl<K: Kind> Layer for Typed<K> {
         self.task = None;
     }
 
-    fn field_size(&self, field: &str) -> [u32; 2] {
-        self.kind.field_size(field)
+    fn field(&self, name: &str) -> Option<FieldRef<'_>> {
+        self.kind.field(name)
     }
 
-    fn read(&self, field: &str) -> Grid {
-        self.kind.read(field)
+    fn field_size(&self, name: &str) -> [u32; 2] {
+        self.kind.field_size(name)
     }
 
-    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
-        self.kind.read_cells(field, cells)
+    fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
+        self.kind.field_mut(name)
+    }
+
+    fn written(&mut self, name: &str, georeference: Option<Georeference>, env: &Env) {
+        self.kind.written(name, georeference, env);
+    }
+
+    fn needs_after_write(&self, name: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>> {
+        self.kind.params_after_write(name, size).map(|params| Ok(K::check(&params, env)?.0))
     }
 
     fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
         self.kind.georeference()
-    }
-
-    fn needs_after_write(&self, field: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>> {
-        self.kind.params_after_write(field, size).map(|params| K::check(&params, env))
-    }
-
-    fn write(&mut self, field: &str, grid: Grid, georeference: Option<Georeference>, env: &Env) {
-        self.kind.write(field, grid, georeference, env);
     }
 
     fn save(&self) -> Saved {

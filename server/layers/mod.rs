@@ -2,12 +2,16 @@
 
 mod action;
 pub mod effect;
+mod env;
+mod field_info;
 mod image;
 mod kind;
 mod layer;
 mod mesh;
+mod needs;
 mod pointing;
 mod ripples;
+mod saved;
 mod terrain;
 mod water;
 mod weather;
@@ -15,8 +19,12 @@ mod weather;
 use std::sync::LazyLock;
 
 pub use action::Slice;
-pub use kind::{Env, Landing, Needs, Saved};
+pub use env::Env;
+pub use field_info::{Bounds, FieldInfo};
+pub use kind::Kind;
 pub use layer::{ActionInfo, KindInfo, Layer, Plan};
+pub use needs::{Link, Needs, Purpose};
+pub use saved::Saved;
 
 use crate::base::{Result, names};
 

@@ -1,7 +1,11 @@
-//! The arguments of `pick` and `locate`, which every kind that draws a grid in a view has.
+//! The actions `pick` and `locate`, which every kind that draws a grid in a view has.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::compute::Field;
+use crate::render::HeightView;
 
 /// Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 #[derive(Deserialize, JsonSchema)]
@@ -20,4 +24,16 @@ pub struct LocateArgs {
     /// Each is `[column, row]`.
     #[schemars(length(max = 10_000))]
     pub cells: Vec<[f64; 2]>,
+}
+
+impl PickArgs {
+    pub fn answer(self, view: &HeightView, heights: &Field) -> Value {
+        json!({ "cell": view.pick([self.x as f32, self.y as f32], |cells| heights.at(cells)) })
+    }
+}
+
+impl LocateArgs {
+    pub fn answer(self, view: &HeightView, heights: &Field) -> Value {
+        json!({ "points": view.locate(&self.cells, |cells| heights.at(cells)) })
+    }
 }

@@ -45,10 +45,10 @@ impl Camera {
         Mat4::from_cols((right * across).extend(0.0), (up * upward).extend(0.0), z, depth).transpose()
     }
 
-    /// The unit direction from the eye through a point of the frame, given from 0 to 1 with y down.
-    pub fn ray(&self, aspect: f32, [u, v]: [f32; 2]) -> Vec3 {
+    /// From the eye: to the right side of the frame and to its top, each from its middle, and to that middle.
+    pub fn rays(&self, aspect: f32) -> [Vec3; 3] {
         let ([right, up, back], [across, upward]) = (self.axes(), self.focal_lengths(aspect));
-        (right * (2.0 * u - 1.0) / across + up * (1.0 - 2.0 * v) / upward - back).normalize()
+        [right / across, up / upward, -back]
     }
 
     /// The camera's right, up and backward directions.

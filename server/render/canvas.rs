@@ -4,11 +4,12 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{COLOR, pipeline};
-use crate::device::{Commands, Gpu, Texture};
+use super::COLOR;
+use crate::device::{Recorder, Texture};
 
 /// An immutable copy of what one layer looks like at one moment. It is drawn off the scene's thread.
 pub trait Drawable: Send + Sync {
+    /// It fails through the canvas's recorder.
     fn draw(&self, canvas: &mut Canvas);
 
     /// For a drawable that stays the same from frame to frame, a key that changes when it does. The
@@ -27,7 +28,7 @@ pub fn key_of(value: impl Hash) -> u64 {
 
 /// It always shows the whole scene, so `uv` from 0 to 1 spans both.
 pub struct Canvas {
-    pub commands: Commands,
+    pub recorder: Recorder,
     /// In pixels of the frame.
     pub size: [u32; 2],
     /// In scene pixels.
@@ -47,20 +48,13 @@ struct Kept {
 }
 
 impl Canvas {
-    pub(super) fn new(gpu: &'static Gpu, size: [u32; 2], scene_size: [f32; 2]) -> Self {
-        Self {
-            commands: Commands::new(gpu),
-            size,
-            scene_size,
-            below: None,
-            backdrop: None,
-            layer: 0,
-            kept: HashMap::new(),
-        }
+    pub(super) fn new(recorder: Recorder, size: [u32; 2], scene_size: [f32; 2]) -> Self {
+        Self { recorder, size, scene_size, below: None, backdrop: None, layer: 0, kept: HashMap::new() }
     }
 
-    pub fn gpu(&self) -> &'static Gpu {
-        self.commands.gpu
+    /// Whether it draws without a GPU, so that detail costs more.
+    pub fn is_software(&self) -> bool {
+        self.recorder.gpu.is_software()
     }
 
     /// Frame pixels per scene pixel.
@@ -75,8 +69,8 @@ impl Canvas {
             below => {
                 let target = self.cover();
                 match below {
-                    Some(backdrop) => self.commands.copy(&backdrop, &target),
-                    None => pipeline::clear(&mut self.commands, &target),
+                    Some(backdrop) => self.recorder.copy(&backdrop, &target),
+                    None => self.recorder.clear(&target),
                 }
                 target
             }
@@ -91,14 +85,8 @@ impl Canvas {
 
     /// A target of which every pixel must be drawn, for a layer that hides all below it.
     pub fn cover(&mut self) -> Texture {
-        let layer = std::mem::take(&mut self.layer);
-        let mut target = self.scratch("front", self.size, COLOR);
-        if self.below.as_ref() == Some(&target) {
-            target = self.scratch("back", self.size, COLOR);
-        }
-        self.layer = layer;
-        self.below = Some(target.clone());
-        target
+        self.below = None;
+        self.below.insert(self.recorder.texture("frame", self.size, COLOR)).clone()
     }
 
     /// What `make` gave this layer under `name` in an earlier frame, for as long as `key` is the same.
@@ -112,14 +100,20 @@ impl Canvas {
         if let Some(value) = kept.and_then(|kept| kept.value.downcast_ref::<T>()) {
             return value.clone();
         }
+        // What is replaced goes back to the pool first, where `make` may find it.
+        self.kept.remove(&(self.layer, name));
         let value = make(self);
         self.kept.insert((self.layer, name), Kept { key, value: Box::new(value.clone()) });
         value
     }
 
-    /// A working texture of this layer's. It holds whatever the last frame left in it.
-    pub fn scratch(&mut self, name: &'static str, size: [u32; 2], format: wgpu::TextureFormat) -> Texture {
-        self.keep(name, key_of((size, format)), |canvas| canvas.gpu().texture(size, format))
+    /// One transparent texel, to bind in the place of a texture that there is none of.
+    pub fn blank(&mut self) -> Texture {
+        self.keep("blank", 0, |canvas| {
+            let blank = canvas.recorder.texture("blank", [1, 1], COLOR);
+            canvas.recorder.clear(&blank);
+            blank
+        })
     }
 
     /// Lets go of what was kept for layers that are gone.

@@ -1,21 +1,34 @@
-//! Turns a scene's drawables into a frame of the size that was asked for.
+//! Turns a scene's layers into a frame of the size that was asked for.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::crop::crop;
 use super::{COLOR, Canvas, Drawable, key_of};
-use crate::base::budget::Lease;
+use crate::base::budget::{Account, Lease};
 use crate::base::{Grid, Result, limits};
-use crate::device::{self, Readback};
+use crate::device::{self, Owner, Recorder, Texture};
 use crate::formats::frame::Frame;
-
-/// Three targets, a layer's working textures, the staging buffer, the frame and its encoded form.
-const BYTES_PER_PIXEL: u64 = 32;
 
 /// Everything that is drawn of a scene at one moment.
 pub struct DrawList {
     pub size: [u32; 2],
-    /// The visible layers from the bottom up, each with a number above 0 that is its own.
-    pub drawables: Vec<(u64, Box<dyn Drawable>)>,
+    /// The scene's, on which drawing it counts too.
+    pub account: Account,
+    /// The visible layers from the bottom up.
+    pub layers: Vec<DrawnLayer>,
 }
+
+pub struct DrawnLayer {
+    /// A number above 0 that is the layer's own.
+    pub serial: u64,
+    pub drawable: Box<dyn Drawable>,
+    pub error: DrawError,
+}
+
+/// Why a layer could not be drawn, until it next is. Painters write it, and the layer's status shows it.
+pub type DrawError = Arc<Mutex<Option<String>>>;
 
 /// The size of frame that was asked for. One side scales the scene; both crop it to fill.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,14 +65,19 @@ pub struct Painter {
     canvas: Option<Canvas>,
     /// The key of the still layers that the canvas's backdrop holds.
     backdrop_key: Option<u64>,
-    readback: Readback,
     frame: Frame,
+    /// For the frame, and for encoding it.
     lease: Lease,
 }
 
 impl Painter {
+    /// After a failure it holds no memory, and can be used again.
     pub fn paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<&Frame> {
-        let gpu = device::gpu()?;
+        self.try_paint(draw_list, framing).inspect_err(|_| *self = Self::default())?;
+        Ok(&self.frame)
+    }
+
+    fn try_paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<()> {
         let size = framing.size(draw_list.size)?;
         // The whole scene is drawn, so that a crop shows what the full frame would. Where a thin
         // crop would make that enormous, it is drawn smaller and enlarged.
@@ -74,54 +92,70 @@ impl Painter {
         let scene_size = draw_list.size.map(|side| side as f32);
         let kept =
             self.canvas.take().filter(|canvas| (canvas.size, canvas.scene_size) == (canvas_size, scene_size));
-        let pixels = Grid::cells(canvas_size).max(Grid::cells(size)) as u64;
-        self.lease.resize(pixels * BYTES_PER_PIXEL, "a frame of that size")?;
-        let mut canvas = kept.unwrap_or_else(|| {
-            self.backdrop_key = None;
-            Canvas::new(gpu, canvas_size, scene_size)
-        });
-        self.draw_layers(&mut canvas, draw_list);
+        let mut canvas = match kept.filter(|_| self.frame.size == size) {
+            Some(canvas) => canvas,
+            None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
+        };
+        self.draw_layers(&mut canvas, &draw_list.layers)?;
 
         let mut picture = canvas.below.clone().unwrap_or_else(|| canvas.over());
-        let mut origin = [0, 1].map(|axis| canvas_size[axis].saturating_sub(size[axis]) / 2);
+        let (recorder, mut origin) =
+            (&canvas.recorder, [0, 1].map(|axis| canvas_size[axis].saturating_sub(size[axis]) / 2));
         if shrink < 1.0 {
             let share = [0, 1].map(|axis| (f64::from(size[axis]) / whole[axis]) as f32);
-            let cropped = canvas.scratch("cropped", size, COLOR);
-            crop(&mut canvas.commands, &picture, share, &cropped);
+            let cropped = recorder.texture("cropped", size, COLOR);
+            crop(recorder, &picture, share, &cropped);
             (picture, origin) = (cropped, [0, 0]);
         }
-        self.frame.size = size;
         self.frame.pixels.resize(4 * Grid::cells(size), 0);
-        self.readback.texture(&mut canvas.commands, &picture, origin, size, &mut self.frame.pixels);
+        recorder.collect(recorder.ask_texture(&picture, origin, size), &mut self.frame.pixels);
+        recorder.flush()?;
         self.canvas = Some(canvas);
-        Ok(&self.frame)
+        Ok(())
     }
 
-    fn draw_layers(&mut self, canvas: &mut Canvas, draw_list: &DrawList) {
-        let draw = |canvas: &mut Canvas, drawables: &[(u64, Box<dyn Drawable>)]| {
-            for (index, (layer, drawable)) in drawables.iter().enumerate() {
-                if index > 0 {
-                    canvas.commands.submit();
-                }
-                canvas.layer = *layer;
-                drawable.draw(canvas);
-            }
-            canvas.layer = 0;
-        };
-        canvas.forget_all_but(|layer| draw_list.drawables.iter().any(|(present, _)| *present == layer));
-        let keys: Vec<_> = draw_list.drawables.iter().map_while(|(_, drawable)| drawable.still()).collect();
-        let (still, moving) = draw_list.drawables.split_at(keys.len());
-        let key = Some(key_of(&keys));
+    /// Asks first for the least that such a frame takes, so that one which can never fit is refused as such.
+    fn start(
+        &mut self,
+        account: &Account,
+        canvas_size: [u32; 2],
+        scene_size: [f32; 2],
+        size: [u32; 2],
+    ) -> Result<Canvas> {
+        *self = Self::default();
+        let (what, frame_bytes) = (Owner::Painter.need(), Texture::bytes(size, COLOR));
+        // The frame, its pixels with straight alpha and its encoded form; then its staging, and a target.
+        let in_main_memory = 3 * frame_bytes;
+        account.lease(in_main_memory + frame_bytes + Texture::bytes(canvas_size, COLOR), what)?;
+        (self.lease, self.frame.size) = (account.lease(in_main_memory, what)?, size);
+        Ok(Canvas::new(
+            Recorder::new(device::gpu()?, Owner::Painter, account.clone()),
+            canvas_size,
+            scene_size,
+        ))
+    }
+
+    fn draw_layers(&mut self, canvas: &mut Canvas, layers: &[DrawnLayer]) -> Result<()> {
+        canvas.forget_all_but(|serial| layers.iter().any(|layer| layer.serial == serial));
+        let keys: Vec<_> = layers.iter().map_while(|layer| layer.drawable.still()).collect();
+        let ((still, moving), key) = (layers.split_at(keys.len()), Some(key_of(&keys)));
         if self.backdrop_key != key {
             (canvas.below, canvas.backdrop, self.backdrop_key) = (None, None, key);
-            draw(canvas, still);
-            if let Some(drawn) = canvas.below.clone() {
-                let backdrop = canvas.scratch("backdrop", canvas.size, COLOR);
-                canvas.commands.copy(&drawn, &backdrop);
-                canvas.backdrop = Some(backdrop);
-            }
+            still.iter().try_for_each(|layer| layer.draw(canvas))?;
+            canvas.backdrop = canvas.below.clone();
         }
         canvas.below = canvas.backdrop.clone();
-        draw(canvas, moving);
+        moving.iter().try_for_each(|layer| layer.draw(canvas))
+    }
+}
+
+impl DrawnLayer {
+    fn draw(&self, canvas: &mut Canvas) -> Result<()> {
+        canvas.layer = self.serial;
+        self.drawable.draw(canvas);
+        canvas.layer = 0;
+        let outcome = canvas.recorder.check();
+        *self.error.lock() = outcome.as_ref().err().map(|error| format!("it could not be drawn: {error}"));
+        outcome
     }
 }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::COLOR;
 use super::crop::crop;
 use crate::base::{Grid, Result};
-use crate::device::{Commands, Gpu, Texture};
+use crate::device::{Recorder, Texture};
 use crate::formats::picture::{self, Decoded};
 
 pub struct Picture {
@@ -36,23 +36,30 @@ impl Picture {
 
     /// The picture with premultiplied alpha, halved for as long as that leaves more than one texel
     /// per frame pixel. `texels_per_pixel` is how far the full picture is being shrunk.
-    pub fn texture(&self, gpu: &'static Gpu, texels_per_pixel: f32) -> Texture {
+    pub fn texture(&self, recorder: &Recorder, texels_per_pixel: f32) -> Texture {
         let halvings = (texels_per_pixel / 1.5).log2().clamp(0.0, 15.0) as usize;
-        let mut textures = self.textures.lock();
+        let mut textures = self.textures.lock().clone();
+        if let Some(texture) = textures.get(halvings) {
+            return texture.clone();
+        }
         if textures.is_empty() {
-            let full = gpu.texture(self.size(), COLOR);
-            gpu.write(&full, &self.decoded.pixels);
-            textures.push(full);
+            textures.push(recorder.lasting_texture("the picture", self.size(), COLOR));
+            recorder.write_texture(&textures[0], &self.decoded.pixels);
         }
         while textures.len() <= halvings {
             let larger = &textures[textures.len() - 1];
-            let half = gpu.texture(larger.size().map(|side| side.div_ceil(2)), COLOR);
-            let mut commands = Commands::new(gpu);
-            crop(&mut commands, larger, [1.0; 2], &half);
-            commands.submit();
+            let half =
+                recorder.lasting_texture("the picture", larger.size().map(|side| side.div_ceil(2)), COLOR);
+            crop(recorder, larger, [1.0; 2], &half);
             textures.push(half);
         }
-        textures[halvings].clone()
+        // Other painters may use them only once the work that fills them is on its way.
+        recorder.submit();
+        let wanted = textures[halvings].clone();
+        if recorder.check().is_ok() {
+            *self.textures.lock() = textures;
+        }
+        wanted
     }
 
     /// How much of the picture's width and height, about its middle, shows when it covers `area`.

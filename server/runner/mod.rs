@@ -76,6 +76,7 @@ impl Runner {
             }
             None => runner.apply(source.document, source.file, Occasion::Creation)?,
         }
+        runner.scene().workspace().flush()?;
         Ok(runner)
     }
 

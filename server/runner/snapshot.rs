@@ -65,7 +65,7 @@ struct LayerEntry {
 
 impl Runner {
     /// Copies the scene. Without `assets`, it holds only the pictures that are the scene's own.
-    pub fn snapshot(&self, assets: bool) -> Snapshot {
+    pub fn snapshot(&self, assets: bool) -> Result<Snapshot> {
         let scene = self.scene();
         let mut document = Object::from_iter([("id".into(), self.id.as_str().into())]);
         document.extend(scene.blueprint().to_object());
@@ -78,7 +78,7 @@ impl Runner {
             pictures.insert(entry.clone(), picture.file.clone());
             entries.insert(name, entry);
         }
-        let layers = scene.save();
+        let layers = scene.save()?;
         let entry = |saved: &Saved| LayerEntry {
             grids: saved.grids.keys().cloned().collect(),
             values: saved.values.clone(),
@@ -93,7 +93,7 @@ impl Runner {
             digest: self.digest,
         };
         let manifest = Manifest { format_version: FORMAT_VERSION, document, state };
-        Snapshot { manifest, layers, pictures, lease: Lease::default(), is_own_save: false }
+        Ok(Snapshot { manifest, layers, pictures, lease: Lease::default(), is_own_save: false })
     }
 
     /// Turns a new, empty runner into the saved scene.

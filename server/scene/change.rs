@@ -6,20 +6,21 @@ use std::sync::Arc;
 
 use super::{Blueprint, LayerSpec, Scene, Slot};
 use crate::assets::Named;
-use crate::base::{Error, Limits, Object, Result, limits, names};
-use crate::layers::{KindInfo, Needs, Plan};
+use crate::base::{Error, Limits, Object, Result, limits};
+use crate::layers::{FieldInfo, KindInfo, Link, Needs, Plan};
 
 /// What a scene costs before its layers: a thread, its queues and its log.
 const SCENE_BYTES: u64 = 1 << 20;
 
 /// What will happen to one layer, once every layer has passed its checks.
-struct Step {
-    spec: LayerSpec,
+pub(super) struct Step {
+    pub spec: LayerSpec,
     /// The slot that it carries on.
     serial: Option<u64>,
     /// `None` if it is unchanged.
     plan: Option<(Plan, Named)>,
-    onto: Option<String>,
+    pub fields: Vec<FieldInfo>,
+    links: Vec<Link>,
     bytes: u64,
 }
 
@@ -83,15 +84,16 @@ impl Scene {
         names.filter(|name| !self.pictures.own.contains_key(*name)).cloned().collect()
     }
 
-    pub(super) fn total_bytes(layers: impl Iterator<Item = u64>) -> u64 {
-        layers.fold(SCENE_BYTES, u64::saturating_add)
+    /// Sets aside room for layers that need so many bytes each.
+    pub(super) fn admit(&self, layers: impl Iterator<Item = u64>, what: &str) -> Result<()> {
+        self.workspace.account.admit(layers.fold(SCENE_BYTES, u64::saturating_add), what)
     }
 
     fn rebuild(&mut self, blueprint: Blueprint, refresh: bool) -> Result<()> {
         let outcome = self.check(&blueprint, refresh).and_then(|steps| {
-            self.lease.resize(Self::total_bytes(steps.iter().map(|step| step.bytes)), "the scene")?;
+            self.admit(steps.iter().map(|step| step.bytes), "the scene")?;
             self.commit(blueprint, steps, refresh);
-            Ok(())
+            self.workspace.check()
         });
         let in_use = self.pictures_in_use();
         self.pictures.own.retain(|name, _| in_use.contains_key(name));
@@ -102,19 +104,24 @@ impl Scene {
         blueprint.settings.check()?;
         Limits::check("the number of `layers`", blueprint.layers.len(), limits().layers, "--max-layers")?;
         let mut steps: Vec<Step> = Vec::new();
+        let blame = |spec: &LayerSpec, error: Error| Error {
+            layer: Some(spec.name.clone()),
+            ..error.in_body().within(format_args!("layer `{}`", spec.name))
+        };
         for spec in &blueprint.layers {
-            let blame = |error: Error| Error {
-                layer: Some(spec.name.clone()),
-                ..error.within(format_args!("layer `{}`", spec.name))
-            };
             if steps.iter().any(|step| step.spec.name == spec.name) {
-                return Err(blame(Error::invalid("two layers have this name; give each its own `name`")));
+                return Err(blame(
+                    spec,
+                    Error::invalid("two layers have this name; give each its own `name`"),
+                ));
             }
-            let step = self.check_layer(spec, blueprint, refresh).map_err(|error| blame(error.in_body()))?;
-            if let Some(onto) = &step.onto {
-                self.check_onto(onto, blueprint).map_err(blame)?;
-            }
-            steps.push(step);
+            steps.push(self.check_layer(spec, blueprint, refresh).map_err(|error| blame(spec, error))?);
+        }
+        for Step { spec, links, .. } in &steps {
+            links
+                .iter()
+                .try_for_each(|link| self.check_link(&spec.name, link, &steps))
+                .map_err(|error| blame(spec, error))?;
         }
         Ok(steps)
     }
@@ -136,10 +143,17 @@ impl Scene {
         if let Some(slot) =
             slot.filter(|_| !refresh && !redefined && env.size == self.settings.size).filter(same_params)
         {
-            return Ok(Step { spec, serial, plan: None, onto: slot.onto.clone(), bytes: slot.bytes });
+            return Ok(Step {
+                spec,
+                serial,
+                plan: None,
+                fields: slot.fields.clone(),
+                links: slot.links.clone(),
+                bytes: slot.bytes,
+            });
         }
         let plan = spec.kind.plan((*spec.params).clone(), slot.map(|slot| &*slot.layer), &env)?;
-        let Needs { bytes, pictures: needed, onto } = &plan.needs;
+        let Needs { bytes, pictures: needed, links } = &plan.needs;
         let mut pictures = Named::new();
         for need in needed {
             let held = slot.and_then(|slot| slot.pictures.get(&need.name).cloned());
@@ -161,24 +175,14 @@ impl Scene {
                 }
             }
         }
-        Ok(Step { spec, serial, onto: onto.clone(), bytes: *bytes, plan: Some((plan, pictures)) })
-    }
-
-    fn check_onto(&self, onto: &str, blueprint: &Blueprint) -> Result<()> {
-        let catchers = blueprint.layers.iter().filter(|spec| spec.kind.catches).map(|spec| &spec.name);
-        let problem = match blueprint.layer(onto) {
-            Some(target) if target.kind.catches => return Ok(()),
-            Some(target) => format!("but nothing can land on a layer of kind {}", target.kind.name),
-            None if self.index(onto).is_ok() => {
-                "so that layer cannot be removed until `onto` is changed".into()
-            }
-            None => "but there is no such layer".into(),
-        };
-        Err(Error::invalid(format!(
-            "`onto` names {}, {problem}{}",
-            names::quoted(onto),
-            names::choices(onto, catchers)
-        )))
+        Ok(Step {
+            spec,
+            serial,
+            fields: plan.fields.clone(),
+            links: links.clone(),
+            bytes: *bytes,
+            plan: Some((plan, pictures)),
+        })
     }
 
     fn commit(&mut self, blueprint: Blueprint, steps: Vec<Step>, refresh: bool) {
@@ -198,8 +202,11 @@ impl Scene {
                 step.serial == Some(slot.serial) && step.plan.as_ref().is_none_or(|(plan, _)| !plan.restarts)
             })
         });
+        if old.len() < old_serials.len() {
+            self.workspace.release_spares();
+        }
         let mut new_pictures = false;
-        for Step { spec, serial, plan, onto, bytes } in steps {
+        for Step { spec, serial, plan, fields, links, bytes } in steps {
             let kept =
                 old.iter().position(|slot| Some(slot.serial) == serial).map(|index| old.swap_remove(index));
             let Some((plan, pictures)) = plan else {
@@ -223,8 +230,11 @@ impl Scene {
                 params: OnceCell::new(),
                 pictures,
                 built_in,
-                onto,
+                fields,
+                links,
                 bytes,
+                changed_at: 0,
+                draw_error: Default::default(),
             });
         }
 
@@ -239,6 +249,8 @@ impl Scene {
         self.changes.structure += u64::from(!same_slots || (new_pictures && !refresh));
         self.changes.document +=
             u64::from(!same_layers || new_pictures || redefined || before.settings != after.settings);
-        self.changes.state += u64::from(!same_layers || new_pictures || !same_frame);
+        if !same_layers || new_pictures || !same_frame || redefined {
+            self.count_change_of_all();
+        }
     }
 }

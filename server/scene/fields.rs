@@ -1,17 +1,25 @@
 //! Reads, samples and writes the fields of any layer.
 
-use super::Scene;
-use crate::base::{Georeference, Grid, Result};
+use std::sync::Arc;
+
+use super::{Scene, Slot};
+use crate::base::{Error, Georeference, Grid, Result};
+use crate::compute::{FieldRef, Reading};
+use crate::layers::FieldInfo;
 
 impl Scene {
     pub fn field_size(&self, layer: &str, field: &str) -> Result<[u32; 2]> {
-        let slot = self.slot(layer)?;
-        Ok(slot.layer.field_size(slot.kind.field(field)?.name))
+        Ok(self.slot_with(layer, field)?.layer.field_size(field))
     }
 
-    pub fn read_field(&self, layer: &str, field: &str) -> Result<Grid> {
-        let slot = self.slot(layer)?;
-        Ok(slot.layer.read(slot.kind.field(field)?.name))
+    /// A field as it is now, for any thread to collect. This does not wait for the device.
+    pub fn ask_field(&self, layer: &str, field: &str) -> Result<Reading> {
+        let reading = self.field(layer, field)?.ask();
+        self.workspace.flush().and(reading)
+    }
+
+    pub fn read_field(&self, layer: &str, field: &str) -> Result<Arc<Grid>> {
+        self.ask_field(layer, field)?.collect()
     }
 
     /// Where a layer's grid lies, and a cell's width in height units, if it has them.
@@ -21,14 +29,13 @@ impl Scene {
 
     /// Bilinear values at `[column, row]` points; `None` off the grid and on no-data.
     pub fn sample(&self, layer: &str, field: &str, points: &[[f64; 2]]) -> Result<Vec<Option<f32>>> {
-        let size = self.field_size(layer, field)?;
-        let taps: Vec<_> = points.iter().map(|&point| Grid::taps(size, point)).collect();
-        let cells: Vec<_> = taps.iter().flatten().flatten().map(|(cell, _)| *cell).collect();
-        let mut values = self.slot(layer)?.layer.read_cells(field, &cells).into_iter();
-        let mut blend = |taps: [([u32; 2], f64); 4]| {
-            Grid::blend(taps.map(|(_, weight)| (values.next().unwrap_or(f32::NAN), weight)))
-        };
-        Ok(taps.into_iter().map(|taps| taps.map(&mut blend).filter(|value| value.is_finite())).collect())
+        let values = self.field(layer, field)?.sample(points);
+        self.workspace.check().map(|()| values)
+    }
+
+    pub fn writable_field(&self, layer: &str, field: &str) -> Result<&FieldInfo> {
+        let slot = self.slot(layer)?;
+        FieldInfo::find_writable(&slot.fields, slot.kind.name, field)
     }
 
     /// Replaces a field. A map of another size is resampled, unless the layer takes over its size.
@@ -39,16 +46,15 @@ impl Scene {
         mut grid: Grid,
         georeference: Option<Georeference>,
     ) -> Result<()> {
-        let (index, env) = (self.index(layer)?, self.env());
+        self.writable_field(layer, field)?.bounds.check(field, &grid)?;
+        let index = self.index(layer)?;
         let slot = &self.slots[index];
-        let declared = slot.kind.writable_field(field)?;
-        declared.check(&grid)?;
         if let Some(needs) = slot.layer.needs_after_write(field, grid.size, &self.env_of(slot)).transpose()? {
             let bytes = self
                 .slots
                 .iter()
                 .map(|other| if other.serial == slot.serial { needs.bytes } else { other.bytes });
-            self.lease.resize(Self::total_bytes(bytes), "a scene with that map")?;
+            self.admit(bytes, "a scene with that map")?;
             self.slots[index].bytes = needs.bytes;
             self.slots[index].params.take();
             self.changes.document += 1;
@@ -56,9 +62,25 @@ impl Scene {
         } else if grid.size != slot.layer.field_size(field) {
             grid = grid.resampled(slot.layer.field_size(field));
         }
-        let slot = &mut self.slots[index];
-        slot.layer.write(field, grid, georeference, &env.of(&slot.name, &slot.pictures));
-        self.changes.state += 1;
-        Ok(())
+        self.with_links(index, |layer, env| {
+            layer.field_mut(field).ok_or_else(|| not_lent(field))?.write(grid);
+            layer.written(field, georeference, env);
+            Ok::<_, Error>(())
+        })?;
+        self.count_change(index, true);
+        self.workspace.check()
     }
+
+    fn field(&self, layer: &str, field: &str) -> Result<FieldRef<'_>> {
+        self.slot_with(layer, field)?.layer.field(field).ok_or_else(|| not_lent(field))
+    }
+
+    fn slot_with(&self, layer: &str, field: &str) -> Result<&Slot> {
+        let slot = self.slot(layer)?;
+        FieldInfo::find(&slot.fields, slot.kind.name, field).map(|_| slot)
+    }
+}
+
+fn not_lent(field: &str) -> Error {
+    Error::unavailable(format!("internal error: the layer lists the field `{field}`, but does not have it"))
 }

@@ -3,8 +3,11 @@
 mod change;
 mod document;
 mod fields;
+mod links;
 pub mod mesh_file;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -15,12 +18,11 @@ use serde_json::{Value, json};
 pub use state::LayerState;
 
 use crate::assets::{Named, Pictures};
-use crate::base::budget::Lease;
 use crate::base::{Object, Result, declare, names};
-use crate::compute::Backend;
+use crate::compute::{Backend, Workspace};
 use crate::layers::effect::Effects;
-use crate::layers::{Env, KindInfo, Layer, Slice};
-use crate::render::DrawList;
+use crate::layers::{Env, FieldInfo, KindInfo, Layer, Link, Slice};
+use crate::render::{DrawError, DrawList, DrawnLayer};
 
 /// Called between slices of long work with the share that is done. It may read or draw the scene,
 /// and cancels the work by failing.
@@ -29,7 +31,7 @@ pub type Watcher = Rc<dyn Fn(&Scene, f32) -> Result<()>>;
 pub struct Scene {
     pub pictures: Pictures,
     pub watcher: Watcher,
-    backend: Backend,
+    workspace: Workspace,
     effects: Rc<dyn Effects>,
     /// That of the effects when the layers were last checked.
     edition: u64,
@@ -37,18 +39,19 @@ pub struct Scene {
     tick: u64,
     slots: Vec<Slot>,
     changes: Changes,
-    lease: Lease,
+    /// The count of state changes when all of the scene last changed.
+    all_changed_at: u64,
 }
 
 /// Counters that rise whenever something of their sort changes.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Changes {
-    /// Anything that could show in a frame or a field.
+    /// Anything that could show in a frame or a field. A tick in which nothing moves is none.
     pub state: u64,
     /// The scene document.
     pub document: u64,
-    /// Events that the script handled, which may have changed `scene.state`.
-    pub events: u64,
+    /// Calls of the script's handlers, which may have changed `scene.state`.
+    pub handlers: u64,
     /// Which state there is: a layer came, went or restarted, or the script was replaced.
     pub structure: u64,
 }
@@ -66,8 +69,12 @@ struct Slot {
     pictures: Named,
     /// The built-in pictures that it shows, which an asset of the same name would replace.
     built_in: Vec<String>,
-    onto: Option<String>,
+    fields: Vec<FieldInfo>,
+    links: Vec<Link>,
     bytes: u64,
+    /// The scene's count of state changes when this layer last changed.
+    changed_at: u64,
+    draw_error: DrawError,
 }
 
 struct SlotParams {
@@ -93,23 +100,30 @@ impl Slot {
     }
 }
 
+impl Drop for Scene {
+    /// Copies that are still being drawn keep their own leases, but not what was set aside.
+    fn drop(&mut self) {
+        self.workspace.account.admit(0, "nothing").ok();
+    }
+}
+
 static NO_PICTURES: Named = Named::new();
 
 impl Scene {
     /// A scene with no layers.
     pub fn new(backend: Backend, pictures: Pictures, effects: Rc<dyn Effects>, watcher: Watcher) -> Self {
-        let (settings, changes, lease) = Default::default();
+        let (settings, changes) = Default::default();
         Self {
             pictures,
             watcher,
-            backend,
+            workspace: Workspace::new(backend),
             effects,
             edition: 0,
             settings,
             tick: 0,
             slots: Vec::new(),
             changes,
-            lease,
+            all_changed_at: 0,
         }
     }
 
@@ -135,8 +149,25 @@ impl Scene {
         self.changes.structure += 1;
     }
 
-    pub fn count_event(&mut self) {
-        self.changes.events += 1;
+    pub fn count_handler_call(&mut self) {
+        self.changes.handlers += 1;
+    }
+
+    /// Counts every frame and field as changed, whether or not it has.
+    pub fn count_change_of_all(&mut self) {
+        self.changes.state += 1;
+        self.all_changed_at = self.changes.state;
+    }
+
+    /// The count of state changes when a layer last changed or, for `None`, when the picture did.
+    pub fn changed_at(&self, layer: Option<&str>) -> u64 {
+        let slots = self.slots.iter().filter(|slot| layer.map_or(slot.visible, |name| slot.name == name));
+        slots.map(|slot| slot.changed_at).fold(self.all_changed_at, u64::max)
+    }
+
+    /// Its memory, and its work for the device. Once that has failed, the scene's state is lost.
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
     }
 
     pub fn blueprint(&self) -> Blueprint {
@@ -156,12 +187,12 @@ impl Scene {
     pub fn document(&self) -> Object {
         let layer = |slot: &Slot| {
             let sizes = slot
-                .kind
                 .fields
                 .iter()
-                .map(|field| (field.name.into(), json!(slot.layer.field_size(field.name))));
+                .map(|field| (field.name.to_string(), json!(slot.layer.field_size(&field.name))));
             let mut status = Object::from_iter([("fields".into(), Value::Object(sizes.collect()))]);
             status.extend(slot.layer.status(&self.env_of(slot)));
+            status.extend(slot.draw_error.lock().clone().map(|error| ("error".into(), error.into())));
             let mut layer = slot.shown_spec().to_object();
             layer.insert("status".into(), status.into());
             layer
@@ -173,44 +204,34 @@ impl Scene {
 
     /// Moves every layer on by `ticks`, and delivers what lands after each tick.
     pub fn advance(&mut self, ticks: u32) {
-        // Layers that share anything, be it landings or their effects' time and Lua state, move in step.
+        // Layers that share anything, be it a link or their effects' time and Lua state, move in step.
         let share_effects = self.slots.iter().filter(|slot| slot.kind.uses_effects).count() > 1;
-        let batch =
-            if share_effects || self.slots.iter().any(|slot| slot.onto.is_some()) { 1 } else { ticks.max(1) };
+        let is_linked = self.slots.iter().any(|slot| !slot.links.is_empty());
+        let batch = if share_effects || is_linked { 1 } else { ticks.max(1) };
         for _ in 0..ticks / batch {
-            let env = self.env();
-            for slot in &mut self.slots {
-                slot.layer.step(batch, &env.of(&slot.name, &slot.pictures));
-            }
             for index in 0..self.slots.len() {
-                let Some(target) = self.slots[index].onto.as_ref().and_then(|onto| self.index(onto).ok())
-                else {
-                    continue;
-                };
-                let (downfall, slot) = (self.slots[index].layer.take_downfall(), &mut self.slots[target]);
-                slot.layer.catch(&downfall, &env.of(&slot.name, &slot.pictures));
+                let has_moved = self.with_links(index, |layer, env| layer.step(batch, env));
+                self.count_change(index, has_moved);
             }
+            self.deliver_landings();
             self.tick += u64::from(batch);
         }
-        self.changes.state += 1;
     }
 
     /// Runs an action to its end, or until the watcher cancels it.
     pub fn act(&mut self, layer: &str, action: &str, args: Value) -> Result<Value> {
-        let (index, env) = (self.index(layer)?, self.env());
-        let slot = &mut self.slots[index];
-        let info = slot.kind.action(action)?;
-        let started = slot.layer.start(action, args, &env.of(&slot.name, &slot.pictures));
+        let index = self.index(layer)?;
+        let info = self.slots[index].kind.action(action)?;
+        let started = self.with_links(index, |layer, env| layer.start(action, args, env));
         started.map_err(|error| error.in_body().within(action))?;
         loop {
-            let slot = &mut self.slots[index];
-            let slice = slot.layer.resume(&env.of(&slot.name, &slot.pictures));
-            self.changes.state += u64::from(info.changes_state);
+            let slice = self.with_links(index, |layer, env| layer.resume(env));
+            self.count_change(index, info.changes_state);
             if info.changes_params {
-                slot.params.take();
+                self.slots[index].params.take();
                 self.changes.document += 1;
             }
-            match slice? {
+            match self.workspace.check().and(slice)? {
                 Slice::Done(Value::Null) => return Ok(json!({})),
                 Slice::Done(result) => return Ok(result),
                 Slice::More(progress) => {
@@ -221,11 +242,24 @@ impl Scene {
     }
 
     /// A copy of what is drawn, to hand to another thread.
-    pub fn draw_list(&self) -> DrawList {
-        let visible = self.slots.iter().filter(|slot| slot.visible);
-        let drawables =
-            visible.filter_map(|slot| Some((slot.serial, slot.layer.drawable(&self.env_of(slot))?)));
-        DrawList { size: self.settings.size, drawables: drawables.collect() }
+    pub fn draw_list(&self) -> Result<DrawList> {
+        let layers = self.slots.iter().filter(|slot| slot.visible).filter_map(|slot| {
+            let drawable = slot.layer.drawable(&self.env_of(slot))?;
+            Some(DrawnLayer { serial: slot.serial, drawable, error: slot.draw_error.clone() })
+        });
+        let list = DrawList {
+            size: self.settings.size,
+            account: self.workspace.account.clone(),
+            layers: layers.collect(),
+        };
+        self.workspace.flush().map(|()| list)
+    }
+
+    fn count_change(&mut self, index: usize, has_changed: bool) {
+        if has_changed {
+            self.changes.state += 1;
+            self.slots[index].changed_at = self.changes.state;
+        }
     }
 
     fn index(&self, layer: &str) -> Result<usize> {
@@ -246,13 +280,14 @@ impl Scene {
         let Settings { size, tick_rate, seed, .. } = *settings;
         let seed = seed as u32 ^ ((seed >> 32) as u32).wrapping_mul(0x9e37_79b9);
         Env {
-            backend: self.backend,
+            workspace: self.workspace.clone(),
             size,
             tick_rate,
             seed,
             tick,
             name: "",
             pictures: &NO_PICTURES,
+            linked: &[],
             effects: self.effects.clone(),
         }
     }

@@ -10,8 +10,10 @@ use crate::layers::Saved;
 pub type LayerState = BTreeMap<String, Saved>;
 
 impl Scene {
-    pub fn save(&self) -> LayerState {
-        self.slots.iter().map(|slot| (slot.name.clone(), slot.layer.save())).collect()
+    /// Fails if the device no longer has the state.
+    pub fn save(&self) -> Result<LayerState> {
+        let state = self.slots.iter().map(|slot| (slot.name.clone(), slot.layer.save())).collect();
+        self.workspace.check().map(|()| state)
     }
 
     /// Gives a new scene a saved one's clock, for its script to read while it loads.

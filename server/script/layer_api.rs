@@ -113,7 +113,7 @@ impl LayerHandle {
 
     fn fill(&self, world: &World, field: &str, callback: &Function) -> Result<()> {
         let what = format!("{}:fill", self.name);
-        self.kind.writable_field(field)?;
+        world.scene_mut(&what)?.writable_field(&self.name, field)?;
         let size = world.scene_mut(&what)?.field_size(&self.name, field)?;
         let _lease = budget::reserve(4 * Grid::cells(size) as u64, &what)?;
         let mut time = world.fill_time.get();

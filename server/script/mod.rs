@@ -168,7 +168,6 @@ impl Script {
         if self.world.schedule.borrow_mut().matching(|handler| handler.trigger == trigger).is_empty() {
             return Ok(());
         }
-        self.world.scene.borrow_mut().count_event();
         self.run_each(|handler| handler.trigger == trigger, json::to_lua(&self.world.vm.lua, data)?)
     }
 
@@ -234,6 +233,7 @@ impl Script {
         let (world, (tick, tick_rate)) = (&self.world, self.world.clock()?);
         handler.arm(tick, tick_rate);
         handler.active.set(!matches!(handler.trigger, Trigger::At(_)));
+        world.scene.borrow_mut().count_handler_call();
         world.actions.set(0);
         world.fill_time.set(Allowance::load());
         world.may_change.set(true);

@@ -1,4 +1,4 @@
-// Holds or pushes spans of nodes. `server/compute/drive.rs` is the native twin.
+// Holds or pushes spans of nodes. `server/compute/kernels/drive.rs` is the native twin.
 
 struct DriveParams {
     spans: u32,

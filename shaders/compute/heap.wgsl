@@ -9,18 +9,17 @@ struct Heap {
 
 @group(0) @binding(0) var<storage> heaps: array<Heap>;
 @group(0) @binding(1) var values: texture_storage_2d<r32float, read_write>;
-// One texel when `values` are the heights themselves.
-@group(0) @binding(2) var heights: texture_2d<f32>;
+@group(0) @binding(2) var<uniform> count: u32;
 
 @compute @workgroup_size(8, 8)
 fn heap(@builtin(global_invocation_id) id: vec3u) {
     let index = 8u * id.x + id.y;
-    if index >= arrayLength(&heaps) {
+    if index >= count {
         return;
     }
     let cell = vec2u(heaps[index].column, heaps[index].row);
     let value = textureLoad(values, cell).x;
-    if is_known(value) && is_known(textureLoad(heights, min(cell, textureDimensions(heights) - 1u), 0).x) {
+    if is_known(value) {
         textureStore(values, cell, vec4f(value + heaps[index].amount));
     }
 }

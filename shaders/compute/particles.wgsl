@@ -1,4 +1,5 @@
 // Moves one page of particles, and builds up the snow. The native twin is `server/compute/cpu/particles.rs`.
+// include shared/landing
 // include shared/particle
 
 struct ParticleParams {
@@ -16,18 +17,11 @@ struct ParticleParams {
     reports: u32,
 }
 
-struct Touchdown {
-    slot: u32,
-    state: f32,
-    x: f32,
-    y: f32,
-    mass: f32,
-    mark: f32,
-}
-
+// It starts with the counts of a dispatch that has a workgroup for each.
 struct Landings {
+    workgroups: array<atomic<u32>, 3>,
     count: atomic<u32>,
-    list: array<Touchdown>,
+    list: array<Landing>,
 }
 
 // Steps per unit of depth in `fresh`. The heaviest flake still fits in 32 bits.
@@ -41,26 +35,18 @@ const FIXED_POINT = 16384.0;
 @group(0) @binding(4) var snow: texture_storage_2d<r32float, read_write>;
 @group(0) @binding(5) var<storage, read_write> tally: array<atomic<u32>, 6>;
 
-// Workgroups overhang the last row of a page; their spare slots read as gone.
-fn state_at(slot: u32) -> f32 {
-    if slot >= arrayLength(&particles) {
-        return GONE;
-    }
-    return particles[slot].state;
-}
-
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(64)
 fn advance(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.y * ROW + id.x;
-    let state = state_at(slot);
+    let state = particles[slot].state;
     if state == RISING || (state == SPLASH && params.falling == 1u) {
         particles[slot] = linger(particles[slot]);
     } else if (state == RAIN || state == SNOW) && params.falling == 1u {
-        particles[slot] = fall(particles[slot], slot);
+        particles[slot] = fall(particles[slot]);
     }
 }
 
-fn fall(old: Particle, slot: u32) -> Particle {
+fn fall(old: Particle) -> Particle {
     let dt = params.dt;
     let is_snow = old.state == SNOW;
     let friction = min(old.lightness * params.drag * select(RAIN_DRAG, 1.0, is_snow), 1.0 / dt);
@@ -80,7 +66,7 @@ fn fall(old: Particle, slot: u32) -> Particle {
     next.age = select(1.0, old.age + dt, old.age < OLDEST_SECONDS);
     if y >= ground {
         if params.reports == 1u {
-            landings.list[atomicAdd(&landings.count, 1u)] = Touchdown(slot, old.state, next.x, next.y, old.mass, old.mark);
+            report(Landing(old.state, next.x, next.y, old.mass, old.mark));
         }
         if is_snow && next.y >= 0.0 && next.y <= params.scene_size.y {
             deposit(vec2f(next.x, next.y), old.mass);
@@ -90,6 +76,14 @@ fn fall(old: Particle, slot: u32) -> Particle {
         next.state = select(SPLASH, SETTLED, is_snow);
     }
     return next;
+}
+
+fn report(landing: Landing) {
+    let index = atomicAdd(&landings.count, 1u);
+    landings.list[index] = landing;
+    atomicMax(&landings.workgroups[0], min(index + 1u, LANDINGS_ACROSS));
+    atomicMax(&landings.workgroups[1], index / LANDINGS_ACROSS + 1u);
+    atomicMax(&landings.workgroups[2], 1u);
 }
 
 fn linger(old: Particle) -> Particle {
@@ -139,19 +133,19 @@ fn settle(@builtin(global_invocation_id) id: vec3u) {
     textureStore(snow, cell, vec4f(select(left, 0.0, is_gone) + landed / FIXED_POINT));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(64)
 fn vaporize(@builtin(global_invocation_id) id: vec3u) {
     let slot = id.y * ROW + id.x;
-    if state_at(slot) == SETTLED {
+    if particles[slot].state == SETTLED {
         particles[slot].mark = particles[slot].y;
         particles[slot].age = 0.0;
         particles[slot].state = RISING;
     }
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(64)
 fn count(@builtin(global_invocation_id) id: vec3u) {
-    let state = state_at(id.y * ROW + id.x);
+    let state = particles[id.y * ROW + id.x].state;
     if state != GONE {
         atomicAdd(&tally[u32(state)], 1u);
     }

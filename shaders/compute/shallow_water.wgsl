@@ -1,4 +1,4 @@
-// One step of the shallow water kernel. `server/compute/shallow_water.rs` explains it, and
+// One step of the shallow water kernel. `server/compute/kernels/shallow_water.rs` explains it, and
 // `server/compute/cpu/shallow_water.rs` is the native twin. A `vec4f` is left, right, up and down.
 // include shared/land
 

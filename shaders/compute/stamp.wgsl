@@ -1,4 +1,4 @@
-// Adds one stamp to a surface. `server/compute/stamp.rs` gives the formula and is the native twin.
+// Adds one stamp to a surface. `server/compute/kernels/stamp.rs` gives the formula and is the native twin.
 
 struct StampParams {
     origin: vec2u,

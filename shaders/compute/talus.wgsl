@@ -1,4 +1,4 @@
-// One pass of the talus kernel. `server/compute/talus.rs` explains it, and
+// One pass of the talus kernel. `server/compute/kernels/talus.rs` explains it, and
 // `server/compute/cpu/talus.rs` is the native twin.
 // include shared/land
 

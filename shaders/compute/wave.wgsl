@@ -1,5 +1,12 @@
-// One substep of the wave kernel. `server/compute/wave.rs` gives the formula, and
-// `server/compute/cpu/wave.rs` is the native twin.
+// Several substeps of the wave kernel in one pass over memory. `server/compute/kernels/wave.rs` gives
+// the formula, and `server/compute/cpu/wave.rs` is the native twin.
+//
+// A workgroup loads a tile of 64×64 cells. Each thread keeps 16 cells of a column in registers, as four
+// quads, and shares only their heights. Every substep spoils one more ring of cells around the tile's
+// edge, so tiles overlap by `depth` and store their middles.
+//
+// Beyond the grid lie its own cells, wrapped or mirrored as the edges ask, and they move as those do.
+// So every cell takes the same steps wherever the tiles fall, and no bit depends on `depth`.
 
 struct WaveParams {
     keep: f32,
@@ -16,44 +23,142 @@ const ABSORB = 3u;
 const FLUSH_BELOW = 1e-20;
 const HIGHEST = 1e24;
 
-@group(0) @binding(0) var<uniform> params: WaveParams;
-@group(0) @binding(1) var heights: texture_2d<f32>;
-// Becomes the next heights.
-@group(0) @binding(2) var previous: texture_storage_2d<r32float, read_write>;
-// Each cell's factor on `pull`, negative on land; one texel if it is the same everywhere.
-@group(0) @binding(3) var ground: texture_2d<f32>;
+// The host sets these two for each surface, which spares most surfaces half of the registers.
+const EDGES = FIXED;
+const HAS_GROUND = true;
 
-fn neighbour(cell: vec2i, offset: vec2i, size: vec2i) -> f32 {
-    var there = cell + offset;
-    let outside = any(there < vec2i(0)) || any(there >= size);
-    there = select(there, there - offset * size, outside && params.edges == WRAP);
-    there = select(there, cell - offset, outside && params.edges == ABSORB);
-    let height = textureLoad(heights, clamp(there, vec2i(0), size - 1), 0).x;
-    return select(height, 0.0, outside && params.edges == FIXED);
+const SIDE = 64u;
+const QUADS = 4u;
+const STRIPS = SIDE / (4u * QUADS);
+
+// Four cells of a column, with their own coefficients. `pull` is negative on land.
+struct Quad {
+    height: vec4f,
+    before: vec4f,
+    pull: vec4f,
+    keep: vec4f,
+    anchor: vec4f,
 }
 
-@compute @workgroup_size(8, 8)
-fn wave(@builtin(global_invocation_id) id: vec3u) {
-    let size = vec2i(textureDimensions(heights));
-    let cell = vec2i(id.xy);
-    if any(cell >= size) {
-        return;
-    }
-    let height = textureLoad(heights, cell, 0).x;
-    let before = textureLoad(previous, cell).x;
-    let factor = textureLoad(ground, min(id.xy, textureDimensions(ground) - 1u), 0).x;
-    let across = neighbour(cell, vec2i(-1, 0), size) + neighbour(cell, vec2i(1, 0), size);
-    let down = neighbour(cell, vec2i(0, -1), size) + neighbour(cell, vec2i(0, 1), size);
-    let bend = across + down - 4.0 * height;
-    var next = height + (params.pull * factor * bend + (params.keep * (height - before) - params.anchor * height));
+@group(0) @binding(0) var<uniform> params: WaveParams;
+@group(0) @binding(1) var<uniform> depth: u32;
+@group(0) @binding(2) var heights: texture_2d<f32>;
+@group(0) @binding(3) var previous: texture_2d<f32>;
+@group(0) @binding(4) var ground: texture_2d<f32>;
+@group(0) @binding(5) var next_heights: texture_storage_2d<r32float, write>;
+@group(0) @binding(6) var next_previous: texture_storage_2d<r32float, write>;
 
-    // On the first or last cell of an axis, but not on both at once.
-    let on_side = vec2f((cell == vec2i(0)) != (cell == size - 1));
-    let sides = select(0.0, on_side.x + on_side.y, params.edges == ABSORB);
-    if sides > 0.0 {
-        let drag = sides * params.absorb * sqrt(abs(factor));
-        next = (next + drag * before - sides * params.leak * factor * height) / (1.0 + drag);
+var<workgroup> tile: array<vec4f, SIDE * STRIPS * QUADS>;
+
+// The cells that stand in for some along an axis of `count`, which may be beyond its ends.
+fn folded(at: vec4i, count: i32) -> vec4i {
+    // A free edge is a mirror just outside the last cell, and an absorbing one runs through it.
+    let period = select(max(2 * count - select(0, 2, EDGES == ABSORB), 1), count, EDGES == WRAP);
+    let turn = vec4i(vec4u(at + i32(SIDE) * period) % u32(period));
+    return select(turn, period - turn - i32(EDGES != ABSORB), turn >= vec4i(count));
+}
+
+fn four(values: texture_2d<f32>, column: i32, rows: vec4i) -> vec4f {
+    return vec4f(
+        textureLoad(values, vec2i(column, rows.x), 0).x,
+        textureLoad(values, vec2i(column, rows.y), 0).x,
+        textureLoad(values, vec2i(column, rows.z), 0).x,
+        textureLoad(values, vec2i(column, rows.w), 0).x,
+    );
+}
+
+fn load(first: vec2i, size: vec2i) -> Quad {
+    var column = first.x;
+    var rows = first.y + vec4i(0, 1, 2, 3);
+    let is_within = vec4u(rows) < vec4u(select(0u, u32(size.y), u32(column) < u32(size.x)));
+    let is_at_border = any(first < vec2i(1)) || any(first + vec2i(1, 4) >= size);
+    if is_at_border {
+        column = folded(vec4i(column), size.x).x;
+        rows = folded(rows, size.y);
     }
-    let kept = factor >= 0.0 && abs(next) >= FLUSH_BELOW;
-    textureStore(previous, cell, vec4f(select(0.0, clamp(next, -HIGHEST, HIGHEST), kept)));
+    var factor = vec4f(1.0);
+    if HAS_GROUND {
+        factor = four(ground, column, rows);
+    }
+    var quad = Quad(four(heights, column, rows), four(previous, column, rows), params.pull * factor, vec4f(params.keep), vec4f(params.anchor));
+    if EDGES == ABSORB && is_at_border {
+        // On the first or last cell of an axis, but not on both at once.
+        let sides = f32((column == 0) != (column == size.x - 1)) + vec4f((rows == vec4i(0)) != (rows == vec4i(size.y - 1)));
+        let drag = sides * params.absorb * sqrt(abs(factor));
+        let absorbs = sides > vec4f(0.0);
+        quad.pull = select(quad.pull, quad.pull / (1.0 + drag), absorbs);
+        quad.keep = select(quad.keep, (quad.keep - drag) / (1.0 + drag), absorbs);
+        quad.anchor = select(quad.anchor, (quad.anchor + sides * params.leak * factor) / (1.0 + drag), absorbs);
+    }
+    quad.pull = select(quad.pull, vec4f(-1.0), factor < vec4f(0.0));
+    if EDGES == FIXED {
+        quad.height = select(vec4f(0.0), quad.height, is_within);
+        quad.pull = select(vec4f(-1.0), quad.pull, is_within);
+    }
+    return quad;
+}
+
+// Every product is fused by hand, so that a compiler has no choice to make differently in two places.
+fn advance(quad: ptr<function, Quad>, across: vec4f, above: f32, below: f32) {
+    let height = quad.height;
+    let bend = fma(height, vec4f(-4.0), across + (vec4f(above, height.xyz) + vec4f(height.yzw, below)));
+    var next = height + fma(quad.pull, bend, fma(quad.keep, height - quad.before, -quad.anchor * height));
+    if HAS_GROUND || EDGES == FIXED {
+        next = select(next, vec4f(0.0), quad.pull < vec4f(0.0));
+    }
+    quad.before = height;
+    quad.height = select(vec4f(0.0), clamp(next, vec4f(-HIGHEST), vec4f(HIGHEST)), abs(next) >= vec4f(FLUSH_BELOW));
+}
+
+// `middle` is the first cell that the tile stores, and the one past its last.
+fn store_cell(cell: vec2i, middle: vec4i, height: f32, before: f32) {
+    if all(cell >= middle.xy) && all(cell < middle.zw) {
+        textureStore(next_heights, cell, vec4f(height));
+        textureStore(next_previous, cell, vec4f(before));
+    }
+}
+
+fn store(first: vec2i, middle: vec4i, quad: Quad) {
+    store_cell(first, middle, quad.height.x, quad.before.x);
+    store_cell(first + vec2i(0, 1), middle, quad.height.y, quad.before.y);
+    store_cell(first + vec2i(0, 2), middle, quad.height.z, quad.before.z);
+    store_cell(first + vec2i(0, 3), middle, quad.height.w, quad.before.w);
+}
+
+// The quads have names rather than indices, which keeps them in registers.
+@compute @workgroup_size(SIDE, STRIPS)
+fn wave(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let size = vec2i(textureDimensions(heights));
+    let stored = i32(SIDE - 2u * depth);
+    let least = vec2i(workgroup.xy) * stored;
+    let first = least - i32(depth) + vec2i(thread.xy * vec2u(1u, 4u * QUADS));
+    var top = load(first, size);
+    var upper = load(first + vec2i(0, 4), size);
+    var lower = load(first + vec2i(0, 8), size);
+    var bottom = load(first + vec2i(0, 12), size);
+
+    // At the tile's edge, where cells spoil anyway, a thread is its own neighbour.
+    let own = thread.y * QUADS * SIDE + thread.x;
+    let left = own - u32(thread.x > 0u);
+    let right = own + u32(thread.x < SIDE - 1u);
+    let over = select(own, own - SIDE, thread.y > 0u);
+    let under = select(own, own + QUADS * SIDE, thread.y < STRIPS - 1u);
+    for (var substep = 0u; substep < depth; substep++) {
+        tile[own] = top.height;
+        tile[own + SIDE] = upper.height;
+        tile[own + 2u * SIDE] = lower.height;
+        tile[own + 3u * SIDE] = bottom.height;
+        workgroupBarrier();
+        advance(&top, tile[left] + tile[right], tile[over].w, upper.height.x);
+        advance(&upper, tile[left + SIDE] + tile[right + SIDE], top.before.w, lower.height.x);
+        advance(&lower, tile[left + 2u * SIDE] + tile[right + 2u * SIDE], upper.before.w, bottom.height.x);
+        advance(&bottom, tile[left + 3u * SIDE] + tile[right + 3u * SIDE], lower.before.w, tile[under].x);
+        workgroupBarrier();
+    }
+
+    let middle = vec4i(least, min(least + stored, size));
+    store(first, middle, top);
+    store(first + vec2i(0, 4), middle, upper);
+    store(first + vec2i(0, 8), middle, lower);
+    store(first + vec2i(0, 12), middle, bottom);
 }

@@ -1,6 +1,7 @@
 // Shows the painted land: flat as a map, or draped over a mesh on a block of rock.
 // include draw/terrain_colors
 // include shared/land
+// include shared/sheet
 
 struct ViewParams {
     matrix: mat4x4f,
@@ -78,7 +79,7 @@ fn ocean(node: Node) -> @location(0) vec4f {
 // The outer ring of nodes lies under the edge of the land, on the floor.
 @vertex
 fn node(@builtin(vertex_index) index: u32) -> Node {
-    let ringed = vec2u(index % (params.quads.x + 3u), index / (params.quads.x + 3u));
+    let ringed = sheet_corner(index, params.quads);
     let at = clamp(ringed, vec2u(1u), params.quads + 1u) - 1u;
     let height = textureLoad(heights, at, 0).x;
     let depth = textureLoad(water, min(at, textureDimensions(water) - 1u), 0).x;

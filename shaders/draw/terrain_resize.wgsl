@@ -1,12 +1,14 @@
 // Resizes a grid for drawing: a smooth spline where it grows, an average where it shrinks. No data
 // is left out, and stays no data.
 // include shared/land
+// include shared/screen
 
 // An average takes at most this many cells along each axis.
 const MOST_TAPS = 8.0;
 
 @group(0) @binding(0) var source: texture_2d<f32>;
-@group(0) @binding(1) var resized: texture_storage_2d<r32float, write>;
+// The size of the target.
+@group(0) @binding(1) var<uniform> size: vec2f;
 
 // A quadratic B-spline through the nine nearest cells.
 fn spline(centre: vec2f, last: vec2i) -> f32 {
@@ -38,17 +40,13 @@ fn average(corner: vec2f, span: vec2f, last: vec2i) -> f32 {
     return select(VOID, sum / max(count, 1.0), count > 0.0);
 }
 
-@compute @workgroup_size(8, 8)
-fn resize(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= textureDimensions(resized)) {
-        return;
-    }
-    let span = vec2f(textureDimensions(source)) / vec2f(textureDimensions(resized));
+@fragment
+fn resize(pixel: Pixel) -> @location(0) vec4f {
+    let span = vec2f(textureDimensions(source)) / size;
     let last = vec2i(textureDimensions(source)) - 1;
     // Up to this much shrinking, the spline is smoother than an average of whole cells.
     if all(span < vec2f(2.5)) {
-        textureStore(resized, id.xy, vec4f(spline((vec2f(id.xy) + 0.5) * span, last)));
-    } else {
-        textureStore(resized, id.xy, vec4f(average(vec2f(id.xy) * span, span, last)));
+        return vec4f(spline(pixel.position.xy * span, last));
     }
+    return vec4f(average(floor(pixel.position.xy) * span, span, last));
 }

@@ -1,4 +1,4 @@
-// Heights with no data. NaN is unreliable here, so a huge height marks it; see `server/compute/land.rs`.
+// Heights with no data. NaN is unreliable here, so a huge height marks it; see `server/compute/field/texture.rs`.
 
 const VOID = 3e38;
 

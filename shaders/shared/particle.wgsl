@@ -1,4 +1,4 @@
-// A drop or a flake. `server/compute/particles.rs` is the twin, and explains each value.
+// A drop or a flake. `server/compute/kernels/particles.rs` is the twin, and explains each value.
 
 struct Particle {
     x: f32,
@@ -18,7 +18,7 @@ const SETTLED = 3.0;
 const RISING = 4.0;
 const SPLASH = 5.0;
 
-// Particles in a row of a page or a sheet.
+// Particles in a row of a page.
 const ROW = 256u;
 const SNOW_CELL = 4.0;
 const DEPTH_PER_MASS = 1.5;

@@ -7,7 +7,7 @@ use crate::base::declare::{self, Modes};
 use crate::base::{Error, Limits, Object, Result, limits, names};
 use crate::cli::maps::Output;
 use crate::formats::field::{Engine, ExportEncoding, ExportOptions, Format};
-use crate::layers::KindInfo;
+use crate::layers::{FieldInfo, KindInfo};
 
 /// `METHOD[,KEY=VALUE…]` as the arguments of the action.
 pub fn step(terrain: &KindInfo, text: &str) -> Result<Value> {
@@ -45,7 +45,7 @@ impl FieldOutput {
     pub fn parse(terrain: &KindInfo, text: &str, height: &Output) -> Result<Self> {
         let named = |error: Error| error.within("--field");
         let (name, rest) = text.split_once('=').ok_or_else(|| named(expected("NAME=FILE", text)))?;
-        let name = terrain.field(name).map_err(named)?.name;
+        let name = &*FieldInfo::find(terrain.fields, terrain.name, name).map_err(named)?.name;
         let (file, pairs) = split_options(rest);
         let is_flip_stated = pairs.iter().any(|(key, _)| key == "flip");
         let mut options: ExportOptions = declare::parse_pairs(pairs).map_err(named)?;

@@ -5,6 +5,7 @@ mod preview;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, PathBuf};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -167,7 +168,7 @@ impl Work {
 
 /// What is left to write once the scene is gone.
 struct Land {
-    fields: BTreeMap<&'static str, Grid>,
+    fields: BTreeMap<&'static str, Arc<Grid>>,
     georeference: Option<Georeference>,
     cell_size: Option<f64>,
 }

@@ -41,7 +41,7 @@ impl Preview {
     pub fn add_to(&self, batch: &mut Batch, scene: &Scene) -> Result<()> {
         let (bytes, remark) = match device::gpu() {
             Ok(_) => {
-                (Painter::default().paint(&scene.draw_list(), Framing::default())?.encode(self.format)?, "")
+                (Painter::default().paint(&scene.draw_list()?, Framing::default())?.encode(self.format)?, "")
             }
             Err(_) => (self.hillshade(scene)?, " (a hillshade, as there is no graphics adapter)"),
         };

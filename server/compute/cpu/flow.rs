@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::cells::{At, rows_per_task};
 use crate::base::Grid;
-use crate::compute::flow::FlowParams;
+use crate::compute::kernels::flow::FlowParams;
 use crate::compute::network::{AROUND, Network, STAY};
 
 /// The heights after one pass, and its flow.

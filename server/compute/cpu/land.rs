@@ -1,111 +1,43 @@
-//! Land in main memory. Its grids are shared with whoever reads them, and copied on the next write.
-
-use std::sync::Arc;
+//! Runs the native terrain kernels over the fields of a [`Land`].
 
 use super::shallow_water::{Exchange, Transport};
 use super::talus::Talus;
-use super::{cells, flow, noise};
-use crate::base::Grid;
-use crate::compute::Plane;
-use crate::compute::flow::FlowParams;
-use crate::compute::land::{self, Heap, Land, Sheet};
-use crate::compute::noise::NoiseParams;
-use crate::compute::shallow_water::{self, WaterParams};
-use crate::compute::talus::TalusParams;
+use super::{cells, flow};
+use crate::compute::Field;
+use crate::compute::kernels::flow::FlowParams;
+use crate::compute::kernels::land::{Heap, Land};
+use crate::compute::kernels::shallow_water::WaterParams;
+use crate::compute::kernels::talus::TalusParams;
 
-pub struct CpuLand {
-    size: [u32; 2],
-    sheets: [Option<Arc<Grid>>; Sheet::COUNT],
-    /// Working grids, kept from one step to the next.
-    next_heights: Option<Arc<Grid>>,
-    loads: Option<Arc<Grid>>,
-    softness: Option<Grid>,
+pub fn flow(land: &mut Land, params: &FlowParams) {
+    land.flow.fill(0.0);
+    let [heights, flows] = flow::flow(params, land.height.grid());
+    land.height.write(heights);
+    land.flow.write(flows);
 }
 
-impl CpuLand {
-    pub fn new(size: [u32; 2]) -> Self {
-        Self { size, sheets: Default::default(), next_heights: None, loads: None, softness: None }
+pub fn shallow_water(land: &mut Land, params: &WaterParams, steps: u32) {
+    let [left, right, up, down] = land.outflows.each_mut().map(Field::grid_mut);
+    let (flow, water, sediment) = (land.flow.grid_mut(), land.water.grid_mut(), land.sediment.grid_mut());
+    let (loads, softness) = (land.loads.grid_mut(), land.softness.grid());
+    for _ in 0..steps {
+        let exchange = Exchange { params, heights: land.height.grid(), water, softness };
+        cells::run(&exchange, [left, right, up, down, sediment, loads, land.next_height.grid_mut()]);
+        std::mem::swap(&mut land.height, &mut land.next_height);
+        let transport =
+            Transport { params, heights: land.height.grid(), outflows: [left, right, up, down], loads };
+        cells::run(&transport, [water, sediment, flow]);
     }
 }
 
-fn readable(sheet: &mut Option<Arc<Grid>>, size: [u32; 2]) -> &Grid {
-    sheet.get_or_insert_with(|| Grid::filled(size, 0.0).into())
+pub fn talus(land: &mut Land, params: &TalusParams) {
+    cells::run(&Talus { params, heights: land.height.grid() }, [land.next_height.grid_mut()]);
+    std::mem::swap(&mut land.height, &mut land.next_height);
 }
 
-fn writable(sheet: &mut Option<Arc<Grid>>, size: [u32; 2]) -> &mut Grid {
-    Arc::make_mut(sheet.get_or_insert_with(|| Grid::filled(size, 0.0).into()))
-}
-
-impl Land for CpuLand {
-    fn noise(&mut self, params: &NoiseParams) {
-        self.set(Sheet::Height, Some(noise::noise(params, self.size).into()));
-    }
-
-    fn flow(&mut self, params: &FlowParams) {
-        let [heights, flows, ..] = &mut self.sheets;
-        *flows = None;
-        [*heights, *flows] = flow::flow(params, readable(heights, self.size)).map(|grid| Some(grid.into()));
-    }
-
-    fn shallow_water(&mut self, params: &WaterParams, steps: u32) {
-        let ([heights, others @ ..], size) = (&mut self.sheets, self.size);
-        let [flow, water, sediment, left, right, up, down] =
-            others.each_mut().map(|sheet| writable(sheet, size));
-        let loads = writable(&mut self.loads, size);
-        let softness =
-            self.softness.get_or_insert_with(|| noise::noise(&shallow_water::softness(size), size));
-        for _ in 0..steps {
-            let exchange = Exchange { params, heights: readable(heights, size), water, softness };
-            cells::run(
-                &exchange,
-                [left, right, up, down, sediment, loads, writable(&mut self.next_heights, size)],
-            );
-            std::mem::swap(heights, &mut self.next_heights);
-            let transport = Transport {
-                params,
-                heights: readable(heights, size),
-                outflows: [left, right, up, down],
-                loads,
-            };
-            cells::run(&transport, [water, sediment, flow]);
-        }
-    }
-
-    fn talus(&mut self, params: &TalusParams) {
-        let heights = &mut self.sheets[Sheet::Height as usize];
-        cells::run(
-            &Talus { params, heights: readable(heights, self.size) },
-            [writable(&mut self.next_heights, self.size)],
-        );
-        std::mem::swap(heights, &mut self.next_heights);
-    }
-
-    fn heap(&mut self, sheet: Sheet, heaps: &[Heap]) {
-        let heights = self.at(Sheet::Height, &heaps.iter().map(|heap| heap.cell).collect::<Vec<_>>());
-        let grid = writable(&mut self.sheets[sheet as usize], self.size);
-        for (Heap { cell: [column, row], amount }, _) in
-            heaps.iter().zip(heights).filter(|(_, height)| !height.is_nan())
-        {
-            grid.values[*row as usize * self.size[0] as usize + *column as usize] += amount;
-        }
-    }
-
-    fn set(&mut self, sheet: Sheet, values: Option<Arc<Grid>>) {
-        self.sheets[sheet as usize] = values;
-        (self.next_heights, self.loads) = (None, None);
-    }
-
-    fn get(&self, sheet: Sheet) -> Option<Arc<Grid>> {
-        self.sheets[sheet as usize].clone()
-    }
-
-    fn at(&self, sheet: Sheet, cells: &[[u32; 2]]) -> Vec<f32> {
-        let grid = self.sheets[sheet as usize].as_ref();
-        cells.iter().map(|&[column, row]| grid.map_or(0.0, |grid| grid.at(column, row))).collect()
-    }
-
-    fn plane(&self, sheet: Sheet) -> Option<Plane> {
-        self.get(sheet)
-            .map(|grid| Plane::Cpu(if sheet == Sheet::Height { land::for_shaders(grid) } else { grid }))
+pub fn heap(field: &mut Field, heaps: &[Heap]) {
+    let grid = field.grid_mut();
+    for &Heap { cell: [column, row], amount } in heaps {
+        grid.values[row as usize * grid.size[0] as usize + column as usize] += amount;
     }
 }

@@ -1,11 +1,11 @@
 //! The native kernels: SIMD chosen at run time, on all cores. No result depends on how many there are.
 
 mod cells;
-pub mod flow;
+mod flow;
 pub mod land;
+pub mod landing;
 pub mod noise;
 mod particles;
-mod rows;
 mod shallow_water;
 pub mod surface;
 pub mod swarm;

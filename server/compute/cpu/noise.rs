@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::base::Grid;
 use crate::base::hash::hash;
-use crate::compute::noise::NoiseParams;
+use crate::compute::kernels::noise::NoiseParams;
 
 pub fn noise(params: &NoiseParams, size: [u32; 2]) -> Grid {
     let (mut grid, level) = (Grid::filled(size, 0.0), Level::new());

@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 
 use crate::base::Grid;
-use crate::compute::particles::{
+use crate::compute::kernels::landing::Landing;
+use crate::compute::kernels::particles::{
     DEPTH_PER_MASS, OLDEST_SECONDS, Particle, ParticleParams, RAIN_DRAG, RAIN_GRAVITY, SNOW_CELL, SWAY_RATES,
-    SWAY_SHUFFLE, THINNEST_SNOW, Touchdown, state,
+    SWAY_SHUFFLE, THINNEST_SNOW, state,
 };
 
 /// A block of this many is 16 KiB, so it stays in the first cache for a whole batch of ticks.
@@ -58,7 +59,12 @@ impl Block {
 
     /// Runs one tick, and tells `landed` of each landing by its slot in the block.
     #[inline(always)]
-    pub fn step<S: Simd>(&mut self, simd: S, params: &ParticleParams, mut landed: impl FnMut(Touchdown)) {
+    pub fn step<S: Simd>(
+        &mut self,
+        simd: S,
+        params: &ParticleParams,
+        mut landed: impl FnMut(usize, Landing),
+    ) {
         self.change(&[state::RISING, state::SPLASH], |particle| particle.linger(params));
         if params.falling == 0 || self.count(&[state::RAIN, state::SNOW]) == 0 {
             return;
@@ -74,7 +80,7 @@ impl Block {
                 let slot = 64 * word + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 let particle @ Particle { x, y, mass, mark, state: was, .. } = self.get(slot);
-                landed(Touchdown { slot: slot as u32, state: was, x, y, mass, mark });
+                landed(slot, Landing { state: was, x, y, mass, mark });
                 let state = if was == state::SNOW { state::SETTLED } else { state::SPLASH };
                 self.set(slot, Particle { vy: 0.0, age: 0.0, state, ..particle });
             }
@@ -128,17 +134,15 @@ impl Block {
 }
 
 pub fn melt(snow: &mut Grid, params: &ParticleParams) {
-    if params.snow_kept < 1.0 {
-        let [first, end] = params.snow_rows.map(|row| row as usize * snow.columns());
-        for depth in &mut snow.values[first..end] {
-            let left = *depth * params.snow_kept;
-            *depth = if left < THINNEST_SNOW { 0.0 } else { left };
-        }
+    let [first, end] = params.snow_rows.map(|row| row as usize * snow.columns());
+    for depth in &mut snow.values[first..end] {
+        let left = *depth * params.snow_kept;
+        *depth = if left < THINNEST_SNOW { 0.0 } else { left };
     }
 }
 
 /// Shares a flake that landed in the scene among the four cells around it.
-pub fn deposit(snow: &mut Grid, params: &ParticleParams, flake: &Touchdown) {
+pub fn deposit(snow: &mut Grid, params: &ParticleParams, flake: &Landing) {
     if (0.0..=params.scene_size[1]).contains(&flake.y) {
         let cell = |axis: usize, pixel: f32| {
             f64::from(pixel / SNOW_CELL as f32 - 0.5).clamp(0.0, f64::from(snow.size[axis] - 1))

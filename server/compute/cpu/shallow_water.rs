@@ -4,8 +4,10 @@ use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
 use crate::base::Grid;
+use crate::compute::kernels::shallow_water::{
+    FRICTION, KEEP, MOST_CHANGE, MOST_OUTFLOW, MOST_PULL, WaterParams,
+};
 use crate::compute::network::AROUND;
-use crate::compute::shallow_water::{FRICTION, KEEP, MOST_CHANGE, MOST_OUTFLOW, MOST_PULL, WaterParams};
 
 /// Updates the four outflows and the sediment, and writes the load per unit of water and the next heights.
 pub struct Exchange<'a> {

@@ -5,34 +5,29 @@ use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
 use super::particles::{self, Block, SLOTS};
-use crate::base::Grid;
-use crate::compute::particles::{Particle, Ring, Run, Swarm, Tick, Touchdown, state};
-use crate::compute::{FrozenParticles, Plane, sprites};
+use crate::base::Result;
+use crate::base::budget::{Account, Lease};
+use crate::compute::kernels::landing::Landing;
+use crate::compute::kernels::particles::{Census, Particle, ROW, Ring, Run, Tick, state};
+use crate::compute::{Field, FrozenParticles};
+use crate::device::Owner;
 
 /// Particle steps per job for a thread: about 50 µs, below which waking one costs more than it saves.
 const STEPS_PER_JOB: usize = 1 << 17;
 
 pub struct CpuSwarm {
-    ring: Ring,
+    pub ring: Ring,
     blocks: Vec<Block>,
-    snow: Grid,
+    lease: Lease,
 }
 
 impl CpuSwarm {
-    pub(in crate::compute) fn new(ring: Ring, snow_size: [u32; 2]) -> Self {
-        let blocks = Vec::with_capacity(ring.capacity.div_ceil(SLOTS));
-        Self { ring, blocks, snow: Grid::filled(snow_size, 0.0) }
+    pub fn new(ring: Ring, account: &Account) -> Self {
+        Self { ring, blocks: Vec::with_capacity(ring.capacity.div_ceil(SLOTS)), lease: account.record(0) }
     }
 
-    fn claim<'a>(&mut self, births: &'a [Particle]) -> Vec<Run<'a>> {
-        let runs = self.ring.claim(births, SLOTS);
-        self.blocks.resize(self.ring.used.div_ceil(SLOTS), Block::EMPTY);
-        runs
-    }
-}
-
-impl Swarm for CpuSwarm {
-    fn step(&mut self, ticks: &[Tick]) -> Vec<Touchdown> {
+    /// Returns the landings of the ticks that ask for them, by tick and then oldest first.
+    pub fn step(&mut self, ticks: &[Tick], snow: &mut Field) -> Vec<Landing> {
         let (mut rings, mut births) = (Vec::new(), Vec::new());
         for (index, tick) in ticks.iter().enumerate() {
             rings.push(self.ring);
@@ -47,14 +42,16 @@ impl Swarm for CpuSwarm {
         } else {
             self.blocks.par_chunks_mut(per_job).enumerate().flat_map_iter(job).collect()
         };
-        landings.sort_by_cached_key(|(tick, landing)| (*tick, rings[*tick].seniority(landing.slot)));
+        landings.sort_by_cached_key(|(tick, slot, _)| (*tick, rings[*tick].seniority(*slot)));
 
         let (mut landings, mut reported) = (landings.into_iter().peekable(), Vec::new());
         for (index, Tick { params, .. }) in ticks.iter().enumerate() {
-            particles::melt(&mut self.snow, params);
-            while let Some((_, landing)) = landings.next_if(|(tick, _)| *tick == index) {
-                if landing.state == state::SNOW {
-                    particles::deposit(&mut self.snow, params, &landing);
+            if params.snow_kept < 1.0 && snow.even() != Some(0.0) {
+                particles::melt(snow.grid_mut(), params);
+            }
+            while let Some((.., landing)) = landings.next_if(|(tick, ..)| *tick == index) {
+                if landing.is_snow() {
+                    particles::deposit(snow.grid_mut(), params, &landing);
                 }
                 reported.extend((params.reports == 1).then_some(landing));
             }
@@ -62,59 +59,50 @@ impl Swarm for CpuSwarm {
         reported
     }
 
-    fn add(&mut self, births: &[Particle]) {
+    pub fn add(&mut self, births: &[Particle]) {
         for run in self.claim(births) {
             place(&mut self.blocks[run.page], &run);
         }
     }
 
-    fn vaporize(&mut self) {
+    pub fn vaporize(&mut self) {
         let rise = |flake: Particle| Particle { mark: flake.y, age: 0.0, state: state::RISING, ..flake };
         self.blocks.iter_mut().for_each(|block| block.change(&[state::SETTLED], rise));
     }
 
-    fn counts(&self) -> [u32; state::COUNT] {
-        std::array::from_fn(|state| self.blocks.iter().map(|block| block.count(&[state as f32])).sum())
+    pub fn census(&self) -> Census {
+        Census(std::array::from_fn(|state| {
+            self.blocks.iter().map(|block| block.count(&[state as f32])).sum()
+        }))
     }
 
-    fn particles(&self) -> Vec<Particle> {
+    pub fn particles(&self) -> Vec<Particle> {
         let slots = (self.ring.oldest()..self.ring.used).chain(0..self.ring.oldest());
         slots.map(|slot| self.blocks[slot / SLOTS].get(slot % SLOTS)).collect()
     }
 
-    fn oldest_slot(&self) -> u32 {
-        self.ring.oldest() as u32
-    }
-
-    fn sprites(&self) -> FrozenParticles {
+    pub fn freeze(&self, account: &Account) -> Result<FrozenParticles> {
         const DRAWN: &[f32] = &[state::RAIN, state::SNOW, state::RISING, state::SPLASH];
         let count: usize = self.blocks.iter().map(|block| block.count(DRAWN) as usize).sum();
-        let padded = count.next_multiple_of(sprites::ROW);
+        let padded = count.next_multiple_of(ROW);
+        let _lease = account.lease((padded * size_of::<Particle>()) as u64, Owner::Scene.need())?;
         let mut drawn = Vec::with_capacity(padded);
         drawn.extend(self.blocks.iter().flat_map(|block| block.those(DRAWN)));
         drawn.resize(padded, Particle::zeroed());
-        FrozenParticles::Cpu(drawn)
+        Ok(FrozenParticles::List { particles: drawn, _lease })
     }
 
-    fn snow(&self) -> Grid {
-        self.snow.clone()
-    }
-
-    fn snow_at(&self, cells: &[[u32; 2]]) -> Vec<f32> {
-        cells.iter().map(|&[column, row]| self.snow.at(column, row)).collect()
-    }
-
-    fn set_snow(&mut self, snow: Grid) {
-        self.snow = snow;
-    }
-
-    fn snow_plane(&self) -> Plane {
-        Plane::Cpu(self.snow().into())
+    fn claim<'a>(&mut self, births: &'a [Particle]) -> Vec<Run<'a>> {
+        let runs = self.ring.claim(births, SLOTS);
+        self.blocks.resize(self.ring.used.div_ceil(SLOTS), Block::EMPTY);
+        self.lease.record(size_of_val(&*self.blocks) as u64);
+        runs
     }
 }
 
 /// Runs every tick on blocks from number `first` on. `births` are sorted by block and then by tick.
-/// Births and the landings that are returned each come with the index of their tick.
+/// Births and the landings that are returned each come with the index of their tick, and
+/// landings with their slot too.
 #[inline(always)]
 fn step_blocks<S: Simd>(
     simd: S,
@@ -122,13 +110,13 @@ fn step_blocks<S: Simd>(
     blocks: &mut [Block],
     ticks: &[Tick],
     births: &[(usize, Run)],
-) -> Vec<(usize, Touchdown)> {
+) -> Vec<(usize, usize, Landing)> {
     let mut births = births[births.partition_point(|(_, run)| run.page < first)..].iter().peekable();
     let mut landings = Vec::new();
     for (page, block) in (first..).zip(blocks) {
         for (index, tick) in ticks.iter().enumerate() {
-            block.step(simd, &tick.params, |landing| {
-                landings.push((index, Touchdown { slot: (page * SLOTS) as u32 + landing.slot, ..landing }));
+            block.step(simd, &tick.params, |slot, landing| {
+                landings.push((index, page * SLOTS + slot, landing))
             });
             while let Some((_, run)) = births.next_if(|(tick, run)| (*tick, run.page) == (index, page)) {
                 place(block, run);

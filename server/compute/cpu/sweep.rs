@@ -11,8 +11,8 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use super::rows::Rows;
 use super::wave::Stencil;
+use crate::compute::field::Rows;
 
 /// Substeps per pass. 8 measured best at 512², where it fits the first cache, and 16 at 2048².
 const DEPTH: usize = 12;

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
 use crate::base::Grid;
+use crate::compute::kernels::talus::{SHARE, TalusParams};
 use crate::compute::network::AROUND;
-use crate::compute::talus::{SHARE, TalusParams};
 
 /// Writes the next heights.
 pub struct Talus<'a> {

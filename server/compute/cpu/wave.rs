@@ -2,9 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::rows::{PAD, Rows};
-use crate::base::Grid;
-use crate::compute::wave::{Edges, WaveParams};
+use crate::compute::field::{PAD, Rows};
+use crate::compute::kernels::wave::{Edges, WaveParams};
 
 /// Adding this and taking it away again rounds to steps of 1e-25, so that a dying wave never turns
 /// into slow denormal numbers. It costs one instruction where a comparison costs three, and the loop
@@ -12,16 +11,10 @@ use crate::compute::wave::{Edges, WaveParams};
 const GRAIN: f32 = 1e-18;
 
 /// Per-cell factors on `pull`, and which rows have any but 1.
-pub struct Ground {
-    factors: Rows,
-    varied: Vec<bool>,
-}
-
-impl Ground {
-    pub fn new(grid: &Grid) -> Self {
-        let varied = grid.values.chunks(grid.columns()).map(|row| row.iter().any(|&factor| factor != 1.0));
-        Self { factors: Rows::of(grid), varied: varied.collect() }
-    }
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub factors: &'a Rows,
+    pub varied: &'a [bool],
 }
 
 pub struct Stencil<'a> {
@@ -31,7 +24,7 @@ pub struct Stencil<'a> {
     edges: Edges,
     /// Whether the coefficients are those of the classic rule, in which `h` itself cancels out.
     is_classic: bool,
-    ground: Option<&'a Ground>,
+    ground: Option<Ground<'a>>,
     zeros: &'a [f32],
 }
 
@@ -49,7 +42,7 @@ impl<'a> Stencil<'a> {
     pub fn new(
         params: &WaveParams,
         [columns, rows]: [u32; 2],
-        ground: Option<&'a Ground>,
+        ground: Option<Ground<'a>>,
         zeros: &'a [f32],
     ) -> Self {
         let edges = [Edges::Fixed, Edges::Free, Edges::Wrap, Edges::Absorb][params.edges as usize];

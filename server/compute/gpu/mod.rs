@@ -1,5 +1,7 @@
-//! The hosts of the compute shaders. State stays on the device, and is read back only when asked for.
+//! The hosts of the compute shaders. They only record: nothing here submits, and little waits.
 
 pub mod land;
+pub mod landing;
 pub mod surface;
 pub mod swarm;
+pub mod wave;

@@ -1,161 +1,141 @@
-//! A wave surface in textures.
+//! Records the wave, drive and stamp kernels over the fields of [`Waves`].
 
-use crate::base::Grid;
-use crate::compute::Plane;
-use crate::compute::drive::{Drive, DriveParams, Span};
-use crate::compute::stamp::StampParams;
-use crate::compute::wave::{Surface, WaveParams};
-use crate::device::{Bind, Commands, Gpu, Kernel, Texture, uniform};
+use std::rc::Rc;
 
-static WAVE: Kernel = Kernel::new("compute/wave", "wave");
+use wgpu::BufferUsages;
+
+use super::landing::{LandingLists, Sums};
+use super::wave::WaveKernel;
+use crate::compute::Field;
+use crate::compute::kernels::drive::{Drive, DriveParams, Span};
+use crate::compute::kernels::landing::Rings;
+use crate::compute::kernels::stamp::StampParams;
+use crate::compute::kernels::wave::{STILL_WITHIN, WaveParams, Waves};
+use crate::device::{Bind, Buffer, Kernel, Readback, Recorder, Texture, uniform};
+
 static STAMP: Kernel = Kernel::new("compute/stamp", "stamp");
 static DRIVE: Kernel = Kernel::new("compute/drive", "drive");
+static FIND_MOTION: Kernel = Kernel::new("compute/motion", "find_motion");
+static RINGS: [Kernel; 2] =
+    [Kernel::new("compute/rings", "add_up"), Kernel::new("compute/rings", "hand_over")];
 
 /// 64 MiB of them: half of the smallest limit on a storage buffer.
 const SPANS_PER_BUFFER: usize = 4 << 20;
 
 pub struct GpuSurface {
-    gpu: &'static Gpu,
-    height: Texture,
-    previous: Texture,
-    /// This and `ponds` are a single texel where they are the same everywhere.
-    ground: Texture,
-    ponds: Texture,
+    recorder: Rc<Recorder>,
+    kernel: WaveKernel,
+    /// A single texel that stands in for the ponds where there is only one.
+    one_pond: Field,
     /// Buffers of [`Span`], each with its count.
-    spans: Vec<(wgpu::Buffer, u32)>,
+    spans: Vec<(Buffer, u32)>,
+    /// A word that is not 0 once motion has been found.
+    motion: Buffer,
+    sums: Sums,
 }
 
 impl GpuSurface {
-    pub fn new(gpu: &'static Gpu, size: [u32; 2]) -> Self {
-        let [height, previous] = [(); 2].map(|()| gpu.texture(size, wgpu::TextureFormat::R32Float));
-        let (ground, ponds) = (texture_or(gpu, None, 1.0), texture_or(gpu, None, 0.0));
-        Self { gpu, height, previous, ground, ponds, spans: Vec::new() }
-    }
-
-    /// Calls `after(commands, substep, its new heights)` after each substep.
-    fn run(
-        &mut self,
-        params: &WaveParams,
-        substeps: u64,
-        mut after: impl FnMut(&mut Commands, u64, &Texture),
-    ) {
-        let turns =
-            [(&self.height, &self.previous), (&self.previous, &self.height)].map(|(height, previous)| {
-                let binds = [
-                    ("params", uniform(params)),
-                    ("heights", Bind::Texture(height)),
-                    ("previous", Bind::Texture(previous)),
-                    ("ground", Bind::Texture(&self.ground)),
-                ];
-                (WAVE.bind(self.gpu, &binds), previous)
-            });
-        let mut commands = Commands::new(self.gpu);
-        for substep in 0..substeps {
-            let (wave, next) = &turns[substep as usize % 2];
-            commands.dispatch(wave, self.height.size());
-            after(&mut commands, substep, next);
-        }
-        commands.submit();
-        if substeps % 2 == 1 {
-            std::mem::swap(&mut self.height, &mut self.previous);
+    pub fn new(recorder: Rc<Recorder>, waves: &Waves) -> Self {
+        // Made now, so that a scene which the device cannot hold is refused rather than ended.
+        waves.height.texture(&recorder);
+        waves.previous.texture(&recorder);
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        Self {
+            kernel: WaveKernel::default(),
+            one_pond: Field::filled(waves.height.workspace(), [1, 1], 0.0),
+            spans: Vec::new(),
+            motion: recorder.zeroed_buffer("motion", 4, usage),
+            sums: Sums::default(),
+            recorder,
         }
     }
-}
 
-fn record_drive(
-    commands: &mut Commands,
-    spans: &[(wgpu::Buffer, u32)],
-    drives: &wgpu::Buffer,
-    first_drive: u32,
-    heights: &Texture,
-) {
-    for &(ref spans, count) in spans {
-        let params = DriveParams { spans: count, across: count.isqrt(), first_drive };
-        let binds = [
-            ("params", uniform(&params)),
-            ("spans", Bind::Buffer(spans)),
-            ("drives", Bind::Buffer(drives)),
-            ("heights", Bind::Texture(heights)),
-        ];
-        commands.dispatch(&DRIVE.bind(commands.gpu, &binds), [params.across, count.div_ceil(params.across)]);
-    }
-}
-
-fn storage<T: bytemuck::NoUninit>(gpu: &Gpu, items: &[T]) -> wgpu::Buffer {
-    gpu.buffer_of(bytemuck::cast_slice(items), wgpu::BufferUsages::STORAGE)
-}
-
-fn texture_or(gpu: &Gpu, grid: Option<&Grid>, everywhere: f32) -> Texture {
-    gpu.texture_of(grid.unwrap_or(&Grid::filled([1, 1], everywhere)))
-}
-
-impl Surface for GpuSurface {
-    fn step(&mut self, params: &WaveParams, substeps: u64) {
-        self.run(params, substeps, |_, _, _| {});
+    pub fn step(&mut self, waves: &mut Waves, params: &WaveParams, substeps: u64) {
+        self.kernel.step(&self.recorder, waves, params, substeps);
     }
 
-    fn set_spans(&mut self, spans: Vec<Span>) {
-        let upload = |spans: &[Span]| (storage(self.gpu, spans), spans.len() as u32);
+    pub fn set_spans(&mut self, spans: &[Span]) {
+        self.spans.clear();
+        let upload =
+            |spans: &[Span]| (self.recorder.list("spans", spans, BufferUsages::STORAGE), spans.len() as u32);
         self.spans = spans.chunks(SPANS_PER_BUFFER).map(upload).collect();
     }
 
-    fn drive(&mut self, drives: &[Drive]) {
-        let mut commands = Commands::new(self.gpu);
-        record_drive(&mut commands, &self.spans, &storage(self.gpu, drives), 0, &self.height);
-        commands.submit();
-    }
-
-    fn step_driven(&mut self, params: &WaveParams, drives: &[Drive], per_substep: usize) {
-        let (table, spans) = (storage(self.gpu, drives), self.spans.clone());
-        self.run(params, (drives.len() / per_substep) as u64, |commands, substep, heights| {
-            record_drive(commands, &spans, &table, substep as u32 * per_substep as u32, heights);
-        });
-    }
-
-    fn stamp(&mut self, stamps: &[StampParams]) {
-        let mut commands = Commands::new(self.gpu);
-        for stamp in stamps {
-            let binds = [
-                ("params", uniform(stamp)),
-                ("heights", Bind::Texture(&self.height)),
-                ("previous", Bind::Texture(&self.previous)),
-                ("ponds", Bind::Texture(&self.ponds)),
-            ];
-            commands.dispatch(&STAMP.bind(self.gpu, &binds), stamp.extent);
+    /// For each `per_substep` of the drives: takes a substep if there are `params`, then applies them.
+    pub fn drive(
+        &mut self,
+        waves: &mut Waves,
+        params: Option<&WaveParams>,
+        drives: &[Drive],
+        per_substep: usize,
+    ) {
+        let table = self.recorder.list("drives", drives, BufferUsages::STORAGE);
+        for first_drive in (0..drives.len() as u32).step_by(per_substep) {
+            params.inspect(|params| self.step(waves, params, 1));
+            let heights = waves.height.texture_mut(&self.recorder);
+            for &(ref spans, count) in &self.spans {
+                let params = DriveParams { spans: count, across: count.isqrt(), first_drive };
+                let binds = [
+                    ("params", uniform(&params)),
+                    ("spans", Bind::Buffer(spans)),
+                    ("drives", Bind::Buffer(&table)),
+                    ("heights", Bind::Texture(&heights)),
+                ];
+                self.recorder.dispatch(&DRIVE, &binds, [params.across, count.div_ceil(params.across)]);
+            }
         }
-        commands.submit();
     }
 
-    fn set_ground(&mut self, ground: Option<&Grid>) {
-        self.ground = texture_or(self.gpu, ground, 1.0);
+    pub fn stamp(&self, waves: &mut Waves, stamps: &[StampParams]) {
+        let textures = self.stamped(waves);
+        let [heights, previous, ponds] = named(&textures);
+        for stamp in stamps {
+            self.recorder.dispatch(
+                &STAMP,
+                &[("params", uniform(stamp)), heights, previous, ponds],
+                stamp.extent,
+            );
+        }
     }
 
-    fn set_ponds(&mut self, ponds: Option<&Grid>) {
-        self.ponds = texture_or(self.gpu, ponds, 0.0);
+    /// `heaviest` is the greatest mass that a drop can have.
+    pub fn rings(&mut self, waves: &mut Waves, landings: &LandingLists, rings: Rings, heaviest: f32) {
+        let (textures, params) = (self.stamped(waves), rings.params());
+        let [heights, previous, ponds] = named(&textures);
+        let binds = [("params", uniform(&params)), heights, previous, ponds];
+        self.sums.land(&self.recorder, landings, &RINGS, &binds, waves.height.size(), rings.cells(heaviest));
     }
 
-    fn set(&mut self, height: &Grid, previous: &Grid) {
-        self.gpu.write(&self.height, bytemuck::cast_slice(&height.values));
-        self.gpu.write(&self.previous, bytemuck::cast_slice(&previous.values));
+    /// Looks whether any height changed in the last substep, or at any look since [`Self::ask_motion`].
+    pub fn find_motion(&self, waves: &Waves) {
+        let binds = [
+            ("tolerance", uniform(&STILL_WITHIN)),
+            ("heights", Bind::Texture(waves.height.texture(&self.recorder))),
+            ("previous", Bind::Texture(waves.previous.texture(&self.recorder))),
+            ("found", Bind::Buffer(&self.motion)),
+        ];
+        self.recorder.dispatch(&FIND_MOTION, &binds, waves.height.size());
     }
 
-    fn height(&self) -> Grid {
-        self.gpu.read_grid(&self.height)
+    /// A word that is 0 if no motion was found.
+    pub fn ask_motion(&self) -> Option<Readback> {
+        let asked = self.recorder.ask_buffer(&self.motion, 0, 4);
+        self.recorder.clear_buffer(&self.motion, 4);
+        asked.ok()
     }
 
-    fn previous(&self) -> Grid {
-        self.gpu.read_grid(&self.previous)
+    fn stamped(&self, waves: &mut Waves) -> [Texture; 3] {
+        let [heights, previous] =
+            [&mut waves.height, &mut waves.previous].map(|field| field.texture_mut(&self.recorder));
+        let ponds = if waves.ponds.even().is_some() { &self.one_pond } else { &waves.ponds };
+        [heights, previous, ponds.texture(&self.recorder).clone()]
     }
+}
 
-    fn heights_at(&self, cells: &[[u32; 2]]) -> Vec<f32> {
-        self.gpu.read_cells(&self.height, cells)
-    }
-
-    fn previous_at(&self, cells: &[[u32; 2]]) -> Vec<f32> {
-        self.gpu.read_cells(&self.previous, cells)
-    }
-
-    fn plane(&self) -> Plane {
-        Plane::copy_of(self.gpu, &self.height)
-    }
+fn named([heights, previous, ponds]: &[Texture; 3]) -> [(&str, Bind<'_>); 3] {
+    [
+        ("heights", Bind::Texture(heights)),
+        ("previous", Bind::Texture(previous)),
+        ("ponds", Bind::Texture(ponds)),
+    ]
 }

@@ -1,14 +1,15 @@
-//! A swarm in storage buffers, a page of slots each, so that no binding or dispatch is large.
+//! Particles in storage buffers, a page of slots each, so that no binding or dispatch is large.
 
-use std::cell::Cell;
+use std::rc::Rc;
 
+use bytemuck::Zeroable;
 use wgpu::BufferUsages;
 
-use crate::base::Grid;
-use crate::compute::particles::{Particle, ParticleParams, Ring, Swarm, Tick, Touchdown, state};
-use crate::compute::sprites::{self, ROW, SHEET};
-use crate::compute::{FrozenParticles, Plane};
-use crate::device::{Bind, Binds, Commands, Gpu, Kernel, Readback, Texture, uniform};
+use super::landing::{LIST_HEADER_BYTES, LandingLists, list_bytes};
+use crate::base::{Grid, Result};
+use crate::compute::kernels::particles::{Census, PAGE, Particle, ParticleParams, ROW, Ring, Tick};
+use crate::compute::{Field, FrozenParticles};
+use crate::device::{Bind, Binds, Buffer, Kernel, Readback, Recorder, uniform};
 
 static ADVANCE: Kernel = Kernel::new("compute/particles", "advance");
 static SETTLE: Kernel = Kernel::new("compute/particles", "settle");
@@ -17,214 +18,135 @@ static COUNT: Kernel = Kernel::new("compute/particles", "count");
 
 const STORAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+const LIST: BufferUsages = STORAGE.union(BufferUsages::INDIRECT);
 const PARTICLE_BYTES: usize = size_of::<Particle>();
-/// A page's list of landings starts with their number.
-const LIST_HEADER_BYTES: usize = size_of::<u32>();
 
 pub struct GpuSwarm {
-    gpu: &'static Gpu,
-    ring: Ring,
+    pub ring: Ring,
+    recorder: Rc<Recorder>,
     pages: Vec<Page>,
-    snow: Texture,
-    /// What has landed on each cell in this tick, as a 64-bit fixed-point number.
-    fresh: wgpu::Buffer,
-    /// The last count, until something changes.
-    counts: Cell<Option<[u32; state::COUNT]>>,
-    readback: Readback,
+    /// What has landed on each cell of the snow in this tick, as a 64-bit fixed-point number.
+    fresh: Buffer,
+    tally: Buffer,
 }
 
 struct Page {
     /// Whole rows of slots; those that are not used yet are gone.
-    particles: wgpu::Buffer,
+    particles: Buffer,
     /// Room for one landing, or, once they have been asked for, for one per slot.
-    landings: wgpu::Buffer,
+    landings: Buffer,
 }
 
 impl GpuSwarm {
-    pub(in crate::compute) fn new(gpu: &'static Gpu, ring: Ring, snow_size: [u32; 2]) -> Self {
-        Self {
-            gpu,
-            ring,
-            pages: Vec::new(),
-            snow: gpu.texture(snow_size, wgpu::TextureFormat::R32Float),
-            fresh: gpu.buffer(8 * Grid::cells(snow_size) as u64, STORAGE),
-            counts: Cell::new(None),
-            readback: Readback::default(),
+    pub fn new(recorder: Rc<Recorder>, ring: Ring, snow_size: [u32; 2]) -> Self {
+        let fresh = recorder.zeroed_buffer("fresh snow", 8 * Grid::cells(snow_size) as u64, STORAGE);
+        let tally = recorder.zeroed_buffer("census", size_of::<Census>() as u64, STORAGE);
+        Self { ring, recorder, pages: Vec::new(), fresh, tally }
+    }
+
+    pub fn step(&mut self, ticks: &[Tick], snow: &mut Field) {
+        for Tick { params, births } in ticks {
+            if params.reports == 1 {
+                self.empty_lists();
+            }
+            self.each_slot(&ADVANCE, &[("params", uniform(params)), ("fresh", Bind::Buffer(&self.fresh))]);
+            self.settle(params, snow);
+            self.add(births);
         }
     }
 
-    /// Each page with how many of its slots are used.
-    fn used_pages(&self) -> impl Iterator<Item = (&Page, usize)> {
-        self.pages.iter().enumerate().map(|(index, page)| (page, (self.ring.used - index * SHEET).min(SHEET)))
+    /// Those of the last tick that asked for them.
+    pub fn landings(&self) -> LandingLists {
+        LandingLists(self.used_pages().map(|(page, used)| (page.landings.clone(), used as u32)).collect())
     }
 
-    /// Runs a kernel for every used slot.
-    fn dispatch(&self, commands: &mut Commands, kernel: &'static Kernel, binds: Binds) {
-        for (page, used) in self.used_pages() {
-            let own =
-                [("particles", Bind::Buffer(&page.particles)), ("landings", Bind::Buffer(&page.landings))];
-            let bound = kernel.bind(self.gpu, &[binds, &own].concat());
-            commands.dispatch(&bound, [ROW as u32, used.div_ceil(ROW) as u32]);
-        }
-    }
-
-    fn record_births(&mut self, commands: &mut Commands, births: &[Particle]) {
-        for run in self.ring.claim(births, SHEET) {
+    pub fn add(&mut self, births: &[Particle]) {
+        for run in self.ring.claim(births, PAGE) {
             if run.page == self.pages.len() {
-                let slots = (self.ring.capacity - run.page * SHEET).min(SHEET).next_multiple_of(ROW);
-                let particles = self.gpu.buffer((slots * PARTICLE_BYTES) as u64, STORAGE);
-                self.pages.push(Page { particles, landings: self.gpu.buffer(list_bytes(1), STORAGE) });
+                let slots = (self.ring.capacity - run.page * PAGE).min(PAGE).next_multiple_of(ROW);
+                let particles =
+                    self.recorder.zeroed_buffer("particles", (slots * PARTICLE_BYTES) as u64, STORAGE);
+                self.pages.push(Page {
+                    particles,
+                    landings: self.recorder.zeroed_buffer("landings", list_bytes(1), LIST),
+                });
             }
-            let staged = self.gpu.buffer_of(bytemuck::cast_slice(run.particles), BufferUsages::COPY_SRC);
             let (page, offset) = (&self.pages[run.page].particles, (run.offset * PARTICLE_BYTES) as u64);
-            commands.encoder().copy_buffer_to_buffer(&staged, 0, page, offset, staged.size());
+            self.recorder.write_buffer(page, offset, bytemuck::cast_slice(run.particles));
         }
     }
 
-    fn record_tick(&mut self, commands: &mut Commands, params: &ParticleParams) {
-        for page in self.pages.iter_mut().filter(|_| params.reports == 1) {
-            let bytes = list_bytes(page.particles.size() as usize / PARTICLE_BYTES);
-            if page.landings.size() < bytes {
-                page.landings = self.gpu.buffer(bytes, STORAGE);
-            }
-            commands.encoder().clear_buffer(&page.landings, 0, Some(LIST_HEADER_BYTES as u64));
-        }
-        let binds = [
-            ("params", uniform(params)),
-            ("fresh", Bind::Buffer(&self.fresh)),
-            ("snow", Bind::Texture(&self.snow)),
-        ];
-        self.dispatch(commands, &ADVANCE, &binds);
-        let [first, end] = params.snow_rows;
-        if first < end {
-            commands.dispatch(&SETTLE.bind(self.gpu, &binds), [self.snow.size()[0], end - first]);
-        }
+    pub fn vaporize(&self) {
+        self.each_slot(&VAPORIZE, &[]);
     }
 
-    /// The landings of the tick that was recorded last, oldest first.
-    fn read_landings(&mut self, commands: &mut Commands) -> Vec<Touchdown> {
-        let headers = self.pages.iter().map(|page| (&page.landings, 0, LIST_HEADER_BYTES));
-        let counts: Vec<u32> = gather(&mut self.readback, commands, headers);
-        let lists = self.pages.iter().zip(&counts).map(|(page, &count)| {
-            (&page.landings, LIST_HEADER_BYTES, count as usize * size_of::<Touchdown>())
-        });
-        let mut landings: Vec<Touchdown> = gather(&mut self.readback, commands, lists);
-        let pages = (0..).zip(&counts).flat_map(|(page, &count)| std::iter::repeat_n(page, count as usize));
-        landings.iter_mut().zip(pages).for_each(|(landing, page)| landing.slot += page * SHEET as u32);
-        landings.sort_unstable_by_key(|landing| self.ring.seniority(landing.slot));
-        landings
-    }
-}
-
-impl Swarm for GpuSwarm {
-    fn step(&mut self, ticks: &[Tick]) -> Vec<Touchdown> {
-        self.counts.set(None);
-        let (mut commands, mut landings) = (Commands::new(self.gpu), Vec::new());
-        for tick in ticks {
-            self.record_tick(&mut commands, &tick.params);
-            if tick.params.reports == 1 {
-                landings.append(&mut self.read_landings(&mut commands));
-            }
-            self.record_births(&mut commands, &tick.births);
-        }
-        commands.submit();
-        landings
+    pub fn ask_census(&self) -> Result<Readback> {
+        self.recorder.clear_buffer(&self.tally, self.tally.size());
+        self.each_slot(&COUNT, &[("tally", Bind::Buffer(&self.tally))]);
+        self.recorder.ask_buffer(&self.tally, 0, size_of::<Census>())
     }
 
-    fn add(&mut self, births: &[Particle]) {
-        self.counts.set(None);
-        for births in births.chunks(SHEET) {
-            let mut commands = Commands::new(self.gpu);
-            self.record_births(&mut commands, births);
-            commands.submit();
-        }
+    pub fn census(&self) -> Census {
+        let mut census = Census::zeroed();
+        self.recorder.collect(self.ask_census(), bytemuck::bytes_of_mut(&mut census));
+        census
     }
 
-    fn vaporize(&mut self) {
-        self.counts.set(None);
-        let mut commands = Commands::new(self.gpu);
-        self.dispatch(&mut commands, &VAPORIZE, &[]);
-        commands.submit();
-    }
-
-    fn counts(&self) -> [u32; state::COUNT] {
-        let counts = self.counts.get().unwrap_or_else(|| {
-            let bytes = size_of::<[u32; state::COUNT]>();
-            let (mut commands, tally) = (Commands::new(self.gpu), self.gpu.buffer(bytes as u64, STORAGE));
-            self.dispatch(&mut commands, &COUNT, &[("tally", Bind::Buffer(&tally))]);
-            gather(&mut Readback::default(), &mut commands, [(&tally, 0, bytes)].into_iter())[0]
-        });
-        self.counts.set(Some(counts));
-        counts
-    }
-
-    fn particles(&self) -> Vec<Particle> {
-        let (mut readback, mut commands) = (Readback::default(), Commands::new(self.gpu));
-        let mut particles = Vec::with_capacity(self.ring.used);
-        for (page, used) in self.used_pages() {
-            let whole = [(&page.particles, 0, used * PARTICLE_BYTES)];
-            particles.append(&mut gather(&mut readback, &mut commands, whole.into_iter()));
+    pub fn particles(&self) -> Vec<Particle> {
+        let mut particles = vec![Particle::zeroed(); self.ring.used];
+        for (page, out) in self.pages.iter().zip(particles.chunks_mut(PAGE)) {
+            let asked = self.recorder.ask_buffer(&page.particles, 0, size_of_val(out));
+            self.recorder.collect(asked, bytemuck::cast_slice_mut(out));
         }
         particles.rotate_left(self.ring.oldest());
         particles
     }
 
-    fn oldest_slot(&self) -> u32 {
-        self.ring.oldest() as u32
+    pub fn freeze(&self) -> Result<FrozenParticles> {
+        let copy = |(page, used): (&Page, usize)| {
+            let size = FrozenParticles::texture_size(used);
+            let texture =
+                self.recorder.optional_texture("frozen particles", size, FrozenParticles::FORMAT)?;
+            self.recorder.copy_rows(&page.particles, &texture, used.div_ceil(ROW) as u32);
+            Ok((texture, used as u32))
+        };
+        self.used_pages().map(copy).collect::<Result<_>>().map(FrozenParticles::Pages)
     }
 
-    fn sprites(&self) -> FrozenParticles {
-        let mut commands = Commands::new(self.gpu);
-        let sheets = self.used_pages().map(|(page, used)| {
-            let sheet = self.gpu.texture(sprites::sheet_size(used), sprites::FORMAT);
-            let bytes_per_row = Some((ROW * PARTICLE_BYTES) as u32);
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-            let from = wgpu::TexelCopyBufferInfo { buffer: &page.particles, layout };
-            commands.encoder().copy_buffer_to_texture(from, sheet.raw.as_image_copy(), sheet.raw.size());
-            (sheet, used as u32)
-        });
-        let sheets = sheets.collect();
-        commands.submit();
-        FrozenParticles::Gpu(sheets)
+    /// Each page with how many of its slots are used.
+    fn used_pages(&self) -> impl Iterator<Item = (&Page, usize)> {
+        self.pages.iter().enumerate().map(|(index, page)| (page, (self.ring.used - index * PAGE).min(PAGE)))
     }
 
-    fn snow(&self) -> Grid {
-        self.gpu.read_grid(&self.snow)
-    }
-
-    fn snow_at(&self, cells: &[[u32; 2]]) -> Vec<f32> {
-        self.gpu.read_cells(&self.snow, cells)
-    }
-
-    fn set_snow(&mut self, snow: Grid) {
-        self.gpu.write(&self.snow, bytemuck::cast_slice(&snow.values));
-    }
-
-    fn snow_plane(&self) -> Plane {
-        Plane::copy_of(self.gpu, &self.snow)
-    }
-}
-
-fn list_bytes(landings: usize) -> u64 {
-    (LIST_HEADER_BYTES + landings * size_of::<Touchdown>()) as u64
-}
-
-/// Reads pieces of buffers, each an offset and a length in bytes, as one list.
-fn gather<'a, T: bytemuck::Pod>(
-    readback: &mut Readback,
-    commands: &mut Commands,
-    pieces: impl Iterator<Item = (&'a wgpu::Buffer, usize, usize)> + Clone,
-) -> Vec<T> {
-    let total: usize = pieces.clone().map(|(_, _, bytes)| bytes).sum();
-    if total == 0 {
-        return Vec::new();
-    }
-    let copy = |encoder: &mut wgpu::CommandEncoder, staging: &wgpu::Buffer| {
-        let mut filled = 0;
-        for (buffer, offset, bytes) in pieces.filter(|(_, _, bytes)| *bytes > 0) {
-            encoder.copy_buffer_to_buffer(buffer, offset as u64, staging, filled, bytes as u64);
-            filled += bytes as u64;
+    /// Runs a kernel for every used slot.
+    fn each_slot(&self, kernel: &Kernel, binds: Binds) {
+        for (page, used) in self.used_pages() {
+            let own =
+                [("particles", Bind::Buffer(&page.particles)), ("landings", Bind::Buffer(&page.landings))];
+            self.recorder.dispatch(kernel, &[binds, &own].concat(), [ROW as u32, used.div_ceil(ROW) as u32]);
         }
-    };
-    readback.read(commands, total as u64, copy, bytemuck::pod_collect_to_vec)
+    }
+
+    fn empty_lists(&mut self) {
+        for page in &mut self.pages {
+            let bytes = list_bytes(page.particles.size() as usize / PARTICLE_BYTES);
+            if page.landings.size() < bytes {
+                page.landings = self.recorder.zeroed_buffer("landings", bytes, LIST);
+            }
+            self.recorder.clear_buffer(&page.landings, LIST_HEADER_BYTES);
+        }
+    }
+
+    fn settle(&self, params: &ParticleParams, snow: &mut Field) {
+        let [first, end] = params.snow_rows;
+        if first < end {
+            let depths = snow.texture_mut(&self.recorder);
+            let binds = [
+                ("params", uniform(params)),
+                ("fresh", Bind::Buffer(&self.fresh)),
+                ("snow", Bind::Texture(&depths)),
+            ];
+            self.recorder.dispatch(&SETTLE, &binds, [depths.size()[0], end - first]);
+        }
+    }
 }

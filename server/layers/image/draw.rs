@@ -86,12 +86,12 @@ impl ImageDrawable {
             pixels.clamp(1, limits().side.min(2 * canvas.size[axis]))
         });
         canvas.keep("generated", key_of((index, area.map(f32::to_bits))), |canvas| {
-            let texture = canvas.gpu().texture(size, COLOR);
+            let texture = canvas.recorder.texture("built-in picture", size, COLOR);
             let band_rows = BAND_PIXELS / size[0];
             for top in (0..size[1]).step_by(band_rows as usize) {
                 let band = Draw { rows: Some([top, size[1].min(top + band_rows)]), ..Draw::SCREEN };
-                GENERATORS[index].draw(&mut canvas.commands, &texture, &[("area", uniform(&area))], band);
-                canvas.commands.submit();
+                canvas.recorder.draw(&GENERATORS[index], &texture, &[("area", uniform(&area))], band);
+                canvas.recorder.submit();
             }
             texture
         })
@@ -117,10 +117,10 @@ impl Drawable for ImageDrawable {
             [0, 1].map(|axis| size[axis] as f32 * pixel[axis] / self.params.placed[2 + axis])
         };
         let picture = match &self.source {
-            Source::None => canvas.scratch("nothing", [1, 1], COLOR),
+            Source::None => canvas.blank(),
             Source::BuiltIn(index) => self.generate(canvas, *index),
             Source::Asset(picture) => {
-                picture.texture(canvas.gpu(), shrink(picture.size()).into_iter().fold(f32::MAX, f32::min))
+                picture.texture(&canvas.recorder, shrink(picture.size()).into_iter().fold(f32::MAX, f32::min))
             }
         };
         // A bilinear sample covers one texel; four of them are spread over the rest of the pixel.
@@ -130,7 +130,7 @@ impl Drawable for ImageDrawable {
         let binds =
             [("params", uniform(&params)), ("picture", Bind::Texture(&picture)), ("bilinear", sampler)];
         let target = canvas.over();
-        IMAGE.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 6, ..Draw::SCREEN });
+        canvas.recorder.draw(&IMAGE, &target, &binds, Draw { vertices: 6, ..Draw::SCREEN });
     }
 
     fn still(&self) -> Option<u64> {

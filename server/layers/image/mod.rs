@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use super::kind::{Env, Kind, Needs};
+use super::{Env, Kind, Needs};
 use crate::base::declare::Color;
 use crate::base::{Error, Result};
 use crate::render::Drawable;
@@ -48,17 +48,18 @@ pub struct Image {
 impl Kind for Image {
     const NAME: &'static str = "image";
     type Params = Params;
+    type Prepared = ();
 
-    fn check(params: &Params, _: &Env) -> Result<Needs> {
+    fn check(params: &Params, _: &Env) -> Result<(Needs, ())> {
         if let Some(rect) = params.rect.filter(|rect| rect[2] < 0.0 || rect[3] < 0.0) {
             return Err(Error::invalid(format!(
                 "`rect` cannot be {rect:?}; its width and height must be at least 0"
             )));
         }
-        Ok(Needs::default().picture("source", &params.source, &draw::BUILT_IN))
+        Ok((Needs::default().picture("source", &params.source, &draw::BUILT_IN), ()))
     }
 
-    fn new(params: Params, _: &Env) -> Self {
+    fn new(params: Params, (): (), _: &Env) -> Self {
         Self { params }
     }
 
@@ -66,7 +67,7 @@ impl Kind for Image {
         &self.params
     }
 
-    fn configure(&mut self, params: Params, _: &Env) {
+    fn configure(&mut self, params: Params, (): (), _: &Env) {
         self.params = params;
     }
 

@@ -4,12 +4,11 @@ use serde_json::{Value, json};
 
 use super::Mesh;
 use super::effects::{self, Placed};
-use super::params::{Effect, PokeArgs, RemoveEffectArgs, SetEffectArgs, View};
+use super::params::{Effect, PokeArgs, RemoveEffectArgs, SetEffectArgs};
 use super::placement;
-use super::stage::Stage;
+use crate::base::Result;
 use crate::base::declare::Nothing;
-use crate::base::{Grid, Result};
-use crate::compute::stamp::StampParams;
+use crate::compute::kernels::stamp::StampParams;
 use crate::layers::Env;
 use crate::layers::action::Action;
 use crate::layers::pointing::{LocateArgs, PickArgs};
@@ -66,11 +65,9 @@ impl Mesh {
 
     fn remove_effect(&mut self, args: RemoveEffectArgs, _: &Env) -> Result<()> {
         let index = self.effect_list.position(&args.id)?;
-        let before = effects::cost(self.params.grid, &self.effect_list.placed)?;
         self.params.effects.remove(index);
         self.effect_list.placed.remove(index);
-        let freed = before.saturating_sub(effects::cost(self.params.grid, &self.effect_list.placed)?);
-        self.growth.record(self.growth.bytes().saturating_sub(freed));
+        self.lease.record(effects::cost(self.params.grid, &self.effect_list.placed)?);
         self.effects_changed();
         Ok(())
     }
@@ -81,9 +78,7 @@ impl Mesh {
         let (before, after) =
             self.effect_list.placed.split_at(replaces.unwrap_or(self.effect_list.placed.len()));
         let cost = effects::cost(grid, before.iter().chain([&placed]).chain(after.iter().skip(1)))?;
-        let growth =
-            (self.growth.bytes() + cost).saturating_sub(effects::cost(grid, &self.effect_list.placed)?);
-        self.growth.resize(growth, "a mesh with that effect")?;
+        self.lease.resize(cost, "a mesh with that effect")?;
         Ok(placed)
     }
 
@@ -105,23 +100,16 @@ impl Mesh {
     }
 
     fn pick(&mut self, args: PickArgs, env: &Env) -> Result<Value> {
-        let stage = Stage::new(&self.params, env.size);
-        Ok(json!({ "cell": stage.pick([args.x, args.y], self.drawn_heights().as_ref()) }))
+        Ok(args.answer(&self.params.height_view(env.size), &self.surface.waves.height))
     }
 
     fn locate(&mut self, args: LocateArgs, env: &Env) -> Result<Value> {
-        let (stage, heights) = (Stage::new(&self.params, env.size), self.drawn_heights());
-        let points: Vec<_> = args.cells.iter().map(|&cell| stage.locate(cell, heights.as_ref())).collect();
-        Ok(json!({ "points": points }))
-    }
-
-    /// `None` where heights move nothing in the picture.
-    fn drawn_heights(&self) -> Option<Grid> {
-        (self.params.view != View::Map).then(|| self.surface.height())
+        Ok(args.answer(&self.params.height_view(env.size), &self.surface.waves.height))
     }
 
     fn calm(&mut self, _: Nothing, _: &Env) -> Result<()> {
-        self.rest_at(&Grid::filled(self.params.grid, 0.0));
+        self.surface.waves.flatten();
+        self.come_to_rest();
         Ok(())
     }
 }

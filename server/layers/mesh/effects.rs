@@ -6,8 +6,8 @@ use super::groups::{self, NodeGroups};
 use super::params::{Effect, Id, Params};
 use super::placement::{self, Block};
 use crate::base::{Error, Limits, Result, declare, limits, names};
-use crate::compute::drive::Drive;
-use crate::compute::wave::Surface;
+use crate::compute::Surface;
+use crate::compute::kernels::drive::Drive;
 use crate::layers::Env;
 use crate::layers::effect::{Behavior, Node, Prepared, STRIKES};
 use crate::render::key_of;
@@ -168,7 +168,7 @@ impl EffectList {
     }
 
     /// Readies the effects and the surface for stepping, and says how many drives a substep has.
-    pub fn group_nodes(&mut self, grid: [u32; 2], surface: &mut dyn Surface) -> usize {
+    pub fn group_nodes(&mut self, grid: [u32; 2], surface: &mut Surface) -> usize {
         let groups = self.groups.get_or_insert_with(|| {
             for placed in self.placed.iter_mut().filter(|placed| placed.prepared.behavior.per_node) {
                 let cells = placed.blocks.iter().flat_map(|block| block.cells());
@@ -229,14 +229,16 @@ impl EffectList {
         }
     }
 
-    /// Notes which nodes each effect acted on in the last substep.
-    pub fn note_acting(&mut self) {
-        let mut rest = self.values.as_slice();
+    /// Notes which nodes each effect acted on in the last substep, and says whether that has changed.
+    pub fn note_acting(&mut self) -> bool {
+        let (mut rest, mut has_changed) = (self.values.as_slice(), false);
         for placed in &mut self.placed {
             let values = rest.split_off(..placed.value_count()).unwrap_or_default();
             let acting = placed.nodes.iter().zip(values).filter(|(_, value)| value.is_some());
-            placed.acting =
-                values.contains(&None).then(|| placement::joined(acting.map(|(node, _)| node.cell)));
+            let acting = values.contains(&None).then(|| placement::joined(acting.map(|(node, _)| node.cell)));
+            has_changed |= placed.acting != acting;
+            placed.acting = acting;
         }
+        has_changed
     }
 }

@@ -5,7 +5,7 @@
 
 use super::placement::Block;
 use crate::base::{Error, Grid, Result};
-use crate::compute::drive::{Drive, Span};
+use crate::compute::kernels::drive::{Drive, Span};
 use crate::layers::effect::Behavior;
 
 /// Grouping visits every node of every effect; this many take about a second.

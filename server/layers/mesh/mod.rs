@@ -8,42 +8,27 @@ mod marks;
 mod motion;
 mod params;
 mod placement;
-mod stage;
 
-use std::sync::Arc;
-
-use effects::EffectList;
+use effects::{EffectList, Placed};
 use params::Params;
 
 use super::action::Action;
-use super::kind::{Env, Field, Kind, Needs, Saved};
+use super::{Bounds, Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::budget::Lease;
-use crate::base::{Error, Georeference, Grid, Object, Result, declare, limits};
-use crate::compute::wave::{self, Surface};
+use crate::base::{Error, Georeference, Object, Result, declare, limits};
+use crate::compute::{Field, FieldRef, Surface};
 use crate::render::Drawable;
-
-const HEIGHT: Field =
-    Field::writable("height", "Each node's height. Writing it leaves the mesh at rest.", Field::ANY);
-const MEDIUM: Field = Field::writable(
-    "medium",
-    "The local factor on the speed of waves, 0 to 1; stiffness is scaled by its square.",
-    [0.0, 1.0],
-);
-
-/// Two heights, the medium, the ground, a group number while grouping, and copies to draw and to save.
-const BYTES_PER_NODE: u64 = 36;
 
 pub struct Mesh {
     /// Each effect has its id, but only the values that were stated: the rest follow its definition.
     params: Params,
-    surface: Box<dyn Surface>,
-    /// `None` if it is 1 everywhere.
-    medium: Option<Arc<Grid>>,
+    surface: Surface,
+    medium: Field,
     effect_list: EffectList,
     /// That of the definitions which the list was prepared from.
     edition: u64,
-    /// For what actions have added since the scene last counted the layer's memory.
-    growth: Lease,
+    /// For its effects.
+    lease: Lease,
     /// Substeps in the last tick, which set how long ago the previous heights were; 0 while at rest.
     last_substeps: u32,
     /// Whether the held nodes are where the last tick left them, and the effects what they were.
@@ -52,34 +37,45 @@ pub struct Mesh {
 
 impl Kind for Mesh {
     const NAME: &'static str = "mesh";
-    const FIELDS: &'static [Field] = &[HEIGHT, MEDIUM];
+    const FIELDS: &'static [FieldInfo] = &[
+        FieldInfo::writable("height", "Each node's height. Writing it leaves the mesh at rest.", Bounds::ANY),
+        FieldInfo::writable(
+            "medium",
+            "The local factor on the speed of waves, 0 to 1; stiffness is scaled by its square.",
+            Bounds::SHARE,
+        ),
+    ];
     const USES_EFFECTS: bool = true;
     type Params = Params;
+    /// Its effects, and the memory that they take.
+    type Prepared = (Vec<Placed>, u64);
 
     fn actions() -> Vec<Action<Self>> {
         actions::all()
     }
 
-    fn check(params: &Params, env: &Env) -> Result<Needs> {
+    fn check(params: &Params, env: &Env) -> Result<(Needs, Self::Prepared)> {
         let grid = limits().check_size("`grid`", params.grid.map(u64::from))?;
         let remedy = "lower `stiffness` or `anchor`, or raise `mass` or `tick_rate`";
         params.equation().check(env.tick_rate, remedy)?;
-        let effects = effects::cost(grid, &effects::check(params, env)?)?;
-        Ok(Needs::bytes(Grid::cells(grid) as u64 * BYTES_PER_NODE + effects))
+        let placed = effects::check(params, env)?;
+        let bytes = effects::cost(grid, &placed)?;
+        // Beside the surface: the medium, and copies of two fields to draw or to save.
+        Ok((Needs::bytes((Surface::FIELDS + 3) * Field::bytes(grid) + bytes), (placed, bytes)))
     }
 
-    fn new(params: Params, env: &Env) -> Self {
+    fn new(params: Params, prepared: Self::Prepared, env: &Env) -> Self {
         let mut mesh = Self {
-            surface: wave::surface(env.backend, params.grid),
+            surface: Surface::new(&env.workspace, params.grid),
             params: Params::default(),
-            medium: None,
+            medium: Field::filled(&env.workspace, params.grid, 1.0),
             effect_list: EffectList::default(),
             edition: env.effects.edition(),
-            growth: Lease::default(),
+            lease: env.workspace.account.record(0),
             last_substeps: 0,
             holds_in_place: false,
         };
-        mesh.configure(params, env);
+        mesh.configure(params, prepared, env);
         mesh
     }
 
@@ -99,41 +95,26 @@ impl Kind for Mesh {
         params.grid != self.params.grid
     }
 
-    fn configure(&mut self, mut params: Params, env: &Env) {
+    fn configure(&mut self, mut params: Params, (placed, bytes): Self::Prepared, env: &Env) {
         params.effects.iter_mut().for_each(|effect| effect.values.retain(|_, value| !value.is_null()));
         let redefined = std::mem::replace(&mut self.edition, env.effects.edition()) != self.edition;
         if redefined {
             self.effect_list.pardon();
         }
         if redefined || params.effects != self.params.effects || params.gravity != self.params.gravity {
-            match effects::check(&params, env) {
-                Ok(placed) => self.effect_list.replace(placed, &mut params.effects),
-                // They passed a moment ago, so only the script's memory can have run out.
-                Err(fault) => {
-                    env.effects.report(env.tick, fault);
-                    params.effects = std::mem::take(&mut self.params.effects);
-                }
-            }
+            self.effect_list.replace(placed, &mut params.effects);
         }
         self.holds_in_place &= params.effects == self.params.effects;
-        (self.params, self.growth) = (params, Lease::default());
+        self.lease.record(bytes);
+        self.params = params;
     }
 
-    fn step(&mut self, ticks: u32, env: &Env) {
-        if ticks > 0 {
-            self.advance(ticks, env);
-        }
+    fn step(&mut self, ticks: u32, env: &Env) -> bool {
+        ticks > 0 && self.advance(ticks, env)
     }
 
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
-        let marks = marks::Marks::of(&self.params, &self.effect_list.placed);
-        Some(Box::new(draw::MeshDrawable::new(
-            &self.params,
-            env.size,
-            self.surface.plane(),
-            self.medium.clone(),
-            marks,
-        )))
+        Some(Box::new(draw::MeshDrawable::new(self, env)))
     }
 
     fn status(&self, env: &Env) -> Object {
@@ -145,34 +126,25 @@ impl Kind for Mesh {
         ])
     }
 
-    fn field_size(&self, _: &str) -> [u32; 2] {
-        self.params.grid
+    fn field(&self, name: &str) -> Option<FieldRef<'_>> {
+        Some(FieldRef::Stored(if name == "height" { &self.surface.waves.height } else { &self.medium }))
     }
 
-    fn read(&self, field: &str) -> Grid {
-        match field {
-            "height" => self.surface.height(),
-            _ => self.medium.as_deref().cloned().unwrap_or_else(|| Grid::filled(self.params.grid, 1.0)),
-        }
+    fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
+        Some(if name == "height" { &mut self.surface.waves.height } else { &mut self.medium })
     }
 
-    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
-        let medium =
-            |&[column, row]: &[u32; 2]| self.medium.as_ref().map_or(1.0, |grid| grid.at(column, row));
-        if field == "height" { self.surface.heights_at(cells) } else { cells.iter().map(medium).collect() }
-    }
-
-    fn write(&mut self, field: &str, grid: Grid, _: Option<Georeference>, _: &Env) {
-        if field == "height" { self.rest_at(&grid) } else { self.set_medium(Some(grid)) }
+    fn written(&mut self, name: &str, _: Option<Georeference>, _: &Env) {
+        if name == "height" { self.come_to_rest() } else { self.surface.waves.set_speeds(Some(&self.medium)) }
     }
 
     fn save(&self) -> Saved {
         let (ages, lifted): (Vec<_>, Vec<_>) =
             self.effect_list.placed.iter().map(|placed| (placed.age, placed.has_lifted)).unzip();
         Saved::default()
-            .with_grid("height", self.surface.height())
-            .with_grid("previous", self.surface.previous())
-            .with_grid("medium", self.medium.as_deref().cloned())
+            .with_field("height", &self.surface.waves.height)
+            .with_field("previous", &self.surface.waves.previous)
+            .with_optional_field("medium", &self.medium)
             .with_value("last_substeps", self.last_substeps)
             .with_value("holds_in_place", self.holds_in_place)
             .with_value("last_effect_id", self.effect_list.last_id)
@@ -181,7 +153,6 @@ impl Kind for Mesh {
     }
 
     fn load(&mut self, mut saved: Saved, _: &Env) -> Result<()> {
-        let grid = self.params.grid;
         let ages: Vec<u64> = saved.value("effect_ticks")?;
         let last_id: u64 = saved.value("last_effect_id")?;
         if ages.len() != self.effect_list.placed.len()
@@ -201,9 +172,10 @@ impl Kind for Mesh {
         self.effect_list.last_id = self.effect_list.last_id.max(last_id);
         self.last_substeps = saved.value("last_substeps")?;
         self.holds_in_place = saved.value("holds_in_place")?;
-        self.set_medium(saved.optional_grid("medium", grid, &MEDIUM)?);
-        self.surface.set(&saved.grid("height", grid, &HEIGHT)?, &saved.grid("previous", grid, &HEIGHT)?);
-        Ok(())
+        saved.restore_optional("medium", &mut self.medium, Bounds::SHARE)?;
+        self.surface.waves.set_speeds(Some(&self.medium));
+        saved.restore("height", &mut self.surface.waves.height, Bounds::ANY)?;
+        saved.restore("previous", &mut self.surface.waves.previous, Bounds::ANY)
     }
 }
 
@@ -212,15 +184,9 @@ impl Mesh {
         self.params.equation().substeps(env.tick_rate, self.last_substeps)
     }
 
-    fn rest_at(&mut self, heights: &Grid) {
-        self.surface.set(heights, heights);
+    /// Stops every node where it is.
+    fn come_to_rest(&mut self) {
+        self.surface.waves.previous = self.surface.waves.height.copy();
         (self.last_substeps, self.holds_in_place) = (0, false);
-    }
-
-    fn set_medium(&mut self, medium: Option<Grid>) {
-        let squared =
-            |medium: &Grid| Grid::new(medium.size, medium.values.iter().map(|of| of * of).collect());
-        self.surface.set_ground(medium.as_ref().map(squared).as_ref());
-        self.medium = medium.map(Arc::new);
     }
 }

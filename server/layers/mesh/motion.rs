@@ -4,28 +4,28 @@
 //! its formula after a tick, and is in place before the springs next act.
 
 use super::Mesh;
-use crate::compute::drive::Drive;
-use crate::compute::wave::WaveParams;
+use crate::compute::kernels::drive::Drive;
+use crate::compute::kernels::wave::WaveParams;
 use crate::layers::Env;
 
 /// Drives are worked out ahead and handed over this many at a time, so that a GPU gets few, full batches.
 const DRIVES_PER_BATCH: usize = 1 << 16;
 
 impl Mesh {
-    pub(super) fn advance(&mut self, ticks: u32, env: &Env) {
+    /// Says whether anything may have moved.
+    pub(super) fn advance(&mut self, ticks: u32, env: &Env) -> bool {
         let substeps = self.substeps(env);
         self.surface.change_substeps(self.last_substeps, substeps);
         let at_rest = std::mem::replace(&mut self.last_substeps, substeps) == 0;
         let (equation, dt) = (self.params.equation(), 1.0 / (env.tick_rate * f64::from(substeps)));
         let wave = equation.params(dt, self.params.grid);
         if self.effect_list.placed.is_empty() {
-            self.surface.step(&wave.starting(), at_rest.into());
-            self.surface.step(&wave, u64::from(ticks) * u64::from(substeps) - u64::from(at_rest));
-            return;
+            return self.surface.step(&wave.starting(), at_rest.into())
+                | self.surface.step(&wave, u64::from(ticks) * u64::from(substeps) - u64::from(at_rest));
         }
 
-        let per_substep = self.effect_list.group_nodes(self.params.grid, &mut *self.surface);
-        let mut batch = Batch { wave, per_substep, drives: Vec::new() };
+        let per_substep = self.effect_list.group_nodes(self.params.grid, &mut self.surface);
+        let mut batch = Batch { wave, per_substep, drives: Vec::new(), has_moved: false };
         let push = dt * dt * equation.gain(dt) / self.params.mass;
         for tick in 0..ticks {
             let number = env.tick + u64::from(tick);
@@ -46,7 +46,7 @@ impl Mesh {
                     env,
                 );
                 if starts {
-                    self.surface.step_driven(
+                    batch.has_moved |= self.surface.step_driven(
                         &wave.starting(),
                         &std::mem::take(&mut batch.drives),
                         per_substep,
@@ -58,7 +58,7 @@ impl Mesh {
             self.effect_list.end_tick(number, env);
         }
         self.run(&mut batch);
-        self.effect_list.note_acting();
+        self.effect_list.note_acting() | batch.has_moved
     }
 
     /// Reads the nodes that effects look at. Only this waits for a GPU.
@@ -68,7 +68,8 @@ impl Mesh {
             return;
         }
         self.run(batch);
-        let motion = self.surface.heights_at(&cells).into_iter().zip(self.surface.previous_at(&cells));
+        let motion =
+            self.surface.waves.height.at(&cells).into_iter().zip(self.surface.waves.previous.at(&cells));
         for (node, (height, previous)) in self.effect_list.sensed().zip(motion) {
             (node.height, node.velocity) = (height, (f64::from(height - previous) / dt) as f32);
         }
@@ -76,7 +77,7 @@ impl Mesh {
 
     fn run(&mut self, batch: &mut Batch) {
         if !batch.drives.is_empty() {
-            self.surface.step_driven(&batch.wave, &batch.drives, batch.per_substep);
+            batch.has_moved |= self.surface.step_driven(&batch.wave, &batch.drives, batch.per_substep);
             batch.drives.clear();
         }
     }
@@ -87,4 +88,6 @@ struct Batch {
     wave: WaveParams,
     per_substep: usize,
     drives: Vec<Drive>,
+    /// Whether those that it has taken may have moved it.
+    has_moved: bool,
 }

@@ -9,8 +9,13 @@ use smart_default::SmartDefault;
 use super::placement::At;
 use crate::base::declare::Color;
 use crate::base::{Object, names};
-use crate::compute::wave::{Edges, Equation};
-use crate::render::Camera;
+use crate::compute::kernels::wave::{Edges, Equation};
+use crate::render::{Camera, HeightView, Relief};
+
+/// World units per unit of height at a `relief` of 1: the default sine then makes slopes of about 40°.
+const RISE: f32 = 0.15;
+/// On a grid with more nodes a side than this, heights shrink with the cells, which keeps those slopes.
+const RISE_GRID: f32 = 100.0;
 
 /// A grid of masses on springs, held and pushed by effects: a ripple tank.
 #[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -66,6 +71,17 @@ pub struct Params {
 }
 
 impl Params {
+    /// World units per unit of small height.
+    pub fn rise(&self) -> f32 {
+        RISE * self.relief as f32 * (RISE_GRID / self.grid[0].max(self.grid[1]) as f32).min(1.0)
+    }
+
+    pub fn height_view(&self, [width, height]: [u32; 2]) -> HeightView {
+        let (rect, camera) =
+            ([0.0, 0.0, width as f32, height as f32], (self.view != View::Map).then_some(self.camera));
+        HeightView::new(self.grid, rect, camera, Relief::Thin { rise: self.rise() })
+    }
+
     pub fn equation(&self) -> Equation {
         Equation {
             stiffness: self.stiffness / self.mass,

@@ -1,6 +1,6 @@
 //! Draws ripples: slopes and caustics at grid size, then refraction and reflections at frame size.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, UVec2, Vec2};
@@ -9,7 +9,8 @@ use wgpu::TextureFormat::{R8Unorm, Rgba16Float};
 use super::params::Params;
 use super::ponds;
 use crate::base::{Grid, limits};
-use crate::compute::Plane;
+use crate::compute::Frozen;
+use crate::compute::kernels::wave::Waves;
 use crate::device::{Bind, Texture, uniform};
 use crate::render::{Canvas, Draw, Drawable, Pipeline, key_of};
 
@@ -35,8 +36,9 @@ const NARROWEST_BEAM: f32 = 0.22;
 const SHALLOWS: f32 = 24.0;
 
 pub struct RipplesDrawable {
-    heights: Plane,
-    ponds: Option<Arc<Grid>>,
+    heights: Frozen,
+    /// With their version, unless all is one pond.
+    ponds: Option<(u64, Arc<Grid>)>,
     grid: [u32; 2],
     /// A cell's width and height in scene pixels.
     cell: Vec2,
@@ -51,8 +53,6 @@ struct Basin {
     depths: Texture,
     /// The top and bottom of the water, as shares of the grid's height. Nothing else is drawn.
     wet: [f32; 2],
-    /// Held so that no later mask can have the same address, which is the key.
-    _ponds: Option<Weak<Grid>>,
 }
 
 /// Its twin is in `shaders/draw/ripples_common.wgsl`, which says what each field means.
@@ -71,7 +71,9 @@ struct RipplesParams {
 }
 
 impl RipplesDrawable {
-    pub fn new(params: &Params, grid: [u32; 2], heights: Plane, ponds: Option<Arc<Grid>>) -> Self {
+    pub fn new(params: &Params, waves: &Waves) -> Self {
+        let (heights, grid) = (waves.height.freeze(), waves.height.size());
+        let ponds = waves.pond_numbers().map(|_| (waves.ponds.version(), waves.ponds.lasting_grid()));
         let cell = DVec2::from(params.cell()).as_vec2();
         let refraction = params.refraction as f32;
         let steps_per_cell = params.cell_size.min(UNSCALED_CELL) as f32;
@@ -87,24 +89,21 @@ impl RipplesDrawable {
     }
 
     fn basin(&self, canvas: &mut Canvas) -> Basin {
-        let key = key_of((self.ponds.as_ref().map(Arc::as_ptr), self.params.steps_per_cell.to_bits()));
+        let key =
+            key_of((self.ponds.as_ref().map(|(version, _)| version), self.params.steps_per_cell.to_bits()));
         canvas.keep("basin", key, |canvas| {
             let (size, depths) = match &self.ponds {
-                Some(ponds) => (self.grid, ponds::depths(ponds, SHALLOWS / self.params.steps_per_cell)),
+                Some((_, ponds)) => (self.grid, ponds::depths(ponds, SHALLOWS / self.params.steps_per_cell)),
                 None => ([1, 1], vec![u8::MAX]),
             };
-            let texture = canvas.gpu().texture(size, R8Unorm);
-            canvas.gpu().write(&texture, &depths);
+            let texture = canvas.recorder.texture("depths", size, R8Unorm);
+            canvas.recorder.write_texture(&texture, &depths);
             let (mut rows, is_wet) =
                 (depths.chunks(size[0] as usize), |row: &[u8]| row.iter().any(|&depth| depth > 0));
             // Filtering carries a row's look into the next one.
             let top = rows.clone().position(is_wet).map_or(0, |first| first.saturating_sub(1));
             let bottom = rows.rposition(is_wet).map_or(0, |last| last + 2);
-            Basin {
-                depths: texture,
-                wet: [top, bottom].map(|row| row as f32 / size[1] as f32),
-                _ponds: self.ponds.as_ref().map(Arc::downgrade),
-            }
+            Basin { depths: texture, wet: [top, bottom].map(|row| row as f32 / size[1] as f32) }
         })
     }
 
@@ -127,7 +126,7 @@ impl Drawable for RipplesDrawable {
         let params = RipplesParams { scene_in_grid, shift_in_scene, narrowest, ..self.params };
         let (heights, basin) = (self.heights.texture(canvas, "heights"), self.basin(canvas));
         let size = self.smooth_size(canvas);
-        let optics = canvas.scratch("optics", size, Rgba16Float);
+        let optics = canvas.recorder.texture("optics", size, Rgba16Float);
         let (below, target) = canvas.replace();
         let pass = |pipeline: &Pipeline, canvas: &mut Canvas, shape: &Texture, target: &Texture, draw| {
             let binds = [
@@ -139,20 +138,20 @@ impl Drawable for RipplesDrawable {
                 ("below", Bind::Texture(&below)),
                 ("bilinear", Bind::CLAMP),
             ];
-            pipeline.draw(&mut canvas.commands, target, &binds, draw);
+            canvas.recorder.draw(pipeline, target, &binds, draw);
         };
         let of_grid = |[_, height]: [u32; 2]| Draw { clear: true, ..basin.rows(height, 1.0) };
-        let mut shape = canvas.scratch("shape", self.grid, Rgba16Float);
+        let mut shape = canvas.recorder.texture("shape", self.grid, Rgba16Float);
         pass(&MEASURE, canvas, &shape, &shape, of_grid(self.grid));
         if size != self.grid {
-            let enlarged = canvas.scratch("enlarged", size, Rgba16Float);
+            let enlarged = canvas.recorder.texture("enlarged", size, Rgba16Float);
             pass(&ENLARGE, canvas, &shape, &enlarged, of_grid(size));
             shape = enlarged;
         }
         pass(&TRACE, canvas, &shape, &optics, of_grid(size));
         let of_frame = basin.rows(canvas.size[1], scene_in_grid.y);
         if of_frame.rows != Some([0, canvas.size[1]]) {
-            canvas.commands.copy(&below, &target);
+            canvas.recorder.copy(&below, &target);
         }
         pass(&SURFACE, canvas, &shape, &target, of_frame);
     }

@@ -5,36 +5,24 @@ mod params;
 mod ponds;
 mod touch;
 
-use std::sync::Arc;
-
 use params::{Params, Rule};
 
 use super::action::Action;
-use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
+use super::{Bounds, Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::Nothing;
-use crate::base::{Georeference, Grid, Object, Result, limits};
-use crate::compute::wave::{self, Equation, LAND, Surface, WaveParams};
+use crate::base::{Georeference, Object, Result, limits};
+use crate::compute::kernels::landing::Rings;
+use crate::compute::kernels::wave::{Equation, LAND, WaveParams};
+use crate::compute::{Field, FieldRef, Landings, Surface};
 use crate::render::Drawable;
-
-const HEIGHT: Field =
-    Field::writable("height", "The surface's height. Writing it leaves the water at rest.", Field::ANY);
-const MASK: Field =
-    Field::writable("mask", "1 for water; 0 for land, which stays at 0 and reflects waves.", [0.0, 1.0]);
-const MEDIUM: Field =
-    Field::writable("medium", "The local factor on the speed of waves, 0 to 1.", [0.0, 1.0]);
-
-/// Two heights, the mask, the medium, the ground, the ponds twice, and copies to draw and to save.
-const BYTES_PER_CELL: u64 = 40;
 
 pub struct Ripples {
     params: Params,
     scene_size: [u32; 2],
     grid: [u32; 2],
-    surface: Box<dyn Surface>,
-    /// Each cell's pond, or [`LAND`]; `None` if all is one pond.
-    ponds: Option<Arc<Grid>>,
-    /// `None` if it is 1 everywhere.
-    medium: Option<Grid>,
+    surface: Surface,
+    mask: Field,
+    medium: Field,
     /// The id of the picture that last filled the mask.
     mask_picture: Option<u64>,
     /// Substeps in the last tick, which set how long ago the previous heights were; 0 before the first.
@@ -64,9 +52,22 @@ impl Params {
 
 impl Kind for Ripples {
     const NAME: &'static str = "ripples";
-    const FIELDS: &'static [Field] = &[HEIGHT, MASK, MEDIUM];
+    const FIELDS: &'static [FieldInfo] = &[
+        FieldInfo::writable(
+            "height",
+            "The surface's height. Writing it leaves the water at rest.",
+            Bounds::ANY,
+        ),
+        FieldInfo::writable(
+            "mask",
+            "1 for water; 0 for land, which stays at 0 and reflects waves.",
+            Bounds::SHARE,
+        ),
+        FieldInfo::writable("medium", "The local factor on the speed of waves, 0 to 1.", Bounds::SHARE),
+    ];
     const CATCHES: bool = true;
     type Params = Params;
+    type Prepared = ();
 
     fn actions() -> Vec<Action<Self>> {
         vec![
@@ -76,28 +77,29 @@ impl Kind for Ripples {
         ]
     }
 
-    fn check(params: &Params, env: &Env) -> Result<Needs> {
+    fn check(params: &Params, env: &Env) -> Result<(Needs, ())> {
         let grid = limits()
             .check_size("the grid that `size`, `cell_size` and `squash` give", params.grid(env.size))?;
         if params.rule == Rule::Wave {
             params.equation().check(env.tick_rate, "lower `speed`, or raise `cell_size` or `tick_rate`")?;
         }
-        Ok(Needs::bytes(Grid::cells(grid) as u64 * BYTES_PER_CELL).picture("mask", &params.mask, &[]))
+        // Beside the surface: the mask, the medium, and copies of two fields to draw or to save.
+        Ok((Needs::bytes((Surface::FIELDS + 4) * Field::bytes(grid)).picture("mask", &params.mask, &[]), ()))
     }
 
-    fn new(params: Params, env: &Env) -> Self {
+    fn new(params: Params, (): (), env: &Env) -> Self {
         let grid = params.grid(env.size).map(|side| side as u32);
         let mut ripples = Self {
             params: params.clone(),
             scene_size: env.size,
             grid,
-            surface: wave::surface(env.backend, grid),
-            ponds: None,
-            medium: None,
+            surface: Surface::new(&env.workspace, grid),
+            mask: Field::filled(&env.workspace, grid, 1.0),
+            medium: Field::filled(&env.workspace, grid, 1.0),
             mask_picture: None,
             last_substeps: 0,
         };
-        ripples.configure(params, env);
+        ripples.configure(params, (), env);
         ripples
     }
 
@@ -109,7 +111,7 @@ impl Kind for Ripples {
         params.cell() != self.params.cell() || env.size != self.scene_size
     }
 
-    fn configure(&mut self, params: Params, env: &Env) {
+    fn configure(&mut self, params: Params, (): (), env: &Env) {
         let new_rule = params.rule != self.params.rule;
         self.params = params;
         let picture = env.picture(&self.params.mask);
@@ -117,13 +119,17 @@ impl Kind for Ripples {
         if std::mem::replace(&mut self.mask_picture, id) != id {
             let (cell, scene) =
                 (self.params.cell().map(|side| side as f32), env.size.map(|side| side as f32));
-            self.set_mask(picture.map(|picture| picture.brightness(self.grid, cell, scene)));
+            match picture {
+                Some(picture) => self.mask.write(picture.brightness(self.grid, cell, scene)),
+                None => self.mask.fill(1.0),
+            }
+            self.follow_mask();
         } else if new_rule {
             self.update_ground();
         }
     }
 
-    fn step(&mut self, ticks: u32, env: &Env) {
+    fn step(&mut self, ticks: u32, env: &Env) -> bool {
         let substeps = self.substeps(env);
         self.surface.change_substeps(self.last_substeps, substeps);
         self.last_substeps = substeps;
@@ -133,85 +139,75 @@ impl Kind for Ripples {
             }
             Rule::Classic => WaveParams::classic((-self.params.damping / env.tick_rate).exp() as f32),
         };
-        self.surface.step(&params, u64::from(ticks) * u64::from(substeps));
+        self.surface.step(&params, u64::from(ticks) * u64::from(substeps))
     }
 
-    fn catch(&mut self, downfall: &Downfall, _: &Env) {
-        if !downfall.landings.is_empty() {
-            self.add_rain(&downfall.landings);
-        }
+    fn catch(&mut self, landings: &Landings, _: &Env) -> bool {
+        let before = self.surface.waves.height.version();
+        self.surface.rain(landings, Rings { cell: self.params.cell() });
+        self.surface.waves.height.version() != before
     }
 
     fn drawable(&self, _: &Env) -> Option<Box<dyn Drawable>> {
-        Some(Box::new(draw::RipplesDrawable::new(
-            &self.params,
-            self.grid,
-            self.surface.plane(),
-            self.ponds.clone(),
-        )))
+        Some(Box::new(draw::RipplesDrawable::new(&self.params, &self.surface.waves)))
     }
 
     fn status(&self, env: &Env) -> Object {
         Object::from_iter([("substeps".into(), self.substeps(env).into())])
     }
 
-    fn field_size(&self, _: &str) -> [u32; 2] {
-        self.grid
+    fn field(&self, name: &str) -> Option<FieldRef<'_>> {
+        Some(FieldRef::Stored(match name {
+            "height" => &self.surface.waves.height,
+            "mask" => &self.mask,
+            _ => &self.medium,
+        }))
     }
 
-    fn read(&self, field: &str) -> Grid {
-        let ones = || Grid::filled(self.grid, 1.0);
-        match field {
-            "height" => self.surface.height(),
-            "mask" => self.mask().unwrap_or_else(ones),
-            _ => self.medium.clone().unwrap_or_else(ones),
-        }
+    fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
+        Some(match name {
+            "height" => &mut self.surface.waves.height,
+            "mask" => &mut self.mask,
+            _ => &mut self.medium,
+        })
     }
 
-    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
-        let value = |&[column, row]: &[u32; 2]| match field {
-            "mask" => self.ponds.as_ref().map_or(1.0, |ponds| f32::from(ponds.at(column, row) != LAND)),
-            _ => self.medium.as_ref().map_or(1.0, |medium| medium.at(column, row)),
-        };
-        if field == "height" { self.surface.heights_at(cells) } else { cells.iter().map(value).collect() }
-    }
-
-    fn write(&mut self, field: &str, grid: Grid, _: Option<Georeference>, _: &Env) {
-        match field {
-            "height" => self.set_heights(grid.clone(), grid),
-            "mask" => self.set_mask(Some(grid)),
-            _ => {
-                self.medium = Some(grid);
-                self.update_ground();
+    fn written(&mut self, name: &str, _: Option<Georeference>, _: &Env) {
+        let waves = &mut self.surface.waves;
+        match name {
+            "height" => {
+                fill_land(&mut waves.height, &waves.ponds, 0.0);
+                waves.previous = waves.height.copy();
             }
+            "mask" => self.follow_mask(),
+            _ => self.update_ground(),
         }
     }
 
     fn save(&self) -> Saved {
         Saved::default()
-            .with_grid("height", self.surface.height())
-            .with_grid("previous", self.surface.previous())
-            .with_grid("mask", self.mask())
-            .with_grid("medium", self.medium.clone())
+            .with_field("height", &self.surface.waves.height)
+            .with_field("previous", &self.surface.waves.previous)
+            .with_optional_field("mask", &self.mask)
+            .with_optional_field("medium", &self.medium)
             .with_value("last_substeps", self.last_substeps)
     }
 
     fn load(&mut self, mut saved: Saved, _: &Env) -> Result<()> {
         self.last_substeps = saved.value("last_substeps")?;
-        self.medium = saved.optional_grid("medium", self.grid, &MEDIUM)?;
-        self.set_mask(saved.optional_grid("mask", self.grid, &MASK)?);
-        self.set_heights(
-            saved.grid("height", self.grid, &HEIGHT)?,
-            saved.grid("previous", self.grid, &HEIGHT)?,
-        );
+        self.mask.fill(1.0);
+        saved.restore_optional("medium", &mut self.medium, Bounds::SHARE)?;
+        saved.restore_optional("mask", &mut self.mask, Bounds::SHARE)?;
+        saved.restore("height", &mut self.surface.waves.height, Bounds::ANY)?;
+        saved.restore("previous", &mut self.surface.waves.previous, Bounds::ANY)?;
+        self.follow_mask();
         Ok(())
     }
 }
 
 impl Ripples {
     fn calm(&mut self, _: Nothing, _: &Env) -> Result<()> {
-        let flat = Grid::filled(self.grid, 0.0);
-        self.surface.set(&flat, &flat);
+        self.surface.waves.flatten();
         Ok(())
     }
 
@@ -222,42 +218,30 @@ impl Ripples {
         }
     }
 
-    fn mask(&self) -> Option<Grid> {
-        let ponds = self.ponds.as_ref()?;
-        Some(Grid::new(self.grid, ponds.values.iter().map(|&pond| f32::from(pond != LAND)).collect()))
-    }
-
-    fn set_mask(&mut self, mask: Option<Grid>) {
-        self.ponds = mask.and_then(ponds::label).map(Arc::new);
-        self.surface.set_ponds(self.ponds.as_deref());
-        self.update_ground();
-        self.set_heights(self.surface.height(), self.surface.previous());
-    }
-
-    fn set_heights(&mut self, mut height: Grid, mut previous: Grid) {
-        for grid in [&mut height, &mut previous] {
-            self.fill_land(grid, 0.0);
+    /// Rounds the mask to land and water, tells its ponds apart, and dries the land.
+    fn follow_mask(&mut self) {
+        let waves = &mut self.surface.waves;
+        match self.mask.even().is_none().then(|| self.mask.read()).and_then(ponds::label) {
+            Some(ponds) => waves.ponds.write(ponds),
+            None => waves.ponds.fill(0.0),
         }
-        self.surface.set(&height, &previous);
+        self.mask.fill(1.0);
+        for field in [&mut self.mask, &mut waves.height, &mut waves.previous] {
+            fill_land(field, &waves.ponds, 0.0);
+        }
+        self.update_ground();
     }
 
     fn update_ground(&mut self) {
-        let medium = self.medium.as_ref().filter(|_| self.params.rule == Rule::Wave);
-        let squared = medium
-            .map(|medium| Grid::new(self.grid, medium.values.iter().map(|factor| factor * factor).collect()));
-        let mut ground = squared.or_else(|| self.ponds.is_some().then(|| Grid::filled(self.grid, 1.0)));
-        if let Some(ground) = &mut ground {
-            self.fill_land(ground, LAND);
-        }
-        self.surface.set_ground(ground.as_ref());
+        let waves = &mut self.surface.waves;
+        waves.set_speeds(Some(&self.medium).filter(|_| self.params.rule == Rule::Wave));
+        fill_land(&mut waves.ground, &waves.ponds, LAND);
     }
+}
 
-    fn fill_land(&self, grid: &mut Grid, value: f32) {
-        let ponds = self.ponds.iter().flat_map(|ponds| &ponds.values);
-        grid.values
-            .iter_mut()
-            .zip(ponds)
-            .filter(|(_, pond)| **pond == LAND)
-            .for_each(|(cell, _)| *cell = value);
+fn fill_land(field: &mut Field, ponds: &Field, value: f32) {
+    if ponds.even().is_none() && field.even() != Some(value) {
+        let cells = field.grid_mut().values.iter_mut().zip(&ponds.grid().values);
+        cells.filter(|(_, pond)| **pond == LAND).for_each(|(cell, _)| *cell = value);
     }
 }

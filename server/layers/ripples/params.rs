@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use crate::compute::wave::Edges;
+use crate::compute::kernels::wave::Edges;
 
 /// A simulated water surface that refracts and lights everything below it.
 #[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]

@@ -1,7 +1,7 @@
 //! Tells the separate ponds of a mask apart, so that a drop beside a thin bank stays on its side.
 
 use crate::base::Grid;
-use crate::compute::wave::LAND;
+use crate::compute::kernels::wave::LAND;
 
 /// Numbers each connected piece of water from 0, and marks the rest as [`LAND`]. A cell is water
 /// from one half up. `None` if there is no land.

@@ -1,17 +1,15 @@
-//! Drops, strokes and rain, as stamps on the surface.
+//! Drops and strokes, as stamps on the surface.
 
 use glam::DVec2;
 
 use super::Ripples;
 use super::params::{Dent, DropArgs, StrokeArgs};
 use crate::base::Result;
-use crate::compute::stamp::{LINE_DEPTH, StampParams};
-use crate::layers::{Env, Landing};
+use crate::compute::kernels::stamp::{LINE_DEPTH, StampParams};
+use crate::layers::Env;
 
 /// Stamps along a stroke per reach. With fewer, the furrow's floor is visibly uneven.
 const STAMPS_PER_REACH: f64 = 6.0;
-/// What a raindrop of mass 1 does, on average: by eye, rings that stay apart in steady rain.
-const RAIN_DENT: Dent = Dent { radius: 5.0, strength: 0.5 };
 
 impl Ripples {
     pub(super) fn add_drop(&mut self, args: DropArgs, _: &Env) -> Result<()> {
@@ -35,20 +33,6 @@ impl Ripples {
         Ok(())
     }
 
-    /// Rings vary in size by chance, and a heavier drop makes a wider, deeper one. Snow makes none.
-    pub(super) fn add_rain(&mut self, landings: &[Landing]) {
-        // No ring is under two cells, so on a coarse grid all are enlarged, to keep them different.
-        let radius = RAIN_DENT.radius.max(2.5 * self.params.cell_size);
-        let stamps = landings.iter().filter(|landing| !landing.is_snow).filter_map(|landing| {
-            let size = f64::from(landing.mass).cbrt().min(8.0) * (0.8 + 0.4 * f64::from(landing.luck));
-            self.stamp(
-                self.to_cells([landing.x.into(), landing.y.into()]),
-                Dent { radius: radius * size, strength: RAIN_DENT.strength * size * size },
-            )
-        });
-        self.surface.stamp(&stamps.collect::<Vec<_>>());
-    }
-
     fn to_cells(&self, point: [f64; 2]) -> DVec2 {
         DVec2::from(point) / DVec2::from(self.params.cell()) - 0.5
     }
@@ -61,7 +45,7 @@ impl Ripples {
     fn stamp(&self, centre: DVec2, dent: Dent) -> Option<StampParams> {
         StampParams::balanced(
             self.grid,
-            self.ponds.as_deref(),
+            self.surface.waves.pond_numbers(),
             centre.into(),
             self.reach(dent),
             dent.strength,

@@ -1,6 +1,6 @@
 //! Runs an erosion in short slices, and scales each method's defaults to the map.
 
-use std::sync::Arc;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -9,13 +9,13 @@ use super::params::{self, Edges, Erosion, Hydraulic, Method, Paths, Thermal};
 use super::{Terrain, WIDTH_OVER_RELIEF};
 use crate::base::hash::hash2;
 use crate::base::{Grid, Limits, Result, limits};
-use crate::compute::flow::FlowParams;
-use crate::compute::land::{self, Sheet};
+use crate::compute::Field;
+use crate::compute::kernels::flow::FlowParams;
+use crate::compute::kernels::shallow_water::WaterParams;
+use crate::compute::kernels::talus::TalusParams;
 use crate::compute::rivers::{self, Rivers, Settings};
-use crate::compute::shallow_water::WaterParams;
-use crate::compute::talus::TalusParams;
+use crate::layers::Env;
 use crate::layers::action::{Slice, Task};
-use crate::layers::kind::Env;
 
 /// How long the scene is left waiting. No result depends on where a slice ends.
 const SLICE: Duration = Duration::from_millis(40);
@@ -58,15 +58,17 @@ impl Terrain {
         Limits::check("`iterations`", iterations, limits().iterations, "--max-iterations")?;
         let mut job = Job { method: erosion.method, iterations, done: 0, seed: env.seed, round: None };
         // The task owns the preview, so that cancelling it takes the preview away too.
-        let mut preview: Option<Arc<Grid>> = None;
-        Ok(Box::new(move |terrain, _| {
+        let mut preview: Option<Rc<Field>> = None;
+        Ok(Box::new(move |terrain, env| {
             let began = Instant::now();
             preview.take();
             while job.done < job.iterations {
                 if began.elapsed() > SLICE {
-                    preview =
-                        job.round.as_ref().map(|(round, _)| land::for_shaders(round.land().clone().into()));
-                    terrain.preview = preview.as_ref().map(Arc::downgrade).unwrap_or_default();
+                    preview = job
+                        .round
+                        .as_ref()
+                        .map(|(round, _)| Field::of(&env.workspace, round.land().clone()).into());
+                    terrain.preview = preview.as_ref().map(Rc::downgrade).unwrap_or_default();
                     return Ok(Slice::More(job.progress()));
                 }
                 job.advance(terrain);
@@ -87,7 +89,7 @@ impl Terrain {
 
     fn walk_paths(&mut self, paths: Paths) {
         let delta = paths.delta.unwrap_or(DELTA * self.relief()) as f32;
-        self.change().flow(&FlowParams { delta, max_depth: paths.max_depth.unwrap_or(1e30) as f32 });
+        self.land.flow(&FlowParams { delta, max_depth: paths.max_depth.unwrap_or(1e30) as f32 });
         self.has_channels = true;
     }
 
@@ -98,7 +100,7 @@ impl Terrain {
         // A stride could carry rock across a strip of no data.
         let longest = if self.start.has_voids { 1 } else { (self.side() / FEWEST_STRIDES).max(1) };
         for power in (0..=longest.ilog2()).rev() {
-            self.change().talus(&TalusParams { drop, stride: 1 << power });
+            self.land.talus(&TalusParams { drop, stride: 1 << power });
         }
     }
 
@@ -127,7 +129,7 @@ impl Terrain {
             per_rain: (1.0 / if rain > trace { rain } else { usual_rain }) as f32,
             open: f32::from(hydraulic.edges == Edges::Open),
         };
-        self.change().shallow_water(&params, steps);
+        self.land.shallow_water(&params, steps);
         self.has_channels = false;
     }
 }
@@ -167,14 +169,13 @@ impl Job {
                 sea: terrain.sea(),
                 seed: hash2(self.seed, self.done),
             };
-            (Rivers::new(terrain.heights(), settings), iterations)
+            (Rivers::new(terrain.land.height.lasting_grid(), settings), iterations)
         });
-        let Some([heights, flow]) = round.advance() else {
+        let Some(result) = round.advance() else {
             self.round = Some((round, iterations));
             return 0;
         };
-        terrain.change().set(Sheet::Height, Some(heights.into()));
-        terrain.change().set(Sheet::Flow, Some(flow.into()));
+        terrain.land.replace(result);
         terrain.has_channels = true;
         iterations
     }

@@ -4,47 +4,37 @@ mod draw;
 mod erode;
 mod fields;
 mod params;
-mod snow;
 mod touch;
 mod view;
 
-use std::cell::OnceCell;
-use std::sync::{Arc, Weak};
+use std::rc::Weak;
 
 use params::Params;
 
 use super::action::Action;
-use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
+use super::{Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::{self, Nothing};
 use crate::base::{Error, Georeference, Grid, Object, Result, limits};
-use crate::compute::Backend;
-use crate::compute::land::{self, Land, Sheet};
+use crate::compute::{Catchment, Field, FieldRef, Land, Landings};
 use crate::render::Drawable;
 
-/// `hydraulic` takes the most: the start, eight sheets and three working grids, and copies to draw.
-/// The GPU backend also stages what it moves.
-const BYTES_PER_CELL: u64 = 60;
-const BYTES_PER_CELL_ON_GPU: u64 = 80;
 /// With no better knowledge, a map is this many times as wide as its relief.
 const WIDTH_OVER_RELIEF: f64 = 6.0;
 
 pub struct Terrain {
     params: Params,
-    land: Box<dyn Land>,
+    land: Land,
     start: Start,
     /// Whether `flow` traces the channels of `rivers` or `paths`, which are then drawn.
     has_channels: bool,
-    snow: Option<Grid>,
-    /// What is drawn of the present state.
-    planes: OnceCell<Arc<draw::Planes>>,
-    reader: fields::Reader,
+    catchment: Catchment,
     /// The unfinished land of a `rivers` erosion, for as long as that runs.
-    preview: Weak<Grid>,
+    preview: Weak<Field>,
 }
 
 /// The map as it was made or written. Defaults scale with it, so they do not drift as it erodes.
 struct Start {
-    heights: Arc<Grid>,
+    heights: Field,
     /// The lowest and highest cell, widened by `brush`.
     range: [f32; 2],
     has_voids: bool,
@@ -52,17 +42,18 @@ struct Start {
 }
 
 impl Start {
-    fn new(heights: Arc<Grid>, georeference: Option<Georeference>) -> Self {
-        let range = heights.range().unwrap_or_default();
-        Self { range, has_voids: land::has_voids(&heights), heights, georeference }
+    fn new(heights: Field, georeference: Option<Georeference>) -> Self {
+        let range = heights.grid().range().unwrap_or_default();
+        Self { range, has_voids: Grid::any_void(&heights.grid().values), heights, georeference }
     }
 }
 
 impl Kind for Terrain {
     const NAME: &'static str = "terrain";
-    const FIELDS: &'static [Field] = fields::ALL;
+    const FIELDS: &'static [FieldInfo] = fields::ALL;
     const CATCHES: bool = true;
     type Params = Params;
+    type Prepared = ();
 
     fn actions() -> Vec<Action<Self>> {
         vec![
@@ -75,7 +66,7 @@ impl Kind for Terrain {
         ]
     }
 
-    fn check(params: &Params, env: &Env) -> Result<Needs> {
+    fn check(params: &Params, env: &Env) -> Result<(Needs, ())> {
         let grid = limits().check_size("`grid`", params.grid.map(u64::from))?;
         if let Some(rect) = params.rect.filter(|rect| rect[2] < 1.0 || rect[3] < 1.0) {
             return Err(Error::invalid(format!(
@@ -83,25 +74,16 @@ impl Kind for Terrain {
             )));
         }
         erode::check_live(&params.live)?;
-        let per_cell =
-            if matches!(env.backend, Backend::Cpu) { BYTES_PER_CELL } else { BYTES_PER_CELL_ON_GPU };
-        Ok(Needs::bytes(Grid::cells(grid) as u64 * per_cell + draw::mesh_bytes(params)))
+        // Beside the land: the start and three copies to draw. A device also stages what it moves.
+        let fields = Land::FIELDS + 4 + if env.workspace.is_on_device() { 5 } else { 0 };
+        Ok((Needs::bytes(fields * Field::bytes(grid)), ()))
     }
 
-    fn new(params: Params, env: &Env) -> Self {
-        let mut land = land::land(env.backend, params.grid);
-        land.noise(&params.noise.params(env.seed, params.grid));
-        let start = Start::new(land.get(Sheet::Height).expect("noise writes the heights"), None);
-        Self {
-            params,
-            land,
-            start,
-            has_channels: false,
-            snow: None,
-            planes: OnceCell::new(),
-            reader: fields::Reader::default(),
-            preview: Weak::new(),
-        }
+    fn new(params: Params, (): (), env: &Env) -> Self {
+        let mut land = Land::new(&env.workspace, params.grid);
+        land.noise(&params.noise, env.seed);
+        let (start, catchment) = (Start::new(land.height.copy(), None), Catchment::new(&env.workspace));
+        Self { params, land, start, has_channels: false, catchment, preview: Weak::new() }
     }
 
     fn params(&self) -> &Params {
@@ -112,25 +94,23 @@ impl Kind for Terrain {
         (params.grid, params.noise) != (self.params.grid, self.params.noise)
     }
 
-    fn configure(&mut self, params: Params, _: &Env) {
-        if params.palette != self.params.palette {
-            self.planes.take();
-        }
+    fn configure(&mut self, params: Params, (): (), _: &Env) {
         self.params = params;
     }
 
-    fn step(&mut self, ticks: u32, env: &Env) {
+    fn step(&mut self, ticks: u32, env: &Env) -> bool {
+        let before = self.versions();
         for tick in env.tick..env.tick + u64::from(ticks) {
             self.erode_live(tick, env);
-            self.thin_snow((-self.params.thaw / env.tick_rate).exp() as f32);
+            self.catchment.thaw((-self.params.thaw / env.tick_rate).exp() as f32);
         }
+        self.versions() != before
     }
 
-    fn catch(&mut self, downfall: &Downfall, env: &Env) {
-        if downfall.melted > 0.0 {
-            self.thin_snow(1.0 - downfall.melted);
-        }
-        self.add_weather(&downfall.landings, env);
+    fn catch(&mut self, landings: &Landings, env: &Env) -> bool {
+        let before = self.versions();
+        self.add_weather(landings, env);
+        self.versions() != before
     }
 
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
@@ -141,16 +121,28 @@ impl Kind for Terrain {
         Object::from_iter([("cell_size".into(), declare::number(self.cell_size()))])
     }
 
-    fn field_size(&self, _: &str) -> [u32; 2] {
-        self.params.grid
+    fn field(&self, name: &str) -> Option<FieldRef<'_>> {
+        Some(self.lend(name))
     }
 
-    fn read(&self, field: &str) -> Grid {
-        self.read_field(field)
+    fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
+        Some(match name {
+            "water" => &mut self.land.water,
+            "sediment" => &mut self.land.sediment,
+            _ => &mut self.land.height,
+        })
     }
 
-    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
-        self.read_field_at(field, cells)
+    fn written(&mut self, name: &str, georeference: Option<Georeference>, env: &Env) {
+        match name {
+            "water" => self.start.clear_voids(&mut self.land.water),
+            "sediment" => self.start.clear_voids(&mut self.land.sediment),
+            _ => {
+                self.params.grid = self.land.height.size();
+                self.start = Start::new(self.land.height.copy(), georeference);
+                self.restart(env);
+            }
+        }
     }
 
     fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
@@ -159,16 +151,6 @@ impl Kind for Terrain {
 
     fn params_after_write(&self, field: &str, grid: [u32; 2]) -> Option<Params> {
         (field == "height").then(|| Params { grid, ..self.params.clone() })
-    }
-
-    fn write(&mut self, field: &str, grid: Grid, georeference: Option<Georeference>, env: &Env) {
-        if field == "height" {
-            self.params.grid = grid.size;
-            self.start = Start::new(grid.into(), georeference);
-            self.restart(env);
-        } else {
-            self.write_sheet(fields::sheet(field), grid);
-        }
     }
 
     fn save(&self) -> Saved {
@@ -182,27 +164,20 @@ impl Kind for Terrain {
 
 impl Terrain {
     fn reset(&mut self, _: Nothing, env: &Env) -> Result<()> {
-        self.start.range = self.start.heights.range().unwrap_or_default();
+        self.start.range = self.start.heights.grid().range().unwrap_or_default();
         self.restart(env);
         Ok(())
     }
 
     fn restart(&mut self, env: &Env) {
-        (self.land, self.has_channels, self.snow) = (land::land(env.backend, self.params.grid), false, None);
-        let heights = self.start.heights.clone();
-
-        self.change().set(Sheet::Height, Some(heights));
+        (self.land, self.catchment) =
+            (Land::new(&env.workspace, self.params.grid), Catchment::new(&env.workspace));
+        (self.land.height, self.has_channels) = (self.start.heights.copy(), false);
     }
 
-    /// The land, for anything that alters it.
-    fn change(&mut self) -> &mut dyn Land {
-        self.planes.take();
-        self.reader = fields::Reader::default();
-        &mut *self.land
-    }
-
-    fn heights(&self) -> Arc<Grid> {
-        self.land.get(Sheet::Height).expect("the heights are always set")
+    /// They change whenever the land, its water or its snow does.
+    fn versions(&self) -> [u64; 3] {
+        [&self.land.height, &self.land.water, &self.catchment.snow].map(Field::version)
     }
 
     /// The height range at the start.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use crate::compute::noise::Noise;
+use crate::compute::kernels::noise::Noise;
 use crate::render::Camera;
 
 /// A height map, from noise or a file, that water and gravity wear down.

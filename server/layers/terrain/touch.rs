@@ -1,12 +1,11 @@
 //! What changes the land from outside: the brush and the weather.
 
-use std::collections::BTreeMap;
-
+use super::Terrain;
 use super::params::BrushArgs;
-use super::{Terrain, snow};
 use crate::base::{Grid, Result};
-use crate::compute::land::{Heap, Sheet};
-use crate::layers::kind::{Env, Landing};
+use crate::compute::Landings;
+use crate::compute::kernels::land::Heap;
+use crate::layers::Env;
 
 /// A large brush is applied this many rows at a time, to keep its list of cells short.
 const BRUSH_ROWS: usize = 64;
@@ -32,46 +31,22 @@ impl Terrain {
         };
         for band in rows.collect::<Vec<_>>().chunks(BRUSH_ROWS) {
             let cells = band.iter().flat_map(|&row| columns.clone().map(move |column| [column, row]));
-            self.change().heap(Sheet::Height, &cells.filter_map(heap).collect::<Vec<_>>());
+            self.land.heap(&cells.filter_map(heap).collect::<Vec<_>>());
         }
 
         let centre = [0, 1].map(|axis| (args.cell[axis].round() as u32).min(self.params.grid[axis] - 1));
-        let ([low, high], height) = (self.start.range, self.land.at(Sheet::Height, &[centre])[0]);
+        let ([low, high], height) = (self.start.range, self.land.height.at(&[centre])[0]);
         self.start.range = [low.min(height), high.max(height)];
         Ok(())
     }
 
-    /// Leaves the share `kept` of the snow.
-    pub(super) fn thin_snow(&mut self, kept: f32) {
-        if let Some(snow) = self.snow.take() {
-            self.planes.take();
-            self.snow = snow::thinned(snow, kept);
+    pub(super) fn add_weather(&mut self, landings: &Landings, env: &Env) {
+        if landings.melted > 0.0 {
+            self.catchment.thaw(1.0 - landings.melted);
         }
-    }
-
-    pub(super) fn add_weather(&mut self, landings: &[Landing], env: &Env) {
-        let (placement, grid) = (self.placement(env), self.params.grid);
-        let usual = self.scale() * (DROP_VOLUME * Grid::cells(grid) as f64).min(TALLEST_DROP);
-        let depth = self.params.drop_depth.unwrap_or(usual) as f32;
-        let mut rain = BTreeMap::new();
-        for landing in landings {
-            // The land at the start is near enough, and needs no readback from a GPU.
-            let Some(cell) = placement.cell_at([landing.x, landing.y], &self.start.heights) else { continue };
-            if landing.is_snow {
-                let place = [0, 1].map(|axis| (cell[axis] as f32 + 0.5) / grid[axis] as f32);
-                snow::add(
-                    self.snow.get_or_insert_with(|| Grid::filled(snow::SIZE, 0.0)),
-                    place,
-                    landing.mass,
-                );
-                self.planes.take();
-            } else {
-                *rain.entry(cell).or_insert(0.0) += landing.mass * depth;
-            }
-        }
-        if !rain.is_empty() {
-            let heaps: Vec<_> = rain.into_iter().map(|(cell, amount)| Heap { cell, amount }).collect();
-            self.change().heap(Sheet::Water, &heaps);
-        }
+        let usual = self.scale() * (DROP_VOLUME * Grid::cells(self.params.grid) as f64).min(TALLEST_DROP);
+        let (view, depth) = (self.view(env), self.params.drop_depth.unwrap_or(usual) as f32);
+        // The land at the start is near enough to aim at.
+        self.catchment.catch(landings, &view, &self.start.heights, &mut self.land.water, depth);
     }
 }

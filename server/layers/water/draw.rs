@@ -9,7 +9,7 @@ use wgpu::{AddressMode, PrimitiveTopology::TriangleStrip, TextureFormat};
 use super::params::{Edges, Mode, Params};
 use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
-use crate::render::{COLOR, Canvas, DEPTH, Draw, Drawable, Picture, Pipeline, key_of};
+use crate::render::{Canvas, DEPTH, Draw, Drawable, Picture, Pipeline, key_of};
 
 static SWIRL: Pipeline = Pipeline::new("draw/water", "swirl");
 static RADIAL: Pipeline = Pipeline::new("draw/water", "radial");
@@ -109,12 +109,10 @@ impl WaterDrawable {
         canvas.keep("normals", key_of(self.map.as_ref().map(|map| map.id)), |canvas| {
             let map = self.map.as_ref().map(|map| shrunk(map, [1.0; 2], canvas));
             let size = map.as_ref().map_or(GENERATED_MAP_SIZE, Texture::size);
-            let normals = canvas.gpu().texture(size, TextureFormat::Rgba16Float);
+            let normals = canvas.recorder.texture("normals", size, TextureFormat::Rgba16Float);
             match &map {
-                Some(map) => {
-                    DECODE_NORMALS.fill(&mut canvas.commands, &normals, &[("map", Bind::Texture(map))])
-                }
-                None => GENERATE_NORMALS.fill(&mut canvas.commands, &normals, &[]),
+                Some(map) => canvas.recorder.fill(&DECODE_NORMALS, &normals, &[("map", Bind::Texture(map))]),
+                None => canvas.recorder.fill(&GENERATE_NORMALS, &normals, &[]),
             }
             normals
         })
@@ -132,11 +130,11 @@ impl Drawable for WaterDrawable {
             ..Zeroable::zeroed()
         };
         let pipeline = self.prepare(&mut params);
-        let nothing = canvas.scratch("nothing", [1, 1], COLOR);
+        let nothing = canvas.blank();
         let mask = self.mask.as_ref().map(|mask| shrunk(mask, mask_share, canvas));
         let normals = matches!(self.mode, Mode::NormalMap(_)).then(|| self.normals(canvas));
-        let depth =
-            matches!(self.mode, Mode::Waves3d(_)).then(|| canvas.scratch("depth", canvas.size, DEPTH));
+        let depth = matches!(self.mode, Mode::Waves3d(_))
+            .then(|| canvas.recorder.texture("depth", canvas.size, DEPTH));
         let (below, target) = canvas.replace();
         let binds = [
             ("params", uniform(&params)),
@@ -148,7 +146,7 @@ impl Drawable for WaterDrawable {
             ("repeating", Bind::Sampler(AddressMode::Repeat)),
         ];
         let draw = Draw { depth: depth.as_ref().map(|depth| (depth, true)), ..params.geometry() };
-        pipeline.draw(&mut canvas.commands, &target, &binds, draw);
+        canvas.recorder.draw(pipeline, &target, &binds, draw);
     }
 }
 
@@ -174,7 +172,7 @@ impl WaterParams {
 /// A picture at no more detail than the frame can show, when `share` of it spans the frame.
 fn shrunk(picture: &Picture, share: [f32; 2], canvas: &Canvas) -> Texture {
     let texels = UVec2::from(picture.size()).as_vec2() * Vec2::from(share);
-    picture.texture(canvas.gpu(), (texels / UVec2::from(canvas.size).as_vec2()).min_element())
+    picture.texture(&canvas.recorder, (texels / UVec2::from(canvas.size).as_vec2()).min_element())
 }
 
 fn narrow(pair: [f64; 2]) -> Vec2 {

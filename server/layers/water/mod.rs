@@ -9,7 +9,7 @@ use std::mem::discriminant;
 use params::{Mode, Params};
 use serde::{Deserialize, Serialize};
 
-use super::kind::{Env, Kind, Needs, Saved};
+use super::{Env, Kind, Needs, Saved};
 use crate::base::Result;
 use crate::render::Drawable;
 
@@ -29,16 +29,18 @@ struct Anchor {
 impl Kind for Water {
     const NAME: &'static str = "water";
     type Params = Params;
+    type Prepared = ();
 
-    fn check(params: &Params, _: &Env) -> Result<Needs> {
+    fn check(params: &Params, _: &Env) -> Result<(Needs, ())> {
         let needs = Needs::default().picture("mask", &params.mask, &[]);
-        Ok(match &params.mode {
+        let needs = match &params.mode {
             Mode::NormalMap(mode) => needs.picture("map", &mode.map, &[]),
             _ => needs,
-        })
+        };
+        Ok((needs, ()))
     }
 
-    fn new(params: Params, _: &Env) -> Self {
+    fn new(params: Params, (): (), _: &Env) -> Self {
         Self { params, anchor: Anchor::default() }
     }
 
@@ -46,13 +48,17 @@ impl Kind for Water {
         &self.params
     }
 
-    fn configure(&mut self, params: Params, env: &Env) {
+    fn configure(&mut self, params: Params, (): (), env: &Env) {
         if discriminant(&params.mode) != discriminant(&self.params.mode) {
             self.anchor = Anchor::default();
         } else if params.mode.turns_per_second() != self.params.mode.turns_per_second() {
             self.anchor = Anchor { tick: env.tick, turns: self.turns(env) };
         }
         self.params = params;
+    }
+
+    fn step(&mut self, _: u32, _: &Env) -> bool {
+        self.params.mode.turns_per_second() != [0.0; 2]
     }
 
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {

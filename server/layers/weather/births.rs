@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use super::dice::Dice;
 use super::params::{EmitArgs, Fall, Params};
 use super::sky::{Cloud, Sky};
-use crate::compute::particles::{Particle, RAIN_DRAG, RAIN_GRAVITY, state};
+use crate::compute::kernels::particles::{Particle, RAIN_DRAG, RAIN_GRAVITY, state};
 use crate::layers::Env;
 
 /// Masses are spread evenly on a log scale between these, so there are more small ones than large.

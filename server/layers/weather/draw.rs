@@ -2,10 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Weather;
 use super::sky::Cloud;
-use super::{Weather, snow_size};
-use crate::compute::particles::SNOW_CELL;
-use crate::compute::{FrozenParticles, Plane};
+use crate::base::Result;
+use crate::compute::kernels::particles::SNOW_CELL;
+use crate::compute::{Frozen, FrozenParticles};
 use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
 use crate::render::{COLOR, Canvas, Draw, Drawable, Pipeline};
@@ -32,6 +33,9 @@ const PUFFS_PER_CLOUD: u32 = 30;
 const CLOUD_REACH: [f32; 2] = [1.4, 0.25];
 /// How tall a drift is drawn at most, in cells; `TALLEST` in `shaders/draw/weather/snow.wgsl`, and the blur.
 const DRIFT_ROWS: u32 = 10 + 2;
+/// What a particle of mass 1 costs to draw, in pixels of a full-screen pass: by its area at scale 1, and at least.
+const SPECK_AREA: f32 = 10.0;
+const SPECK_OVERHEAD: f32 = 32.0;
 const BILLOWS_SIZE: [u32; 2] = [256, 256];
 /// Puffs overlap several deep, so they are drawn on at most this many pixels and enlarged:
 /// 480×270 on Mesa, where the `clouds` preset then takes under 20 ms of CPU, and full HD on hardware.
@@ -41,9 +45,11 @@ pub struct WeatherDrawable {
     params: WeatherParams,
     /// With a second copy of each that crosses a side of the scene.
     clouds: Vec<Cloud>,
-    /// The field, its size, and the rows in which it is not 0.
-    snow: Option<(Plane, [u32; 2], [u32; 2])>,
-    sprites: FrozenParticles,
+    /// The field, and the rows in which it is not 0.
+    snow: Option<(Frozen, [u32; 2])>,
+    particles: Result<FrozenParticles>,
+    /// The mass of the largest of them, or more.
+    heaviest: f32,
 }
 
 /// Its twin is in `shaders/draw/weather/common.wgsl`.
@@ -92,15 +98,16 @@ impl WeatherDrawable {
             params,
             clouds: sky.clouds(env).into_iter().flat_map(copies).filter(in_view).collect(),
             snow: (weather.params.show_settled.unwrap_or(weather.params.onto.is_none()) && rows[0] < rows[1])
-                .then(|| (weather.swarm.snow_plane(), snow_size(env.size), rows)),
-            sprites: weather.swarm.sprites(),
+                .then(|| (weather.swarm.snow.freeze(), rows)),
+            particles: weather.swarm.freeze(),
+            heaviest: weather.swarm.heaviest.drop.max(weather.swarm.heaviest.flake),
         }
     }
 
     fn draw_snow(&self, canvas: &mut Canvas, target: &Texture, params: WeatherParams) {
-        let Some((plane, size, [first, end])) = &self.snow else { return };
-        let (depths, billows) = (plane.texture(canvas, "depths"), billows(canvas));
-        let [relief, drifts] = ["relief", "drifts"].map(|name| canvas.scratch(name, *size, COLOR));
+        let Some((snow, [first, end])) = &self.snow else { return };
+        let (size, depths, billows) = (snow.size, snow.texture(canvas, "depths"), billows(canvas));
+        let [relief, drifts] = ["relief", "drifts"].map(|name| canvas.recorder.texture(name, size, COLOR));
         let rows = [first.saturating_sub(DRIFT_ROWS), end + 2].map(|row| row as f32);
         let in_grid = rows.map(|row| row / size[1] as f32);
         let in_scene = rows.map(|row| row * SNOW_CELL as f32 / params.scene_size[1]);
@@ -110,7 +117,7 @@ impl WeatherDrawable {
             (&COVER, &drifts, target, in_scene),
         ] {
             let draw = Draw { clear: to != target, ..strip(to, shares) };
-            pipeline.draw(&mut canvas.commands, to, &binds(&params, source, &billows), draw);
+            canvas.recorder.draw(pipeline, to, &binds(&params, source, &billows), draw);
         }
     }
 
@@ -119,17 +126,20 @@ impl WeatherDrawable {
         let Some(bottom) = bottoms.reduce(f32::max) else { return };
         let shares = [0.0, bottom.max(params.sky[1]) / params.scene_size[1]];
         // A closed sky has several times the overlap, and no crisp edges to lose.
-        let most = CLOUD_PIXELS[usize::from(!canvas.gpu().is_software())] / (1.0 + 2.0 * params.overcast);
+        let most = CLOUD_PIXELS[usize::from(!canvas.is_software())] / (1.0 + 2.0 * params.overcast);
         let scale = (most / (canvas.size[0] as f32 * canvas.size[1] as f32)).sqrt().min(1.0);
-        let small =
-            canvas.scratch("clouds", canvas.size.map(|side| (side as f32 * scale).ceil() as u32), COLOR);
+        let small = canvas.recorder.texture(
+            "clouds",
+            canvas.size.map(|side| (side as f32 * scale).ceil() as u32),
+            COLOR,
+        );
         let billows = billows(canvas);
-        let clouds = canvas.gpu().buffer_of(bytemuck::cast_slice(&self.clouds), wgpu::BufferUsages::VERTEX);
+        let clouds = canvas.recorder.list("clouds", &self.clouds, wgpu::BufferUsages::VERTEX);
 
-        let (commands, of_noise) = (&mut canvas.commands, binds(&params, &billows, &billows));
+        let of_noise = binds(&params, &billows, &billows);
         let is_overcast = params.overcast > 0.0;
         if is_overcast {
-            OVERCAST.draw(commands, &small, &of_noise, Draw { clear: true, ..strip(&small, shares) });
+            canvas.recorder.draw(&OVERCAST, &small, &of_noise, Draw { clear: true, ..strip(&small, shares) });
         }
         let puffs = Draw {
             vertices: 6 * PUFFS_PER_CLOUD,
@@ -138,8 +148,34 @@ impl WeatherDrawable {
             clear: !is_overcast,
             ..Draw::SCREEN
         };
-        PUFFS.draw(commands, &small, &of_noise, puffs);
-        CLOUDS.draw(commands, target, &binds(&params, &small, &billows), strip(target, shares));
+        canvas.recorder.draw(&PUFFS, &small, &of_noise, puffs);
+        canvas.recorder.draw(&CLOUDS, target, &binds(&params, &small, &billows), strip(target, shares));
+    }
+
+    /// The larger they may be, the fewer are drawn at a time, so that other scenes get their turn.
+    fn draw_particles(
+        &self,
+        canvas: &Canvas,
+        particles: &FrozenParticles,
+        target: &Texture,
+        params: WeatherParams,
+    ) {
+        let (recorder, size) = (&canvas.recorder, self.heaviest.cbrt().clamp(1.0, 8.0));
+        let pixels = (SPECK_AREA * size.powi(3) * canvas.scale().powi(2)).max(SPECK_OVERHEAD) as u64;
+        let at_once = (recorder.gpu.cells_per_submission() / pixels).clamp(1, u32::MAX.into()) as u32;
+        particles.each_page(recorder, |page, count| {
+            let binds = [("params", uniform(&params)), ("source", Bind::Texture(page))];
+            for first in (0..count).step_by(at_once as usize) {
+                let many = at_once.min(count - first);
+                let draw = Draw {
+                    first: 3 * first,
+                    vertices: 3 * many,
+                    pixels: Some(pixels * u64::from(many)),
+                    ..Draw::SCREEN
+                };
+                recorder.draw(&SPECKS, target, &binds, draw);
+            }
+        });
     }
 }
 
@@ -149,10 +185,10 @@ impl Drawable for WeatherDrawable {
         let target = canvas.over();
         self.draw_snow(canvas, &target, params);
         self.draw_clouds(canvas, &target, params);
-        self.sprites.each_sheet(canvas, |canvas, sheet, count| {
-            let binds = [("params", uniform(&params)), ("source", Bind::Texture(sheet))];
-            SPECKS.draw(&mut canvas.commands, &target, &binds, Draw { vertices: 3 * count, ..Draw::SCREEN });
-        });
+        match &self.particles {
+            Ok(particles) => self.draw_particles(canvas, particles, &target, params),
+            Err(error) => canvas.recorder.fail(error.clone()),
+        }
     }
 }
 
@@ -166,8 +202,8 @@ fn strip(target: &Texture, [top, bottom]: [f32; 2]) -> Draw<'static> {
 /// The tiling noise that roughens clouds and snow.
 fn billows(canvas: &mut Canvas) -> Texture {
     canvas.keep("billows", 0, |canvas| {
-        let texture = canvas.gpu().texture(BILLOWS_SIZE, COLOR);
-        BILLOWS.fill(&mut canvas.commands, &texture, &[]);
+        let texture = canvas.recorder.texture("billows", BILLOWS_SIZE, COLOR);
+        canvas.recorder.fill(&BILLOWS, &texture, &[]);
         texture
     })
 }

@@ -2,21 +2,23 @@
 
 use super::params::MASSES;
 use super::sky::Sky;
-use super::{Ledger, Weather, snow_size};
+use super::{Ledger, Weather};
 use crate::base::{Error, Grid, Result};
-use crate::compute::particles::{Particle, state};
-use crate::layers::kind::{Env, Field, Saved};
+use crate::compute::kernels::particles::{Particle, state};
+use crate::layers::{Bounds, FieldInfo, Saved};
 
-pub const SNOW: Field = Field::writable(
-    "snow",
-    "The depth of settled snow, in cells of 4 pixels. From about 1 it hides the ground.",
-    [0.0, Field::ANY[1]],
-);
-pub const PARTICLES: Field = Field::read_only(
-    "particles",
-    "A row per live drop or flake, oldest first: x, y, vx, vy, mass, kind (1 rain, 2 snow) and \
-     state (0 airborne, 1 settled, 2 rising).",
-);
+pub const ALL: &[FieldInfo] = &[
+    FieldInfo::writable(
+        "snow",
+        "The depth of settled snow, in cells of 4 pixels. From about 1 it hides the ground.",
+        Bounds::AMOUNT,
+    ),
+    FieldInfo::read_only(
+        "particles",
+        "A row per live drop or flake, oldest first: x, y, vx, vy, mass, kind (1 rain, 2 snow) and \
+         state (0 airborne, 1 settled, 2 rising).",
+    ),
+];
 
 /// Columns of the `particles` field, and of the ring in a snapshot.
 pub const COLUMNS: u32 = 7;
@@ -39,25 +41,20 @@ impl Weather {
         Grid::new([COLUMNS, rows.len() as u32], rows.into_flattened())
     }
 
-    pub(super) fn table_cells(&self, cells: &[[u32; 2]]) -> Vec<f32> {
-        let table = self.table();
-        cells.iter().map(|&[column, row]| table.at(column, row)).collect()
-    }
-
     pub(super) fn to_saved(&self) -> Saved {
         let particles = self.swarm.particles();
         let size = [RING_COLUMNS, particles.len() as u32];
         let ring = (size[1] > 0).then(|| Grid::new(size, bytemuck::cast_vec(particles)));
         Saved::default()
             .with_grid("ring", ring)
-            .with_grid("snow", self.swarm.snow())
+            .with_field("snow", &self.swarm.snow)
             .with_value("oldest_slot", self.swarm.oldest_slot())
             .with_value("ledger", self.ledger)
             .with_value("sky", self.sky)
     }
 
-    pub(super) fn restore(&mut self, mut saved: Saved, env: &Env) -> Result<()> {
-        let snow = saved.grid("snow", snow_size(env.size), &SNOW)?;
+    pub(super) fn restore(&mut self, mut saved: Saved) -> Result<()> {
+        saved.restore("snow", &mut self.swarm.snow, Bounds::AMOUNT)?;
         let (ledger, sky): (Ledger, Sky) = (saved.value("ledger")?, saved.value("sky")?);
         let ring = saved.grids.remove("ring").unwrap_or_else(|| Grid::filled([RING_COLUMNS, 0], 0.0));
         if ring.size[0] != RING_COLUMNS {
@@ -80,12 +77,12 @@ impl Weather {
             return Err(wrong("oldest_slot", "it is beyond `max_particles`"));
         }
         (self.ledger, self.sky) = (ledger, sky);
-        self.span_snow_of(&snow);
+        self.span_lying_snow();
         let flakes = particles.iter().filter(|particle| particle.state == state::SNOW);
         if let Some(lowest) = flakes.map(|flake| flake.y).reduce(f32::max) {
             self.span_flake(lowest.into());
         }
-        self.refill(particles, oldest_slot, snow, env);
+        self.refill(particles, oldest_slot);
         Ok(())
     }
 }

@@ -9,32 +9,30 @@ mod sky;
 mod step;
 
 use bytemuck::Zeroable;
-use fields::{PARTICLES, SNOW};
 use params::Params;
 use serde::{Deserialize, Serialize};
 use sky::Sky;
 
 use super::action::Action;
-use super::kind::{Downfall, Env, Field, Kind, Needs, Saved};
-use crate::base::{Error, Georeference, Grid, Limits, Object, Result, limits};
-use crate::compute::particles::{self, Particle, SNOW_CELL, Swarm, state};
+use super::{Env, FieldInfo, Kind, Needs, Purpose, Saved};
+use crate::base::{Error, Georeference, Limits, Object, Result, limits};
+use crate::compute::kernels::particles::{Particle, SNOW_CELL, state};
+use crate::compute::{Field, FieldRef, Landings, Swarm, Workspace};
 use crate::render::Drawable;
-
-/// The ring, a tick's births or landings, and copies to draw and to save.
-const BYTES_PER_PARTICLE: u64 = 4 * size_of::<Particle>() as u64;
-/// The depth, what has just landed, and copies to draw and to save.
-const BYTES_PER_CELL: u64 = 20;
 
 pub struct Weather {
     params: Params,
     scene_size: [u32; 2],
-    swarm: Box<dyn Swarm>,
+    swarm: Swarm,
     sky: Sky,
     ledger: Ledger,
     /// The least and greatest y at which snow may lie or land; `None` until there has been any.
     /// Only that part of the field is melted and drawn.
     snow_span: Option<[f64; 2]>,
-    downfall: Downfall,
+    landings: Landings,
+    /// The share that melting has left of the snow, since any was added.
+    unmelted: f32,
+    workspace: Workspace,
 }
 
 /// The running totals that a snapshot keeps.
@@ -50,8 +48,9 @@ struct Ledger {
 
 impl Kind for Weather {
     const NAME: &'static str = "weather";
-    const FIELDS: &'static [Field] = &[SNOW, PARTICLES];
+    const FIELDS: &'static [FieldInfo] = fields::ALL;
     type Params = Params;
+    type Prepared = ();
 
     fn actions() -> Vec<Action<Self>> {
         vec![
@@ -61,7 +60,7 @@ impl Kind for Weather {
         ]
     }
 
-    fn check(params: &Params, env: &Env) -> Result<Needs> {
+    fn check(params: &Params, env: &Env) -> Result<(Needs, ())> {
         Limits::check("`max_particles`", params.max_particles, limits().particles, "--max-particles")?;
         for (key, band) in [("ground", params.ground), ("sky", params.sky)] {
             if let Some([top, bottom]) = band.filter(|[top, bottom]| top > bottom) {
@@ -70,19 +69,24 @@ impl Kind for Weather {
                 )));
             }
         }
-        let bytes = u64::from(params.max_particles) * BYTES_PER_PARTICLE
-            + Grid::cells(snow_size(env.size)) as u64 * BYTES_PER_CELL;
-        Ok(Needs { onto: params.onto.clone(), ..Needs::bytes(bytes) })
+        let needs = Needs::bytes(Swarm::bytes(params.max_particles, snow_size(env.size)));
+        Ok((needs.link("onto", &params.onto, Purpose::Lands), ()))
     }
 
-    fn new(params: Params, env: &Env) -> Self {
+    fn new(params: Params, (): (), env: &Env) -> Self {
         let mut weather = Self {
             scene_size: env.size,
-            swarm: particles::swarm(env.backend, params.max_particles, snow_size(env.size)),
+            swarm: Swarm::new(
+                &env.workspace,
+                params.max_particles,
+                Field::filled(&env.workspace, snow_size(env.size), 0.0),
+            ),
             sky: Sky::new(&params, env),
             ledger: Ledger::default(),
             snow_span: None,
-            downfall: Downfall::default(),
+            landings: Landings::default(),
+            unmelted: 1.0,
+            workspace: env.workspace.clone(),
             params,
         };
         weather.follow_ground();
@@ -100,21 +104,21 @@ impl Kind for Weather {
         env.size != self.scene_size
     }
 
-    fn configure(&mut self, params: Params, env: &Env) {
+    fn configure(&mut self, params: Params, (): (), _: &Env) {
         let resized = params.max_particles != self.params.max_particles;
         self.params = params;
         self.follow_ground();
         if resized {
-            self.refill(&self.swarm.particles(), 0, self.swarm.snow(), env);
+            self.refill(&self.swarm.particles(), 0);
         }
     }
 
-    fn step(&mut self, ticks: u32, env: &Env) {
-        self.run(ticks, env);
+    fn step(&mut self, ticks: u32, env: &Env) -> bool {
+        self.run(ticks, env)
     }
 
-    fn take_downfall(&mut self) -> Downfall {
-        std::mem::take(&mut self.downfall)
+    fn take_landings(&mut self) -> Landings {
+        std::mem::take(&mut self.landings)
     }
 
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
@@ -136,50 +140,46 @@ impl Kind for Weather {
         .collect()
     }
 
-    fn field_size(&self, field: &str) -> [u32; 2] {
-        if field == SNOW.name {
-            snow_size(self.scene_size)
-        } else {
-            [fields::COLUMNS, self.census().iter().sum()]
-        }
+    fn field(&self, name: &str) -> Option<FieldRef<'_>> {
+        Some(match name {
+            "snow" => FieldRef::Stored(&self.swarm.snow),
+            _ => FieldRef::Made(Field::of(&self.workspace, self.table()).into()),
+        })
     }
 
-    fn read(&self, field: &str) -> Grid {
-        if field == SNOW.name { self.swarm.snow() } else { self.table() }
+    fn field_size(&self, name: &str) -> [u32; 2] {
+        if name == "snow" { self.swarm.snow.size() } else { [fields::COLUMNS, self.census().iter().sum()] }
     }
 
-    fn read_cells(&self, field: &str, cells: &[[u32; 2]]) -> Vec<f32> {
-        if field == SNOW.name { self.swarm.snow_at(cells) } else { self.table_cells(cells) }
+    fn field_mut(&mut self, _: &str) -> Option<&mut Field> {
+        Some(&mut self.swarm.snow)
     }
 
-    fn write(&mut self, _: &str, grid: Grid, _: Option<Georeference>, _: &Env) {
-        self.span_snow_of(&grid);
-        self.swarm.set_snow(grid);
+    fn written(&mut self, _: &str, _: Option<Georeference>, _: &Env) {
+        self.span_lying_snow();
     }
 
     fn save(&self) -> Saved {
         self.to_saved()
     }
 
-    fn load(&mut self, saved: Saved, env: &Env) -> Result<()> {
-        self.restore(saved, env)
+    fn load(&mut self, saved: Saved, _: &Env) -> Result<()> {
+        self.restore(saved)
     }
 }
 
 impl Weather {
     /// How many particles are airborne, settled and rising.
     fn census(&self) -> [u32; 3] {
-        let counts = self.swarm.counts();
-        let count = |state: f32| counts[state as usize];
-        [count(state::RAIN) + count(state::SNOW), count(state::SETTLED), count(state::RISING)]
+        let census = self.swarm.census();
+        [census.of(&[state::RAIN, state::SNOW]), census.of(&[state::SETTLED]), census.of(&[state::RISING])]
     }
 
     /// Starts a ring of `max_particles` slots with the newest of `particles`, from `oldest_slot` on.
-    fn refill(&mut self, particles: &[Particle], oldest_slot: usize, snow: Grid, env: &Env) {
-        self.swarm = particles::swarm(env.backend, self.params.max_particles, snow.size);
+    fn refill(&mut self, particles: &[Particle], oldest_slot: usize) {
+        self.swarm = Swarm::new(&self.workspace, self.params.max_particles, self.swarm.snow.copy());
         self.swarm.add(&vec![Particle::zeroed(); oldest_slot]);
         self.swarm.add(&particles[particles.len().saturating_sub(self.params.max_particles as usize)..]);
-        self.swarm.set_snow(snow);
     }
 
     fn follow_ground(&mut self) {
@@ -200,7 +200,9 @@ impl Weather {
         self.span_snow([self.params.ground(self.scene_size)[0], y]);
     }
 
-    fn span_snow_of(&mut self, snow: &Grid) {
+    fn span_lying_snow(&mut self) {
+        let snow = self.swarm.snow.lasting_grid();
+        self.unmelted = 1.0;
         for (row, depths) in snow.values.chunks(snow.columns()).enumerate() {
             if depths.iter().any(|&depth| depth > 0.0) {
                 self.span_snow([(row as f64 + 0.5) * f64::from(SNOW_CELL); 2]);

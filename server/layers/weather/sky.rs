@@ -30,7 +30,7 @@ pub struct Sky {
 }
 
 /// The values that ease towards what the parameters ask for.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Seen {
     pub cover: f64,
     /// 0 for fair-weather white, 1 for a downpour.
@@ -90,6 +90,10 @@ impl Sky {
             let step = gap.abs() * share + LEAST_EASING * dt;
             *value = if step < gap.abs() { *value + step.copysign(gap) } else { wanted };
         }
+    }
+
+    pub fn differs_visibly(&self, earlier: &Self) -> bool {
+        self.seen != earlier.seen || (self.seen.cover > 0.0 && self.clock != earlier.clock)
     }
 
     /// Whether a saved sky is one that parameters could have led to.

@@ -9,10 +9,9 @@ use super::births::{LIGHTEST, Nursery};
 use super::params::{EmitArgs, Fall};
 use super::sky::Seen;
 use crate::base::declare::Nothing;
-use crate::base::hash::{hash, unit};
 use crate::base::{Limits, Result, limits};
-use crate::compute::particles::{Particle, ParticleParams, RISE_SPEED, Tick, state};
-use crate::layers::{Env, Landing};
+use crate::compute::kernels::particles::{Particle, ParticleParams, RISE_SPEED, Tick};
+use crate::layers::Env;
 
 /// The kernel is given this many ticks at once. By then it no longer waits for memory.
 const TICKS_PER_BATCH: usize = 64;
@@ -22,28 +21,32 @@ const BIRTHS_PER_LOT: usize = 1 << 15;
 const BIRTHS_PER_JOB: usize = 2048;
 /// `vaporize` clears the snow field by the time the lightest flakes are gone, and within this many seconds.
 const LONGEST_VAPORIZING: f64 = 3.0;
+/// Once melting has left this share, even the deepest snow that can be written is gone.
+const MELTED_AWAY: f32 = 1e-21;
 
 impl Weather {
-    pub(super) fn run(&mut self, ticks: u32, env: &Env) {
-        let wanted = Seen::wanted(&self.params, env);
+    /// Says whether anything may have moved.
+    pub(super) fn run(&mut self, ticks: u32, env: &Env) -> bool {
+        let (wanted, before) = (Seen::wanted(&self.params, env), (self.sky, self.ledger.emitted));
         let (mut batch, mut births) = (Vec::new(), 0);
+        let (was_moving, mut melts) = (self.swarm.is_moving(self.params.falling), false);
         for left in (0..ticks).rev() {
             self.sky.tick(&self.params, wanted, 1.0 / env.tick_rate);
             let tick = Tick { params: self.forces(env), births: self.births(env) };
-            self.downfall.melted = 1.0 - tick.params.snow_kept;
+            melts |= tick.params.snow_kept < 1.0 && self.unmelted > MELTED_AWAY && self.snow_span.is_some();
+            self.unmelted *= tick.params.snow_kept;
             births += tick.births.len();
             batch.push(tick);
             if left == 0 || batch.len() == TICKS_PER_BATCH || births >= BIRTHS_PER_LOT {
-                self.downfall.landings.extend(self.swarm.step(&batch).into_iter().map(|landed| Landing {
-                    x: landed.x,
-                    y: landed.y,
-                    mass: landed.mass,
-                    is_snow: landed.state == state::SNOW,
-                    luck: unit(hash(landed.mark.to_bits())),
-                }));
+                self.landings = self.swarm.step(&batch);
                 (batch, births) = (Vec::new(), 0);
             }
         }
+        let particles_moved = was_moving || self.ledger.emitted != before.1;
+        if particles_moved {
+            self.unmelted = 1.0;
+        }
+        particles_moved || melts || self.sky.differs_visibly(&before.0)
     }
 
     pub(super) fn emit(&mut self, args: EmitArgs, env: &Env) -> Result<()> {

@@ -1,4 +1,4 @@
-// What the mesh's shaders share. `server/layers/mesh/stage.rs` describes the world.
+// What the mesh's shaders share. `server/render/height_view.rs` describes the world.
 
 struct MeshParams {
     matrix: mat4x4f,

@@ -2,7 +2,7 @@
 // include shared/screen
 // include draw/mesh/common
 
-// As in `server/layers/mesh/stage.rs`.
+// As in `server/render/height_view.rs`.
 const HIGHEST = 0.8;
 // Puts the waves of a default sine, about a fifth of its amplitude, half way along the palette.
 const TONE_PER_HEIGHT = 2.8;

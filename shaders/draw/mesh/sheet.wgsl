@@ -3,6 +3,7 @@
 // On Mesa a small triangle costs as much as three times its pixels, so whatever can be is worked
 // out at the corners.
 // include draw/mesh/common
+// include shared/sheet
 
 struct Point {
     @builtin(position) position: vec4f,
@@ -15,7 +16,7 @@ struct Point {
 // The corners of the facets, from the first node to the last, and a rim of half a cell around them.
 @vertex
 fn sheet(@builtin(vertex_index) index: u32) -> Point {
-    let corner = vec2u(index % (params.facets.x + 3u), index / (params.facets.x + 3u));
+    let corner = sheet_corner(index, params.facets);
     var cell = (vec2f(corner) - 1.0) * (params.grid - 1.0) / vec2f(params.facets);
     cell = select(cell, vec2f(-0.5), corner == vec2u(0u));
     cell = select(cell, params.grid - 0.5, corner == params.facets + 2u);

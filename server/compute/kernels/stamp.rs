@@ -59,7 +59,11 @@ impl StampParams {
 
     /// Calls `visit(cell, q, (1 − q)⁴)` for each cell that the stamp touches.
     #[inline]
-    pub(super) fn for_each_cell(&self, ponds: Option<&Grid>, mut visit: impl FnMut([u32; 2], f32, f32)) {
+    pub(in crate::compute) fn for_each_cell(
+        &self,
+        ponds: Option<&Grid>,
+        mut visit: impl FnMut([u32; 2], f32, f32),
+    ) {
         let per_area = 1.0 / (self.reach * self.reach);
         for y in 0..self.extent[1] {
             for x in 0..self.extent[0] {

@@ -10,15 +10,15 @@ use bytemuck::{Pod, Zeroable};
 use super::noise::{Noise, NoiseParams};
 
 /// The share of a drop that a pipe gains in a step, in deep water. Waves are stable up to 0.25.
-pub(super) const MOST_PULL: f32 = 0.2;
+pub(in crate::compute) const MOST_PULL: f32 = 0.2;
 /// What still water keeps of its outflow in a step, so that lakes come to rest.
-pub(super) const KEEP: f32 = 0.98;
+pub(in crate::compute) const KEEP: f32 = 0.98;
 /// Drag on the square of the speed. A sheet of water then runs at about √slope cells a step.
-pub(super) const FRICTION: f32 = 0.5;
+pub(in crate::compute) const FRICTION: f32 = 0.5;
 /// The most of its water that a cell gives away in a step.
-pub(super) const MOST_OUTFLOW: f32 = 0.9;
+pub(in crate::compute) const MOST_OUTFLOW: f32 = 0.9;
 /// The most that a cell moves towards its lowest or highest neighbour in a step: no wells or spikes.
-pub(super) const MOST_CHANGE: f32 = 0.25;
+pub(in crate::compute) const MOST_CHANGE: f32 = 0.25;
 
 /// One step. Depths are in height units. Its twin is in `shaders/compute/shallow_water.wgsl`.
 #[repr(C)]
@@ -50,7 +50,7 @@ pub struct WaterParams {
 
 /// Noise from about 0 to 2: how easily each cell gives up sediment. On even rock, a smooth hill
 /// would only grow gullies where the grid seeds them, along its rows and columns.
-pub(super) fn softness(size: [u32; 2]) -> NoiseParams {
+pub(in crate::compute) fn softness(size: [u32; 2]) -> NoiseParams {
     const FEATURE_CELLS: f64 = 6.0;
     let frequency = f64::from(size[0].max(size[1])) / FEATURE_CELLS;
     let noise = Noise { octaves: 1, frequency, ..Noise::default() };

@@ -24,21 +24,25 @@ impl Rows {
 
     pub fn of(grid: &Grid) -> Self {
         let mut rows = Self::zeroed(grid.size);
-        rows.fill_from(grid);
-        rows
-    }
-
-    pub fn fill_from(&mut self, grid: &Grid) {
-        for (row, values) in self.padded_mut().zip(grid.values.chunks(grid.columns())) {
+        for (row, values) in rows.padded_mut().zip(grid.values.chunks(grid.columns())) {
             row[PAD..][..values.len()].copy_from_slice(values);
         }
+        rows
     }
 
     pub fn to_grid(&self) -> Grid {
         let mut values = Vec::with_capacity(Grid::cells(self.size));
-        (0..self.size[1] as usize)
-            .for_each(|row| values.extend(&self.padded(row)[PAD..][..self.size[0] as usize]));
+        self.rows().for_each(|row| values.extend(row));
         Grid::new(self.size, values)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        size_of_val(&*self.lines) as u64
+    }
+
+    /// Each row without its padding.
+    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
+        (0..self.size[1] as usize).map(|row| &self.padded(row)[PAD..][..self.size[0] as usize])
     }
 
     /// A row with its padding.

@@ -8,17 +8,18 @@ use bytemuck::{Pod, Zeroable};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::drive::{Drive, Span};
-use super::stamp::StampParams;
-use super::{Backend, Plane, cpu, gpu};
 use crate::base::{Error, Grid, Result, limits};
+use crate::compute::{Field, Workspace};
 
 /// Heights below about this are rounded away, so that a dying wave never turns into slow denormal numbers.
-pub(super) const FLUSH_BELOW: f32 = 1e-20;
+pub(in crate::compute) const FLUSH_BELOW: f32 = 1e-20;
 
 /// Heights stop about here, short of overflow. Swinging the speed of undamped water in time with
 /// its waves pumps the true equation without bound, and no step size prevents that.
-pub(super) const HIGHEST: f32 = 1e24;
+pub(in crate::compute) const HIGHEST: f32 = 1e24;
+
+/// A surface is at rest once no height changes by more than this in a substep.
+pub(in crate::compute) const STILL_WITHIN: f32 = 1e-18;
 
 /// The value of the ground where a cell is land, and stays at 0.
 pub const LAND: f32 = -1.0;
@@ -135,57 +136,47 @@ impl WaveParams {
     }
 }
 
-/// The heights of a grid now and one substep ago, on either backend.
-pub trait Surface {
-    fn step(&mut self, params: &WaveParams, substeps: u64);
-
-    /// Sets which nodes are held or pushed, and by which of a substep's drives.
-    fn set_spans(&mut self, spans: Vec<Span>);
-
-    /// Applies one substep's drives to the heights.
-    fn drive(&mut self, drives: &[Drive]);
-
-    /// For each `per_substep` of the drives: takes a substep, then applies them.
-    fn step_driven(&mut self, params: &WaveParams, drives: &[Drive], per_substep: usize);
-
-    /// Adds each stamp to both heights, so that it starts at rest.
-    fn stamp(&mut self, stamps: &[StampParams]);
-
-    /// Sets each cell's factor on `pull`, or [`LAND`]. `None` is 1 everywhere.
-    fn set_ground(&mut self, ground: Option<&Grid>);
-
-    /// Sets the number of the pond that each cell belongs to; a stamp touches one pond only.
-    /// `None` is 0 everywhere.
-    fn set_ponds(&mut self, ponds: Option<&Grid>);
-
-    fn set(&mut self, height: &Grid, previous: &Grid);
-
-    fn height(&self) -> Grid;
-
-    fn previous(&self) -> Grid;
-
-    fn heights_at(&self, cells: &[[u32; 2]]) -> Vec<f32>;
-
-    fn previous_at(&self, cells: &[[u32; 2]]) -> Vec<f32>;
-
-    fn plane(&self) -> Plane;
-
-    /// Keeps the velocity when the number of substeps in a tick changes.
-    fn change_substeps(&mut self, from: u32, to: u32) {
-        if from != 0 && from != to {
-            let (height, mut previous) = (self.height(), self.previous());
-            for (previous, height) in previous.values.iter_mut().zip(&height.values) {
-                *previous = height - (height - *previous) * (from as f32 / to as f32);
-            }
-            self.set(&height, &previous);
-        }
-    }
+/// The state of a surface.
+pub struct Waves {
+    pub height: Field,
+    /// The heights one substep ago.
+    pub previous: Field,
+    /// Each cell's factor on `pull`, or [`LAND`].
+    pub ground: Field,
+    /// The number of the pond that each cell belongs to, or [`LAND`]. A stamp touches one pond only.
+    pub ponds: Field,
 }
 
-/// A flat surface at rest.
-pub fn surface(backend: Backend, size: [u32; 2]) -> Box<dyn Surface> {
-    match backend {
-        Backend::Cpu => Box::new(cpu::surface::CpuSurface::new(size)),
-        Backend::Gpu(gpu) => Box::new(gpu::surface::GpuSurface::new(gpu, size)),
+impl Waves {
+    /// One flat, even pond.
+    pub fn new(workspace: &Workspace, size: [u32; 2]) -> Self {
+        let [height, previous, ground, ponds] =
+            [0.0, 0.0, 1.0, 0.0].map(|value| Field::filled(workspace, size, value));
+        Self { height, previous, ground, ponds }
+    }
+
+    pub fn flatten(&mut self) {
+        self.height.fill(0.0);
+        self.previous.fill(0.0);
+    }
+
+    /// Sets the ground from each cell's factor on the speed of waves. `None` is 1 everywhere.
+    pub fn set_speeds(&mut self, speeds: Option<&Field>) {
+        match speeds.filter(|speeds| speeds.even() != Some(1.0)).map(Field::read) {
+            Some(mut factors) => {
+                factors.values.iter_mut().for_each(|factor| *factor *= *factor);
+                self.ground.write(factors);
+            }
+            None => self.ground.fill(1.0),
+        }
+    }
+
+    /// `None` if all is one pond.
+    pub fn pond_numbers(&self) -> Option<&Grid> {
+        self.ponds.even().is_none().then(|| self.ponds.grid())
+    }
+
+    pub(in crate::compute) fn versions(&self) -> [u64; 3] {
+        [&self.height, &self.previous, &self.ground].map(Field::version)
     }
 }

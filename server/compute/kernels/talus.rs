@@ -8,7 +8,7 @@
 use bytemuck::{Pod, Zeroable};
 
 /// The share of the excess that moves to each of four neighbours. Up to 0.25 is stable.
-pub(super) const SHARE: f32 = 0.22;
+pub(in crate::compute) const SHARE: f32 = 0.22;
 
 /// One pass. Its twin is in `shaders/compute/talus.wgsl`.
 #[repr(C)]

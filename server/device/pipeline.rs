@@ -1,9 +1,12 @@
-//! Render pipelines, declared as statics, and single draws with them.
+//! Render pipelines, declared as statics, and recording draws with them.
 
 use std::sync::OnceLock;
 
-use super::DEPTH;
-use crate::device::{Binds, Commands, Gpu, Program, Texture};
+use super::program::{Program, shader_text};
+use super::{Binds, Buffer, Gpu, Recorder, Texture};
+use crate::base::{Grid, Result};
+
+pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// A shader's vertex and fragment entry points with their fixed state, compiled on first use.
 /// It always draws on the format that it first drew on.
@@ -24,27 +27,33 @@ pub struct Pipeline {
 pub struct Draw<'a> {
     /// How many vertices, or indices if there are any.
     pub vertices: u32,
+    /// The index of the first vertex.
+    pub first: u32,
     pub instances: u32,
-    pub buffers: &'a [&'a wgpu::Buffer],
+    pub buffers: &'a [&'a Buffer],
     /// A buffer of `u32`.
-    pub indices: Option<&'a wgpu::Buffer>,
+    pub indices: Option<&'a Buffer>,
     pub clear: bool,
     /// A texture of the [`DEPTH`] format, and whether to clear it.
     pub depth: Option<(&'a Texture, bool)>,
     /// The only rows of the target to draw on: the first, and the one past the last.
     pub rows: Option<[u32; 2]>,
+    /// About how many pixels it shades, where that can be more than the target has.
+    pub pixels: Option<u64>,
 }
 
 impl Draw<'_> {
     /// The one triangle with which `shared/screen.wgsl` covers the target.
     pub const SCREEN: Self = Self {
         vertices: 3,
+        first: 0,
         instances: 1,
         buffers: &[],
         indices: None,
         clear: false,
         depth: None,
         rows: None,
+        pixels: None,
     };
 }
 
@@ -93,47 +102,15 @@ impl Pipeline {
         self
     }
 
-    /// Runs the fragment shader for every pixel of `target`.
-    pub fn fill(&self, commands: &mut Commands, target: &Texture, binds: Binds) {
-        self.draw(commands, target, binds, Draw::SCREEN);
-    }
-
-    pub fn draw(&self, commands: &mut Commands, target: &Texture, binds: Binds, draw: Draw) {
-        let (program, pipeline) =
-            self.compiled.get_or_init(|| self.compile(commands.gpu, target.raw.format()));
-        let group = program.bind(commands.gpu, &pipeline.get_bind_group_layout(0), binds);
-        let mut pass = commands.encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(attachment(target, draw.clear))],
-            depth_stencil_attachment: draw.depth.map(|(depth, clear)| {
-                wgpu::RenderPassDepthStencilAttachment {
-                    view: &depth.view,
-                    depth_ops: Some(operations(clear.then_some(1.0))),
-                    stencil_ops: None,
-                }
-            }),
-            ..Default::default()
-        });
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        if let Some([top, bottom]) = draw.rows {
-            pass.set_scissor_rect(0, top, target.size()[0], bottom - top);
+    fn compiled(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> Result<&(Program, wgpu::RenderPipeline)> {
+        if let Some(compiled) = self.compiled.get() {
+            return Ok(compiled);
         }
-        for (slot, buffer) in (0..).zip(draw.buffers) {
-            pass.set_vertex_buffer(slot, buffer.slice(..));
-        }
-        if let Some(indices) = draw.indices {
-            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..draw.vertices, 0, 0..draw.instances);
-        } else {
-            pass.draw(0..draw.vertices, 0..draw.instances);
-        }
-    }
-
-    fn compile(&self, gpu: &Gpu, format: wgpu::TextureFormat) -> (Program, wgpu::RenderPipeline) {
-        let program = Program::load(gpu, self.shader, &[self.vertex, self.fragment]);
-        let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(self.shader),
-            layout: None,
+        let program =
+            Program::compile(gpu, self.shader, &shader_text(self.shader), &[self.vertex, self.fragment])?;
+        let descriptor = wgpu::RenderPipelineDescriptor {
+            label: Some(&program.label),
+            layout: Some(&program.layout),
             vertex: wgpu::VertexState {
                 module: &program.module,
                 entry_point: Some(self.vertex),
@@ -165,23 +142,71 @@ impl Pipeline {
             }),
             multiview_mask: None,
             cache: None,
-        });
-        (program, pipeline)
+        };
+        let pipeline = gpu.guarded(&program.label, |device| device.create_render_pipeline(&descriptor))?;
+        Ok(self.compiled.get_or_init(|| (program, pipeline)))
     }
 }
 
-/// Makes a texture transparent.
-pub fn clear(commands: &mut Commands, target: &Texture) {
-    let pass = wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(attachment(target, true))],
-        ..Default::default()
-    };
-    commands.encoder().begin_render_pass(&pass);
+impl Recorder {
+    /// Runs the fragment shader for every pixel of `target`.
+    pub fn fill(&self, pipeline: &Pipeline, target: &Texture, binds: Binds) {
+        self.draw(pipeline, target, binds, Draw::SCREEN);
+    }
+
+    pub fn draw(&self, pipeline: &Pipeline, target: &Texture, binds: Binds, draw: Draw) {
+        let [width, height] = target.size();
+        let [top, bottom] = draw.rows.unwrap_or([0, height]);
+        self.record(draw.pixels.unwrap_or(Grid::cells([width, bottom - top]) as u64), |recording| {
+            let (program, pipeline) = pipeline.compiled(self.gpu, target.format())?;
+            let (group, offsets) = self.bind(recording, program, binds)?;
+            let mut pass = begin(recording.encoder(self.gpu), &program.label, target, draw)?;
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &group, &offsets);
+            pass.set_scissor_rect(0, top, width, bottom - top);
+            for (slot, buffer) in (0..).zip(draw.buffers) {
+                pass.set_vertex_buffer(slot, buffer.raw()?.slice(..));
+            }
+            if let Some(indices) = draw.indices {
+                pass.set_index_buffer(indices.raw()?.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(0..draw.vertices, 0, 0..draw.instances);
+            } else {
+                pass.draw(draw.first..draw.first + draw.vertices, 0..draw.instances);
+            }
+            Ok(())
+        });
+    }
+
+    /// Makes a texture transparent.
+    pub fn clear(&self, target: &Texture) {
+        let draw = Draw { clear: true, ..Draw::SCREEN };
+        self.record(0, |recording| begin(recording.encoder(self.gpu), "clear", target, draw).map(drop));
+    }
 }
 
-fn attachment(target: &Texture, clear: bool) -> wgpu::RenderPassColorAttachment<'_> {
-    let ops = operations(clear.then_some(wgpu::Color::TRANSPARENT));
-    wgpu::RenderPassColorAttachment { view: &target.view, depth_slice: None, resolve_target: None, ops }
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    target: &Texture,
+    draw: Draw,
+) -> Result<wgpu::RenderPass<'a>> {
+    let ops = operations(draw.clear.then_some(wgpu::Color::TRANSPARENT));
+    let color = wgpu::RenderPassColorAttachment {
+        view: target.view()?,
+        depth_slice: None,
+        resolve_target: None,
+        ops,
+    };
+    let depth = draw.depth.map(|(depth, clear)| {
+        let depth_ops = Some(operations(clear.then_some(1.0)));
+        depth.view().map(|view| wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None })
+    });
+    Ok(encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &[Some(color)],
+        depth_stencil_attachment: depth.transpose()?,
+        ..Default::default()
+    }))
 }
 
 fn operations<T>(clear_to: Option<T>) -> wgpu::Operations<T> {

@@ -7,14 +7,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
-use super::cpu;
 use crate::base::hash::{hash2, unit};
 
 const MOST_OCTAVES: usize = 24;
 /// Beyond this many features across the map, `f32` cannot place a point within one.
 const HIGHEST_FREQUENCY: f64 = 262_144.0;
 /// The range is measured on a grid of this size, whatever the map's, so that all sizes agree.
-const PROBE: [u32; 2] = [96, 96];
+pub(in crate::compute) const PROBE: [u32; 2] = [96, 96];
 /// The probe misses the very highest and lowest cell by about this much of the way.
 const PROBE_REACH: f32 = 0.985;
 
@@ -68,7 +67,7 @@ pub struct Octave {
 }
 
 impl Noise {
-    /// The parameters that give heights from about −1 to 1 on a grid of `size`.
+    /// The parameters that give the plain sum of the octaves on a grid of `size`.
     pub fn params(&self, seed: u32, size: [u32; 2]) -> NoiseParams {
         let frequency = |index: usize| self.frequency * self.lacunarity.powi(index as i32);
         let octaves = std::array::from_fn(|index| {
@@ -85,12 +84,21 @@ impl Noise {
         let count = (0..self.octaves as usize)
             .take_while(|&index| frequency(index) <= HIGHEST_FREQUENCY)
             .count() as u32;
+        let cell = [1.0 / size[0].max(size[1]) as f32; 2];
+        NoiseParams { cell, count, ridged: self.ridged.into(), stretch: [1.0, 0.0, 0.0, 0.0], octaves }
+    }
+}
+
+impl NoiseParams {
+    /// The same noise as on a grid of `size`, on one of the size [`PROBE`].
+    pub(in crate::compute) fn probing(self, size: [u32; 2]) -> Self {
         let side = size[0].max(size[1]) as f32;
-        let cell = [0, 1].map(|axis| size[axis] as f32 / side / PROBE[axis] as f32);
-        let probe =
-            NoiseParams { cell, count, ridged: self.ridged.into(), stretch: [1.0, 0.0, 0.0, 0.0], octaves };
-        let [low, high] = cpu::noise::noise(&probe, PROBE).range().unwrap_or_default();
+        Self { cell: [0, 1].map(|axis| size[axis] as f32 / side / PROBE[axis] as f32), ..self }
+    }
+
+    /// The same noise from about −1 to 1, given the range that probing found.
+    pub(in crate::compute) fn stretched_from(self, [low, high]: [f32; 2]) -> Self {
         let gain = 2.0 * PROBE_REACH / (high - low).max(1e-6);
-        NoiseParams { cell: [1.0 / side; 2], stretch: [gain, -gain * (low + high) / 2.0, 0.0, 0.0], ..probe }
+        Self { stretch: [gain, -gain * (low + high) / 2.0, 0.0, 0.0], ..self }
     }
 }

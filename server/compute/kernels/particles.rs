@@ -6,25 +6,27 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Backend, FrozenParticles, Plane, cpu, gpu};
-use crate::base::Grid;
+/// Particles in a row of a page; `ROW` in `shaders/shared/particle.wgsl`.
+pub(in crate::compute) const ROW: usize = 256;
+/// Slots in one buffer or texture on the device.
+pub(in crate::compute) const PAGE: usize = 1 << 20;
 
 /// Scene pixels per cell of the snow field.
 pub const SNOW_CELL: u32 = 4;
 /// The depth that a flake of mass 1 adds, summed over cells: a layer of flakes is about 1 deep.
-pub(super) const DEPTH_PER_MASS: f32 = 1.5;
+pub(in crate::compute) const DEPTH_PER_MASS: f32 = 1.5;
 /// Thinner snow is gone, so that melting ends and never reaches slow denormal numbers.
-pub(super) const THINNEST_SNOW: f32 = 1e-9;
+pub(in crate::compute) const THINNEST_SNOW: f32 = 1e-9;
 
 /// Rain obeys the flakes' formula with these factors, so it falls ten times as fast.
 pub const RAIN_GRAVITY: f32 = 20.0;
 pub const RAIN_DRAG: f32 = 2.0;
 /// Swings per second of a flake of mass 1, and of the very lightest.
-pub(super) const SWAY_RATES: [f32; 2] = [0.22, 0.6];
+pub(in crate::compute) const SWAY_RATES: [f32; 2] = [0.22, 0.6];
 /// Turns a flake's place in the ground band into an unrelated start of its swing.
-pub(super) const SWAY_SHUFFLE: f32 = 1024.0;
+pub(in crate::compute) const SWAY_SHUFFLE: f32 = 1024.0;
 /// An airborne particle's age starts again from 1 here, long before `f32` stops counting ticks.
-pub(super) const OLDEST_SECONDS: f32 = 1024.0;
+pub(in crate::compute) const OLDEST_SECONDS: f32 = 1024.0;
 /// Pixels per second at which a flake of mass 1 rises: 40 pixels take the heaviest about 4 seconds.
 pub const RISE_SPEED: f32 = 14.0;
 const BOUNCE_PIXELS: f32 = 5.0;
@@ -90,56 +92,20 @@ pub struct Tick {
     pub births: Vec<Particle>,
 }
 
-/// A particle at the moment of landing. Its twin is in `shaders/compute/particles.wgsl`.
+/// How many particles are in each state other than gone.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Touchdown {
-    pub(super) slot: u32,
-    /// What it was in the air.
-    pub state: f32,
-    pub x: f32,
-    pub y: f32,
-    pub mass: f32,
-    pub mark: f32,
-}
+pub struct Census(pub(in crate::compute) [u32; state::COUNT]);
 
-/// A ring of particles and the snow that they leave, on either backend.
-pub trait Swarm {
-    /// Returns the landings of the ticks that ask for them, by tick and then oldest first.
-    fn step(&mut self, ticks: &[Tick]) -> Vec<Touchdown>;
+impl Census {
+    pub fn of(&self, states: &[f32]) -> u32 {
+        states.iter().map(|&state| self.0[state as usize]).sum()
+    }
 
-    /// Adds particles, oldest first.
-    fn add(&mut self, births: &[Particle]);
-
-    /// Makes every settled flake rise.
-    fn vaporize(&mut self);
-
-    /// How many particles are in each state other than gone.
-    fn counts(&self) -> [u32; state::COUNT];
-
-    /// Every slot that has been used, oldest first. Those that are gone hold their place.
-    fn particles(&self) -> Vec<Particle>;
-
-    /// The slot of the oldest particle.
-    fn oldest_slot(&self) -> u32;
-
-    fn sprites(&self) -> FrozenParticles;
-
-    fn snow(&self) -> Grid;
-
-    fn snow_at(&self, cells: &[[u32; 2]]) -> Vec<f32>;
-
-    fn set_snow(&mut self, snow: Grid);
-
-    fn snow_plane(&self) -> Plane;
-}
-
-/// An empty ring over bare ground. Slots take memory only once they are used.
-pub fn swarm(backend: Backend, capacity: u32, snow_size: [u32; 2]) -> Box<dyn Swarm> {
-    let ring = Ring { capacity: capacity as usize, next: 0, used: 0 };
-    match backend {
-        Backend::Cpu => Box::new(cpu::swarm::CpuSwarm::new(ring, snow_size)),
-        Backend::Gpu(gpu) => Box::new(gpu::swarm::GpuSwarm::new(gpu, ring, snow_size)),
+    /// Whether a tick changes any of these particles.
+    pub(in crate::compute) fn moves(&self, is_falling: bool) -> bool {
+        self.of(&[state::RISING]) > 0
+            || (is_falling && self.of(&[state::RAIN, state::SNOW, state::SPLASH]) > 0)
     }
 }
 
@@ -152,7 +118,7 @@ impl Particle {
     }
 
     /// The next moment of a rising flake or a splash. Others stay as they are.
-    pub(super) fn linger(mut self, params: &ParticleParams) -> Self {
+    pub(in crate::compute) fn linger(mut self, params: &ParticleParams) -> Self {
         let over = if self.state == state::RISING {
             self.age += params.dt;
             let bounce = (self.age / BOUNCE_SECONDS).min(1.0);
@@ -173,20 +139,24 @@ impl Particle {
 
 /// Which slots are in use, and which is taken next.
 #[derive(Clone, Copy)]
-pub(super) struct Ring {
+pub(in crate::compute) struct Ring {
     pub capacity: usize,
     next: usize,
     pub used: usize,
 }
 
 /// Particles for neighbouring slots of one page.
-pub(super) struct Run<'a> {
+pub(in crate::compute) struct Run<'a> {
     pub page: usize,
     pub offset: usize,
     pub particles: &'a [Particle],
 }
 
 impl Ring {
+    pub fn new(capacity: u32) -> Self {
+        Self { capacity: capacity as usize, next: 0, used: 0 }
+    }
+
     /// Gives `births` their slots, in a ring that is stored in pages of `page_slots`.
     pub fn claim<'a>(&mut self, mut births: &'a [Particle], page_slots: usize) -> Vec<Run<'a>> {
         let mut runs = Vec::new();
@@ -202,8 +172,8 @@ impl Ring {
     }
 
     /// A key that sorts slots oldest first.
-    pub fn seniority(&self, slot: u32) -> usize {
-        (slot as usize + self.capacity - self.next) % self.capacity
+    pub fn seniority(&self, slot: usize) -> usize {
+        (slot + self.capacity - self.next) % self.capacity
     }
 
     pub fn oldest(&self) -> usize {

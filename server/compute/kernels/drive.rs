@@ -12,7 +12,7 @@ const FURTHEST: f32 = 1e15;
 
 /// What happens to a node: its height becomes `keep·height + add`.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct Drive {
     keep: f32,
     add: f32,
@@ -32,7 +32,7 @@ pub struct Span {
 /// One dispatch.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct DriveParams {
+pub(in crate::compute) struct DriveParams {
     pub spans: u32,
     /// Spans per row of invocations.
     pub across: u32,
@@ -57,8 +57,13 @@ impl Drive {
         Self { keep: 1.0, add: tamed(distance) }
     }
 
+    /// Whether a node at 0 stays there.
+    pub(in crate::compute) fn keeps_zero(self) -> bool {
+        self.add == 0.0
+    }
+
     #[inline]
-    pub(super) fn apply(self, height: f32) -> f32 {
+    pub(in crate::compute) fn apply(self, height: f32) -> f32 {
         (self.keep * height + self.add).clamp(-FURTHEST, FURTHEST)
     }
 }

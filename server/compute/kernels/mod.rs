@@ -1,0 +1,12 @@
+//! What the twins of each kernel share: its formula, its parameter struct, and the state that it works on.
+
+pub mod drive;
+pub mod flow;
+pub mod land;
+pub mod landing;
+pub mod noise;
+pub mod particles;
+pub mod shallow_water;
+pub mod stamp;
+pub mod talus;
+pub mod wave;

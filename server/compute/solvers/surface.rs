@@ -1,0 +1,184 @@
+//! A wave surface: ripples, or a mesh of springs.
+
+use std::ops::Range;
+
+use super::Landings;
+use super::lookout::Lookout;
+use super::swarm::Landed;
+use crate::compute::Workspace;
+use crate::compute::cpu::{self, surface::CpuSurface};
+use crate::compute::gpu::surface::GpuSurface;
+use crate::compute::kernels::drive::{Drive, Span};
+use crate::compute::kernels::landing::Rings;
+use crate::compute::kernels::stamp::StampParams;
+use crate::compute::kernels::wave::{WaveParams, Waves};
+
+pub struct Surface {
+    pub waves: Waves,
+    twin: Twin,
+    /// The coefficients and the fields' versions after the last step, and its last drives. While
+    /// they stay the same, nothing has disturbed it.
+    left_as: (Option<(WaveParams, [u64; 3])>, Vec<Drive>),
+    is_resting: bool,
+    /// The versions of the heights that were last known to be 0 everywhere.
+    flat: [u64; 2],
+    lookout: Lookout,
+}
+
+enum Twin {
+    Cpu(CpuSurface),
+    Gpu(Box<GpuSurface>),
+}
+
+impl Surface {
+    /// How many fields it takes at most: those of [`Waves`], and two more to work in.
+    pub const FIELDS: u64 = 6;
+
+    /// Flat, and at rest.
+    pub fn new(workspace: &Workspace, size: [u32; 2]) -> Self {
+        let waves = Waves::new(workspace, size);
+        let twin = match workspace.recorder.clone() {
+            Some(recorder) => Twin::Gpu(GpuSurface::new(recorder, &waves).into()),
+            None => Twin::Cpu(CpuSurface::new(size)),
+        };
+        Self {
+            waves,
+            twin,
+            left_as: Default::default(),
+            is_resting: true,
+            flat: [0; 2],
+            lookout: Lookout::new(),
+        }
+    }
+
+    /// Takes substeps, and says whether they may have moved it.
+    pub fn step(&mut self, params: &WaveParams, substeps: u64) -> bool {
+        self.run(params, &[], substeps, |twin, waves, range| match twin {
+            Twin::Cpu(cpu) => cpu.step(waves, params, range.end - range.start),
+            Twin::Gpu(gpu) => gpu.step(waves, params, range.end - range.start),
+        })
+    }
+
+    /// For each `per_substep` of the drives: takes a substep, then applies them. Says whether that may have moved it.
+    pub fn step_driven(&mut self, params: &WaveParams, drives: &[Drive], per_substep: usize) -> bool {
+        self.run(params, drives, (drives.len() / per_substep) as u64, |twin, waves, range| {
+            let drives = &drives[range.start as usize * per_substep..range.end as usize * per_substep];
+            match twin {
+                Twin::Cpu(cpu) => drives.chunks(per_substep).for_each(|drives| {
+                    cpu.step(waves, params, 1);
+                    cpu.drive(waves, drives);
+                }),
+                Twin::Gpu(gpu) => gpu.drive(waves, Some(params), drives, per_substep),
+            }
+        })
+    }
+
+    /// Sets which nodes are held or pushed, and by which of a substep's drives.
+    pub fn set_spans(&mut self, spans: Vec<Span>) {
+        self.left_as.0 = None;
+        match &mut self.twin {
+            Twin::Cpu(cpu) => cpu.spans = spans,
+            Twin::Gpu(gpu) => gpu.set_spans(&spans),
+        }
+    }
+
+    /// Applies one substep's drives to the heights.
+    pub fn drive(&mut self, drives: &[Drive]) {
+        let stays_flat = self.stays_flat(drives);
+        match &mut self.twin {
+            _ if stays_flat => {}
+            Twin::Cpu(cpu) => cpu.drive(&mut self.waves, drives),
+            Twin::Gpu(gpu) => gpu.drive(&mut self.waves, None, drives, drives.len()),
+        }
+    }
+
+    /// Adds each stamp to both heights, so that it starts at rest.
+    pub fn stamp(&mut self, stamps: &[StampParams]) {
+        match &self.twin {
+            Twin::Cpu(_) => cpu::surface::stamp(&mut self.waves, stamps),
+            Twin::Gpu(gpu) => gpu.stamp(&mut self.waves, stamps),
+        }
+    }
+
+    /// Makes a ring for each drop. Snow makes none.
+    pub fn rain(&mut self, landings: &Landings, rings: Rings) {
+        match (&mut self.twin, &landings.landed) {
+            _ if landings.heaviest.drop == 0.0 => {}
+            (Twin::Gpu(gpu), Landed::OnDevice(lists)) => {
+                gpu.rings(&mut self.waves, lists, rings, landings.heaviest.drop)
+            }
+            (Twin::Cpu(_), Landed::Listed(list)) => cpu::landing::rings(&mut self.waves, list, rings),
+            _ => {}
+        }
+    }
+
+    /// Keeps the velocity when the number of substeps in a tick changes.
+    pub fn change_substeps(&mut self, from: u32, to: u32) {
+        if from != 0 && from != to && !self.stays_flat(&[]) {
+            let heights = &self.waves.height.grid().values;
+            for (previous, height) in self.waves.previous.grid_mut().values.iter_mut().zip(heights) {
+                *previous = height - (height - *previous) * (from as f32 / to as f32);
+            }
+        }
+    }
+
+    fn stays_flat(&self, drives: &[Drive]) -> bool {
+        let heights = [&self.waves.height, &self.waves.previous].into_iter();
+        heights.zip(self.flat).all(|(field, flat)| field.even() == Some(0.0) || field.version() == flat)
+            && drives.iter().all(|drive| drive.keeps_zero())
+    }
+
+    /// Has `take` take the substeps, and watches for the surface coming to rest. One that is at rest
+    /// is stepped all the same, so no result depends on when that is noticed.
+    fn run(
+        &mut self,
+        params: &WaveParams,
+        drives: &[Drive],
+        substeps: u64,
+        take: impl Fn(&mut Twin, &mut Waves, Range<u64>),
+    ) -> bool {
+        if substeps == 0 {
+            return false;
+        }
+        if self.stays_flat(drives) {
+            take(&mut self.twin, &mut self.waves, 0..substeps);
+            self.flat = [self.waves.height.version(), self.waves.previous.version()];
+            return false;
+        }
+        let each_substep = || drives.chunks((drives.len() / substeps as usize).max(1));
+        let (state, last_drives) = &self.left_as;
+        if *state != Some((*params, self.waves.versions()))
+            || each_substep().any(|drives| drives != last_drives)
+        {
+            (self.is_resting, self.lookout) = (false, Lookout::new());
+        }
+        self.is_resting |= self.lookout.answer() == Some(0_u32);
+        let (has_moved, mut done) = (!self.is_resting, 0);
+        // A standing wave is still for a moment too, so it takes two substeps in a row to tell.
+        if has_moved && self.lookout.is_due() {
+            let moved_before = self.find_motion();
+            take(&mut self.twin, &mut self.waves, 0..1);
+            (self.is_resting, done) = (!(moved_before | self.find_motion()), 1);
+            if let Twin::Gpu(gpu) = &self.twin {
+                self.lookout.expect(gpu.ask_motion());
+            }
+        }
+        if done < substeps {
+            take(&mut self.twin, &mut self.waves, done..substeps);
+        }
+        self.left_as =
+            (Some((*params, self.waves.versions())), each_substep().last().unwrap_or_default().into());
+        has_moved
+    }
+
+    /// False if the last substep is known to have moved nothing. The device answers later.
+    fn find_motion(&mut self) -> bool {
+        match &self.twin {
+            Twin::Cpu(_) => cpu::surface::has_moved(&mut self.waves),
+            Twin::Gpu(gpu) => {
+                gpu.find_motion(&self.waves);
+                true
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What a layer is told about its scene.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Layer;
+use super::effect::Effects;
+use crate::assets::Named;
+use crate::base::hash::hash2;
+use crate::compute::{FieldRef, Workspace};
+use crate::render::Picture;
+
+#[derive(Clone)]
+pub struct Env<'a> {
+    /// Where its fields live, and its work is recorded.
+    pub workspace: Workspace,
+    /// In scene pixels.
+    pub size: [u32; 2],
+    pub tick_rate: f64,
+    /// The scene's seed, folded to the width of the kernels' hash.
+    pub seed: u32,
+    pub tick: u64,
+    /// The layer's own.
+    pub name: &'a str,
+    /// Those of [`super::Needs::pictures`] that are not built in.
+    pub pictures: &'a Named,
+    /// The layers that it has links to, by name, while it steps or acts.
+    pub linked: &'a [(&'a str, &'a dyn Layer)],
+    pub effects: Rc<dyn Effects>,
+}
+
+impl<'a> Env<'a> {
+    /// The same scene, as the layer with this name and these pictures sees it.
+    pub fn of<'b>(&self, name: &'b str, pictures: &'b Named) -> Env<'b> {
+        Env {
+            name,
+            pictures,
+            linked: &[],
+            workspace: self.workspace.clone(),
+            effects: self.effects.clone(),
+            ..*self
+        }
+    }
+
+    /// A seed that differs from layer to layer, for a kind of which two must not be alike.
+    pub fn own_seed(&self) -> u32 {
+        self.name.bytes().fold(self.seed, |seed, byte| hash2(byte.into(), seed))
+    }
+
+    /// Scene time in seconds.
+    pub fn time(&self) -> f64 {
+        self.tick as f64 / self.tick_rate
+    }
+
+    pub fn picture(&self, name: &Option<String>) -> Option<Arc<Picture>> {
+        self.pictures.get(name.as_ref()?).cloned()
+    }
+
+    /// A field that it has a link to, as it stands, and wherever it lives.
+    #[cfg_attr(not(test), expect(dead_code, reason = "none of the built-in kinds reads a field"))]
+    pub fn linked(&self, layer: &str, field: &str) -> Option<FieldRef<'a>> {
+        self.linked.iter().find(|(name, _)| *name == layer)?.1.field(field)
+    }
+}

@@ -1,0 +1,60 @@
+//! What a layer asks of its scene: room in the budget, pictures, and links to other layers.
+
+/// The scene admits a layer by these before anything is changed.
+#[derive(Default)]
+pub struct Needs {
+    /// The most memory that it should use, frozen copies for drawing and saving included. That much
+    /// is set aside, and what it really holds counts itself.
+    pub bytes: u64,
+    pub pictures: Vec<PictureNeed>,
+    pub links: Vec<Link>,
+}
+
+pub struct PictureNeed {
+    /// The parameter that names it.
+    pub key: &'static str,
+    pub name: String,
+    /// Names that the layer can do without an asset for.
+    pub built_in: &'static [&'static str],
+}
+
+/// A layer's use of another. Linked layers move a tick at a time, and the other cannot be removed.
+#[derive(Clone)]
+pub struct Link {
+    /// The parameter that names the other layer.
+    pub key: &'static str,
+    pub layer: String,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Purpose {
+    /// It reads the field of this name, with [`super::Env::linked`].
+    #[cfg_attr(not(test), expect(dead_code, reason = "none of the built-in kinds reads a field"))]
+    Reads(String),
+    /// What it lets fall lands there, after each tick.
+    Lands,
+}
+
+impl Needs {
+    pub fn bytes(bytes: u64) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+
+    /// Adds the picture that the parameter `key` names, if it names one.
+    pub fn picture(
+        mut self,
+        key: &'static str,
+        name: &Option<String>,
+        built_in: &'static [&'static str],
+    ) -> Self {
+        self.pictures.extend(name.clone().map(|name| PictureNeed { key, name, built_in }));
+        self
+    }
+
+    /// Adds a link to the layer that the parameter `key` names, if it names one.
+    pub fn link(mut self, key: &'static str, layer: &Option<String>, purpose: Purpose) -> Self {
+        self.links.extend(layer.clone().map(|layer| Link { key, layer, purpose }));
+        self
+    }
+}
