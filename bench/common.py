@@ -70,6 +70,11 @@ class Server:
         body = {"running": False, "layers": list(layers), **document}
         return Scene(self, self.call("POST", "/v1/scenes", json=body).json()["id"])
 
+    def figure(self, name: str) -> float:
+        """One of the figures of /metrics."""
+        lines = self.call("GET", "/metrics").text.splitlines()
+        return next(float(line.split()[1]) for line in lines if line.startswith(f"tarn_{name} "))
+
     def process_status(self, key: str) -> int:
         """A figure of /proc/PID/status, such as `VmRSS` or `VmHWM` (in KiB) or `Threads`."""
         return int(Path(f"/proc/{self.process.pid}/status").read_text().split(f"{key}:")[1].split()[0])

@@ -11,7 +11,7 @@ const MOST_VIDEO_MEMORY: u8 = 95;
 #[derive(Clone, Copy, Debug)]
 pub struct Abilities {
     pub is_software: bool,
-    /// Whether it can draw on the floating-point targets that layers work in.
+    /// Whether it can draw on the half-float targets that layers work in.
     draws: bool,
     /// Whether it runs compute shaders within WebGPU's default limits, which all kernels but one keep to.
     pub computes: bool,
@@ -30,7 +30,7 @@ impl Abilities {
             [R32Float, Rgba16Float].map(|format| adapter.get_texture_format_features(format));
         Self {
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
-            draws: (single.allowed_usages & half.allowed_usages).contains(TextureUsages::RENDER_ATTACHMENT),
+            draws: half.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT),
             computes: flags.contains(DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::INDIRECT_EXECUTION)
                 && single.flags.contains(TextureFormatFeatureFlags::STORAGE_READ_WRITE)
                 && limits.max_storage_textures_per_shader_stage >= 4

@@ -256,6 +256,8 @@ impl Recorder {
             // Only ever a table of values, which some adapters could neither draw on nor write.
             _ if format == TextureFormat::Rgba32Float => common,
             Owner::Scene => common | TextureUsages::STORAGE_BINDING,
+            // GL may not be able to draw on it.
+            Owner::Painter if format == TextureFormat::R32Float => common,
             Owner::Painter => common | TextureUsages::RENDER_ATTACHMENT,
         }
     }

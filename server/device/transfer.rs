@@ -78,11 +78,27 @@ impl Recorder {
         });
     }
 
-    /// Fills the first `rows` of a texture from the start of a buffer. A row must be a multiple of 256 bytes.
+    /// Copies the bits of a texture to one of the same size, whose texels are as large but of another format.
+    pub fn copy_bits(&self, from: &Texture, to: &Texture) {
+        let (size @ [width, height], usage) = (from.size(), BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
+        let (_, stride) = from.row_bytes(width);
+        let between = self.buffer("bits", stride as u64 * u64::from(height), usage);
+        self.record(copy_cost(size), |recording| {
+            recording.encoder(self.gpu).copy_texture_to_buffer(
+                from.at([0, 0])?,
+                between.rows(0, stride)?,
+                extent(size),
+            );
+            Ok(())
+        });
+        self.copy_rows(&between, to, height);
+    }
+
+    /// Fills the first `rows` of a texture from the start of a buffer, in which each is padded to 256 bytes.
     pub fn copy_rows(&self, from: &Buffer, to: &Texture, rows: u32) {
         let size = [to.size()[0], rows];
         self.record(copy_cost(size), |recording| {
-            let from = from.rows(0, to.row_bytes(size[0]).0)?;
+            let from = from.rows(0, to.row_bytes(size[0]).1)?;
             recording.encoder(self.gpu).copy_buffer_to_texture(from, to.at([0, 0])?, extent(size));
             Ok(())
         });

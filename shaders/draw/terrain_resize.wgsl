@@ -41,12 +41,12 @@ fn average(corner: vec2f, span: vec2f, last: vec2i) -> f32 {
 }
 
 @fragment
-fn resize(pixel: Pixel) -> @location(0) vec4f {
+fn resize(pixel: Pixel) -> @location(0) vec4u {
     let span = vec2f(textureDimensions(source)) / size;
     let last = vec2i(textureDimensions(source)) - 1;
     // Up to this much shrinking, the spline is smoother than an average of whole cells.
     if all(span < vec2f(2.5)) {
-        return vec4f(spline(pixel.position.xy * span, last));
+        return vec4u(bitcast<u32>(spline(pixel.position.xy * span, last)));
     }
-    return vec4f(average(floor(pixel.position.xy) * span, span, last));
+    return vec4u(bitcast<u32>(average(floor(pixel.position.xy) * span, span, last)));
 }

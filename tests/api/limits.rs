@@ -6,14 +6,6 @@ use std::process::Command;
 
 use crate::support::{PATIENCE, Server, Socket, eventually, json, png};
 
-fn figure(server: &Server, name: &str) -> f64 {
-    let figures = server.get("/metrics").ok().text();
-    figures
-        .lines()
-        .find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok())
-        .unwrap_or_else(|| panic!("no {name} in {figures}"))
-}
-
 #[test]
 fn each_limit_has_a_flag_that_its_refusal_names() {
     let flags = "--max-scenes 2 --max-layers 1 --max-viewers 2 --max-streams 1 --max-side 1000 --max-picture-side 1500 \
@@ -81,7 +73,7 @@ fn one_budget_covers_scenes_frames_scripts_and_what_uploads_unpack_to() {
     server.send("POST /v1/scenes", zip.finish().unwrap().into_inner()).refused(413, &["--max-memory"]);
 
     scene.send("DELETE", "").ok();
-    eventually("all of the budget is back", || figure(&server, "tarn_memory_used_bytes") == 0.0);
+    eventually("all of the budget is back", || server.figure("tarn_memory_used_bytes") == 0.0);
 }
 
 #[test]
@@ -143,7 +135,7 @@ fn a_scene_that_is_too_heavy_slows_itself_and_still_answers() {
     let heavy = server
         .load_with("", "scene.set { tick_rate = 1000 } scene.on_tick(function() for _ = 1, 1e6 do end end)");
     eventually("it knows that it is slow", || heavy.status()["pace"].as_f64() < Some(0.9));
-    assert!(figure(&server, &format!("tarn_scene_pace{{scene=\"{}\"}}", heavy.id)) < 0.9);
+    assert!(server.figure(&format!("tarn_scene_pace{{scene=\"{}\"}}", heavy.id)) < 0.9);
     assert_eq!(heavy.send_json("PATCH", json!({ "running": false })).json()["status"]["pace"], json!(null));
 }
 
@@ -161,7 +153,7 @@ fn operators_get_figures_a_start_up_line_and_draining() {
         "memory_resident_bytes",
         "ready",
     ] {
-        assert!(figure(&server, &format!("tarn_{name}")) >= 1.0, "{name}");
+        assert!(server.figure(&format!("tarn_{name}")) >= 1.0, "{name}");
     }
     let lines: Vec<serde_json::Value> =
         server.log().lines().filter_map(|line| serde_json::from_str(line).ok()).collect();

@@ -6,6 +6,7 @@ mod support;
 
 mod access;
 mod cluster;
+mod device;
 mod erosion;
 mod files;
 mod layout;

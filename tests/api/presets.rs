@@ -1,29 +1,53 @@
 //! What holds for every preset.
 
-use crate::support::{Server, json};
+use crate::support::{Scene, Server, json};
 
 #[test]
-fn every_preset_is_described_moves_by_itself_and_takes_the_viewers_input() {
+fn every_preset_is_described_moves_by_itself_and_answers_the_input_that_it_offers() {
     let server = Server::on("cpu");
     server.named("demo").send("DELETE", "").ok();
     for preset in server.get("/v1/presets").json().as_array().unwrap() {
         let name = preset["name"].as_str().unwrap();
-        assert!(preset["description"].as_str().unwrap().ends_with('.'), "{name}");
+        let description = preset["description"].as_str().unwrap().to_lowercase();
+        assert!(description.ends_with('.'), "{name}");
         let scene = server.scene(json!({ "preset": name }));
         assert!(scene.step(20).frame("width=160") != scene.step(60).frame("width=160"), "{name}");
         let copy = server.load_with("id=copy&running=false", scene.snapshot());
         assert!(scene.step(5).frame("width=160") == copy.step(5).frame("width=160"), "a snapshot of {name}");
-        copy.send("DELETE", "").ok();
-        for (phase, x) in [("move", 100), ("down", 480), ("move", 500), ("move", -40), ("up", 9000)] {
-            scene.event("pointer", json!({ "x": x, "y": 300, "phase": phase }));
+
+        let script = scene.get("/script").ok().text();
+        let promises = |words: &[&str]| words.iter().any(|word| description.contains(word));
+        let inputs: [(&str, &[&str], fn(&Scene)); 2] =
+            [("pointer", &["click", "drag", "point"], drag), ("key", &["key"], press_keys)];
+        for (event, words, give) in inputs {
+            let untouched = server.load_with("id=untouched&running=false", scene.snapshot());
+            give(&scene);
+            let has_answered = scene.step(12).frame("width=160") != untouched.step(12).frame("width=160");
+            assert_eq!(
+                has_answered,
+                promises(words) || script.contains(&format!("scene.on(\"{event}\"")),
+                "{name}: {event}"
+            );
+            untouched.send("DELETE", "").ok();
         }
-        for key in "abcdefghijklmnopqrstuvwxyz ".chars() {
-            scene
-                .event("key", json!({ "key": key, "down": true }))
-                .event("key", json!({ "key": key, "down": false }));
-        }
-        assert_eq!(scene.step(2).status()["script_error"], json!(null), "{name}");
-        scene.send("DELETE", "").ok();
+        assert_eq!(scene.status()["script_error"], json!(null), "{name}");
+        [scene, copy].iter().for_each(|scene| drop(scene.send("DELETE", "").ok()));
+    }
+}
+
+fn drag(scene: &Scene) {
+    for (phase, x) in
+        [("move", 100), ("down", 480), ("move", 500), ("move", -40), ("move", 420), ("up", 9000)]
+    {
+        scene.event("pointer", json!({ "x": x, "y": 380, "phase": phase }));
+    }
+}
+
+fn press_keys(scene: &Scene) {
+    for key in ('a'..='z').chain([' ']).map(String::from).chain(["ArrowUp", "ArrowRight"].map(String::from)) {
+        scene
+            .event("key", json!({ "key": key, "down": true }))
+            .event("key", json!({ "key": key, "down": false }));
     }
 }
 

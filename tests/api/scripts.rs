@@ -238,3 +238,13 @@ fn check_names_the_file_and_line() {
     fails(&[&"check", &"absent.lua"], &["absent.lua"]);
     assert_eq!(succeeds(tarn().args(["check", "pond"])), "pond: ok\n");
 }
+
+#[test]
+fn a_stray_byte_loads_with_a_warning_that_names_its_line() {
+    let script = b"scene.add('image')\n-- caf\xe9\n";
+    assert!(Server::new(&[]).load(script).log()[0].starts_with("line 2 has a byte that is not UTF-8"));
+    let file = tempfile::Builder::new().suffix(".lua").tempfile().unwrap();
+    std::fs::write(&file, script).unwrap();
+    let checked = tarn().arg("check").arg(file.path()).output().unwrap();
+    assert!(checked.status.success() && String::from_utf8_lossy(&checked.stderr).contains("line 2"));
+}

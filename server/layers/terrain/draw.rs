@@ -262,8 +262,11 @@ fn sized(
     if source.size() == size {
         return source;
     }
-    let resized = canvas.recorder.texture(resized_name, size, TextureFormat::R32Float);
+    // Not every adapter can draw on `r32float`, so the values are drawn as their bits.
+    let [bits, resized] = [TextureFormat::R32Uint, TextureFormat::R32Float]
+        .map(|format| canvas.recorder.texture(resized_name, size, format));
     let sides = size.map(|side| side as f32);
-    canvas.recorder.fill(&RESIZE, &resized, &[("source", Bind::Texture(&source)), ("size", uniform(&sides))]);
+    canvas.recorder.fill(&RESIZE, &bits, &[("source", Bind::Texture(&source)), ("size", uniform(&sides))]);
+    canvas.recorder.copy_bits(&bits, &resized);
     resized
 }

@@ -140,6 +140,15 @@ impl Server {
             .collect()
     }
 
+    /// One of the figures of `/metrics`.
+    #[track_caller]
+    pub fn figure(&self, name: &str) -> f64 {
+        let figures = self.get("/metrics").ok().text();
+        let figure =
+            figures.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok());
+        figure.unwrap_or_else(|| panic!("there is no figure {name}"))
+    }
+
     #[track_caller]
     pub fn put_asset(&self, name: &str, file: impl AsRef<[u8]>) {
         self.send(&format!("PUT /v1/assets/{name}"), file).ok();
