@@ -20,7 +20,8 @@ def unpack(message: bytes) -> tuple[int, np.ndarray]:
     return header["tick"], np.where(levels == 65535, np.nan, header["min"] + header["step"] * levels)
 
 
-with connect(f"{sys.argv[1]}?layer=pond&field=height&format=packed", proxy=None) as socket:
+# A large field or scene document is more than the 1 MiB that `websockets` takes by default.
+with connect(f"{sys.argv[1]}?layer=pond&field=height&format=packed", max_size=None, proxy=None) as socket:
     stone = {"x": 480, "y": 270, "radius": 100, "strength": 50}
     socket.send(json.dumps({"type": "action", "layer": "pond", "action": "drop", "args": stone}))
     for message in socket:

@@ -1,5 +1,5 @@
-# Pod N is the node `nN`, at tarn-N.tarn:7878. It needs Kubernetes 1.28 or later (for the pod index),
-# a Secret `tarn` with the key `token`, and a storage class with ReadWriteMany for the assets.
+# Pod N is the node `nN`, at tarn-N.tarn.NAMESPACE.svc.cluster.local:7878. It needs Kubernetes 1.28 or later
+# (for the pod index), a Secret `tarn` with the key `token`, and a storage class with ReadWriteMany for the assets.
 apiVersion: v1
 kind: Service
 metadata:
@@ -33,7 +33,6 @@ spec:
       labels: { app: tarn }
     spec:
       securityContext: { fsGroup: 10001, runAsNonRoot: true }
-      terminationGracePeriodSeconds: 120
       containers:
         - name: tarn
           image: tarn
@@ -46,7 +45,8 @@ spec:
               valueFrom: { secretKeyRef: { name: tarn, key: token } }
           ports: [{ name: http, containerPort: 7878 }]
           # HAProxy reads /readyz itself. As a readiness probe it would stall a rollout at a full node.
-          startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 2, failureThreshold: 150 }
+          startupProbe:
+            { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5, periodSeconds: 2, failureThreshold: 150 }
           livenessProbe: { httpGet: { path: /healthz, port: http }, timeoutSeconds: 5 }
           resources:
             requests: { cpu: "2" }

@@ -1,10 +1,11 @@
 //! Several nodes behind HAProxy, with the configuration that ships in `docs/deploy/`.
 
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Server, eventually, json, png, tarn};
+use crate::support::{PATIENCE, Server, eventually, json, png, tarn};
 
 const CONFIGURATION: &str = include_str!("../../docs/deploy/haproxy.cfg");
 
@@ -46,12 +47,54 @@ fn configure(folder: &Path, front: &str, nodes: &[&Server]) {
         ("127.0.0.1:8080", front),
         ("127.0.0.1:7001", &nodes[0].address),
         ("127.0.0.1:7002", &nodes[1].address),
+        // No node has a name to look up, so no name server is needed.
+        ("parse-resolv-conf", ""),
     ];
     std::fs::write(
         folder.join("haproxy.cfg"),
         addresses.iter().fold(text, |text, (shipped, ours)| text.replace(shipped, ours)),
     )
     .unwrap();
+}
+
+/// Nodes a and b, and a proxy before them. Each node starts with its demo scene.
+fn cluster(folder: &Path, most_scenes: [&str; 2]) -> [Server; 3] {
+    let any_port = "127.0.0.1:0";
+    let (a, b) = (node(folder, "a", any_port, most_scenes[0]), node(folder, "b", any_port, most_scenes[1]));
+    let front = TcpListener::bind(any_port).unwrap().local_addr().unwrap().to_string();
+    configure(folder, &front, &[&a, &b]);
+    let proxy = start_proxy(folder, &front, &[]);
+    eventually("the proxy is up", || answers(&proxy, "/readyz", 200));
+    [a, b, proxy]
+}
+
+fn start_proxy(folder: &Path, front: &str, args: &[&str]) -> Server {
+    let mut command = Command::new("haproxy");
+    Server::at(front, command.args(["-db", "-f", "haproxy.cfg"]).args(args).current_dir(folder))
+}
+
+fn answers(proxy: &Server, path: &str, status: u16) -> bool {
+    proxy.try_send(&format!("GET {path}"), &[]).is_ok_and(|answer| answer.status == status)
+}
+
+fn connect(server: &Server) -> BufReader<TcpStream> {
+    let stream = TcpStream::connect(&server.address).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    BufReader::new(stream)
+}
+
+/// Sends a request on a connection that stays open, and gives the answer's head in lower case.
+fn exchange(connection: &mut BufReader<TcpStream>, request: &str) -> String {
+    connection.get_mut().write_all(request.as_bytes()).unwrap();
+    let mut head = String::new();
+    while !head.ends_with("\r\n\r\n") {
+        assert_ne!(connection.read_line(&mut head).unwrap(), 0, "it closed after {head:?}");
+    }
+    let head = head.to_lowercase();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse::<usize>().unwrap()];
+    connection.read_exact(&mut body).unwrap();
+    head
 }
 
 #[test]
@@ -66,21 +109,8 @@ fn ids_start_with_the_nodes_name() {
 fn scenes_spill_stream_survive_and_move_behind_haproxy() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, any_port) = (scratch.path(), "127.0.0.1:0");
-    // Each starts with its demo scene, so a has room for one more and b for three.
-    let (a, b) = (node(folder, "a", any_port, "2"), node(folder, "b", any_port, "4"));
-    let front = TcpListener::bind(any_port).unwrap().local_addr().unwrap().to_string();
-    configure(folder, &front, &[&a, &b]);
-    let start_proxy = |args: &[&str]| {
-        Server::at(
-            &front,
-            Command::new("haproxy").args(["-db", "-f", "haproxy.cfg"]).args(args).current_dir(folder),
-        )
-    };
-    let proxy = start_proxy(&[]);
-    let answers = |path: &str, status: u16| {
-        proxy.try_send(&format!("GET {path}"), &[]).is_ok_and(|answer| answer.status == status)
-    };
-    eventually("the proxy is up", || answers("/readyz", 200));
+    // With their demo scenes, a has room for one more and b for three.
+    let [a, b, proxy] = cluster(folder, ["2", "4"]);
 
     proxy.put_asset("dot.png", png(1, 1, |_, _| [9, 9, 9, 255]));
     let pond = json!({ "size": [16, 16], "layers": [{ "kind": "image", "source": "dot.png" }, { "kind": "ripples" }] });
@@ -97,9 +127,9 @@ fn scenes_spill_stream_survive_and_move_behind_haproxy() {
     assert!(sockets.iter_mut().all(|socket| socket.binary().1[0] == 77));
 
     let c = node(folder, "c", any_port, "9");
-    configure(folder, &front, &[&a, &b, &c]);
-    let _reloaded = start_proxy(&["-sf", &proxy.process.id().to_string()]);
-    eventually("the third node is in use", || answers("/v1/scenes/c-demo", 200));
+    configure(folder, &proxy.address, &[&a, &b, &c]);
+    let _reloaded = start_proxy(folder, &proxy.address, &["-sf", &proxy.process.id().to_string()]);
+    eventually("the third node is in use", || answers(&proxy, "/v1/scenes/c-demo", 200));
     eventually("it takes new scenes", || {
         proxy.try_send("POST /v1/scenes", &[]).is_ok_and(|answer| answer.header("location").contains("/c-"))
     });
@@ -110,13 +140,74 @@ fn scenes_spill_stream_survive_and_move_behind_haproxy() {
     on_a.set("ripples", json!({ "speed": 33 }));
     let address = a.address.clone();
     drop(a);
-    eventually("a's scene fails", || answers(&format!("/v1/scenes/{}", on_a.id), 503));
+    eventually("a's scene fails", || answers(&proxy, &format!("/v1/scenes/{}", on_a.id), 503));
+    let down = on_a.get("");
+    assert_eq!(down.header("retry-after"), "1");
+    down.refused(503, &["node is down"]);
     on_b.act("ripples", "drop", json!({ "x": 8, "y": 8 }));
     let _a = node(folder, "a", &address, "2");
-    eventually("a's scene is back", || answers(&format!("/v1/scenes/{}", on_a.id), 200));
+    eventually("a's scene is back", || answers(&proxy, &format!("/v1/scenes/{}", on_a.id), 200));
     assert_eq!(on_a.layer("ripples")["speed"], 33);
 
     let moved = proxy.load_with("id=c-moved", on_b.snapshot());
     assert_eq!(moved.step(9).field("ripples", "height"), on_b.step(9).field("ripples", "height"));
     assert!(c.ids().contains(&moved.id));
+}
+
+#[test]
+#[ignore = "needs HAProxy; ./dev test runs it"]
+fn a_large_create_moves_on_from_a_node_that_refuses_it() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [a, _b, proxy] = cluster(scratch.path(), ["64", "64"]);
+    let script = format!("print(1) -- {}", "x".repeat(200_000));
+    // The proxy learns of each drain only at its next check, so it tries a with one of the two.
+    for _ in 0..3 {
+        a.send("DELETE /v1/drain", "").ok();
+        eventually("a takes scenes", || {
+            let scene = proxy.scene(json!({}));
+            scene.send("DELETE", "").ok();
+            scene.id.starts_with("a-")
+        });
+        a.send("PUT /v1/drain", "").ok();
+        assert!((0..2).all(|_| proxy.load(&script).id.starts_with("b-")));
+    }
+}
+
+#[test]
+#[ignore = "needs HAProxy; ./dev test runs it"]
+fn a_documents_id_picks_its_node_in_every_encoding() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [_a, _b, proxy] = cluster(scratch.path(), ["64", "64"]);
+    // Twice each, since taking turns would be right half the time.
+    for index in 0..6 {
+        let id = format!("b-{index}");
+        let text = format!("\u{feff}{{\"script\": \"print(1) -- \u{2222}\u{122}\", \"id\": \"{id}\"}}");
+        let body: Vec<u8> = match index / 2 {
+            0 => text.into_bytes(),
+            1 => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            _ => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        };
+        assert_eq!(proxy.load(body).id, id);
+    }
+}
+
+#[test]
+#[ignore = "needs HAProxy; ./dev test runs it"]
+fn each_connection_through_the_proxy_is_one_client() {
+    let scratch = tempfile::tempdir().unwrap();
+    let [_a, _b, proxy] = cluster(scratch.path(), ["64", "64"]);
+    let scene = proxy.load("scene.on('pointer', function(pointer) print(pointer.client) end)");
+    let body = r#"{"x": 1, "y": 1, "phase": "move"}"#;
+    let request = format!(
+        "POST /v1/scenes/{}/events/pointer HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n{body}",
+        scene.id,
+        body.len()
+    );
+    let mut connections = [connect(&proxy), connect(&proxy)];
+    for turn in 0..20 {
+        assert!(exchange(&mut connections[turn % 2], &request).starts_with("http/1.1 200"));
+    }
+    let clients = scene.log();
+    assert_eq!(clients.len(), 20);
+    assert!(clients[0] != clients[1] && clients.chunks(2).all(|pair| pair == &clients[..2]), "{clients:?}");
 }
