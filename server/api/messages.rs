@@ -60,7 +60,7 @@ pub fn answer(id: Value, outcome: Result<(u64, Value)>) -> Option<String> {
 }
 
 pub fn error(id: Value, error: &Error) -> String {
-    Message::Error { id, detail: &error.detail }.to_json()
+    Message::Error { id, refusal: error.into() }.to_json()
 }
 
 pub fn role_for_event(name: &str) -> Role {

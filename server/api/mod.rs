@@ -29,7 +29,7 @@ use call::Call;
 pub use listen::listen;
 use route::Route;
 
-use crate::base::{Result, names};
+use crate::base::{Error, Result, names};
 use crate::host::{self, Host};
 
 /// Every route. The router and the OpenAPI document are both made from this list.
@@ -89,7 +89,8 @@ async fn unrouted(app: Arc<App>, request: Request, status: StatusCode) -> Respon
     }
     problem::response(
         status,
-        &format!("there is no route {} {}; /docs lists them", request.method(), names::quoted(path)),
+        &Error::not_found(format!("there is no route {} {}", request.method(), names::quoted(path)))
+            .hint("/docs lists them"),
     )
 }
 

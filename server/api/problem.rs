@@ -6,8 +6,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::{Error, Fault, declare};
+use crate::host::protocol::Refusal;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";
+const RETRY_AFTER_SECONDS: u32 = 2;
 
 /// Why a request was refused.
 #[derive(Serialize, JsonSchema)]
@@ -15,21 +17,24 @@ pub struct Problem {
     r#type: &'static str,
     title: &'static str,
     status: u16,
-    /// The cause, and the fix.
-    detail: String,
+    #[serde(flatten)]
+    refusal: Refusal,
 }
 
-pub fn response(status: StatusCode, detail: &str) -> Response {
+pub fn response(status: StatusCode, error: &Error) -> Response {
     let problem = Problem {
         r#type: "about:blank",
         title: status.canonical_reason().unwrap_or_default(),
         status: status.as_u16(),
-        detail: detail.into(),
+        refusal: error.into(),
     };
     let mut response = (status, [(header::CONTENT_TYPE, MEDIA_TYPE)], declare::to_json(&problem).to_string())
         .into_response();
     if status == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
+    if status == StatusCode::SERVICE_UNAVAILABLE {
+        response.headers_mut().insert(header::RETRY_AFTER, RETRY_AFTER_SECONDS.into());
     }
     response
 }
@@ -46,10 +51,11 @@ impl IntoResponse for Error {
             Fault::Forbidden => StatusCode::FORBIDDEN,
             Fault::NotFound => StatusCode::NOT_FOUND,
             Fault::Conflict => StatusCode::CONFLICT,
+            Fault::Outdated => StatusCode::PRECONDITION_FAILED,
             Fault::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Fault::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
             Fault::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         };
-        response(status, &self.detail)
+        response(status, &self)
     }
 }

@@ -267,7 +267,7 @@ impl Session {
                     self.send(Message::Binary(packet.message.clone())).await?;
                 }
                 // A fault of every frame, such as a layer that is gone for now, is reported once.
-                Err(error) if last_problem.replace(error.detail.clone()).is_none() => {
+                Err(error) if last_problem.replace(error.clone()).is_none() => {
                     self.send_error(&error).await?
                 }
                 Err(_) => {}

@@ -75,13 +75,8 @@ impl Assets {
     /// The error for a name that is neither an asset nor one of the `others` that would do.
     pub fn unknown(&self, name: &str, others: &[&str]) -> Error {
         let assets = self.list();
-        let mut error = names::unknown(
-            "asset",
-            name,
-            others.iter().copied().chain(assets.iter().map(|asset| &*asset.name)),
-        );
-        error.detail += "; upload one with PUT /v1/assets/{name}";
-        error
+        names::unknown("asset", name, others.iter().copied().chain(assets.iter().map(|asset| &*asset.name)))
+            .hint("upload one with PUT /v1/assets/{name}")
     }
 
     /// The file as it was uploaded.
@@ -169,9 +164,8 @@ impl Assets {
             bytes + assets.iter().filter(|asset| asset.name != name).map(|asset| asset.bytes).sum::<u64>();
         if total > limits().assets {
             let (total, limit) = (ByteSize(total), ByteSize(limits().assets));
-            return Err(Error::too_large(format!(
-                "the assets would total {total}; the limit is {limit} (--max-assets)"
-            )));
+            return Err(Error::too_large(format!("the assets would total {total}; the limit is {limit}"))
+                .hint("--max-assets"));
         }
         let file = match self.path(name) {
             Some(path) => files::write(&path, &picture.file).map(|()| Stored::Disk(files::version(&path)))?,

@@ -98,15 +98,16 @@ impl Lease {
             return Ok(());
         };
         let (needed, budget) = (ByteSize(bytes), ByteSize(total));
-        Err(if bytes > total {
-            Error::too_large(format!("{what} needs {needed}; the memory budget is {budget} (--max-memory)"))
+        let error = if bytes > total {
+            Error::too_large(format!("{what} needs {needed}; the memory budget is {budget}"))
         } else {
             let free = ByteSize(total.saturating_sub(used - self.bytes));
             Error::unavailable(format!(
-                "{what} needs {needed}, and only {free} of the {budget} memory budget is free (--max-memory); \
+                "{what} needs {needed}, and only {free} of the {budget} memory budget is free; \
                  delete a scene or try again later"
             ))
-        })
+        };
+        Err(error.hint("--max-memory"))
     }
 
     /// Makes this the lease of `bytes`, for as long as they live.

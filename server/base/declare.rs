@@ -57,7 +57,7 @@ pub fn parse<T: Declared>(mut value: Value) -> Result<T> {
 /// Reads `key=value` pairs, as in a query string or on the command line. Each text becomes what
 /// the schema expects there; a list is written with commas.
 pub fn parse_pairs<T: Declared>(pairs: impl IntoIterator<Item = (String, String)>) -> Result<T> {
-    parse(from_pairs(pairs, schema::<T>()))
+    parse(from_pairs(pairs, schema::<T>())).map_err(Error::outside_body)
 }
 
 /// The JSON form of one of our own values, with whole numbers written without a fraction.
@@ -83,11 +83,16 @@ pub fn read_json(bytes: &[u8]) -> Result<Value> {
     }
     let too_deep = || {
         let limit = limits().nesting;
-        Error::too_large(format!("the JSON nesting is deeper than the limit of {limit} (--max-nesting)"))
+        Error::too_large(format!("the JSON nesting is deeper than the limit of {limit}"))
+            .hint("--max-nesting")
     };
     let value = serde_json::from_slice(bytes).map_err(|error| match error.to_string() {
         message if message.starts_with("recursion limit") => too_deep(),
-        message => Error::unreadable(format!("not valid JSON: {message}")),
+        message => {
+            let mut refusal = Error::unreadable(format!("not valid JSON: {message}"));
+            refusal.location.line = Some(error.line() as u32);
+            refusal.at_column(error.column().max(1) as u32)
+        }
     })?;
     if depth(&value) > limits().nesting { Err(too_deep()) } else { Ok(value) }
 }

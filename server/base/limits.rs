@@ -136,8 +136,8 @@ impl Limits {
         }
         if width.max(height) > self.side.into() {
             let side = self.side;
-            let detail = format!("{what} is {width}×{height}; the limit is {side} a side (--max-side)");
-            return Err(Error::too_large(detail));
+            let detail = format!("{what} is {width}×{height}; the limit is {side} a side");
+            return Err(Error::too_large(detail).hint("--max-side"));
         }
         Ok([width as u32, height as u32])
     }
@@ -152,7 +152,7 @@ impl Limits {
         if value <= limit {
             return Ok(());
         }
-        Err(Error::invalid(format!("{what} is {value}; the limit is {limit} ({flag})")))
+        Err(Error::invalid(format!("{what} is {value}; the limit is {limit}")).hint(flag))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What every other part uses: errors, limits, the memory budget, grids and declared parameters.
 
 pub mod budget;
+mod cancel;
 pub mod declare;
 pub mod embedded;
 mod error;
@@ -13,7 +14,8 @@ pub mod names;
 mod schema;
 pub mod text;
 
-pub use error::{Error, Fault, Result};
+pub use cancel::Cancel;
+pub use error::{Error, Fault, Location, Result};
 pub use georeference::{GeoKeys, Georeference};
 pub use grid::Grid;
 pub use limits::{Limits, limits};

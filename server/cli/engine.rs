@@ -52,5 +52,5 @@ pub fn load(setup: &Arc<Setup>, argument: &Path, seed: Option<u64>, progress: &P
 
 /// Fails if a call in the scene's script has. With nobody watching the log, it would go unnoticed.
 pub fn check_script(runner: &Runner, argument: &Path) -> Result<()> {
-    runner.outbox().error().map_or(Ok(()), |error| Err(Source::locate(Error::invalid(error), argument)))
+    runner.outbox().error().map_or(Ok(()), |error| Err(Source::locate(error, argument)))
 }

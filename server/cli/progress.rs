@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::base::{Error, Result};
+use crate::base::{Cancel, Error, Result};
 use crate::runner::{Runner, Setup, Source};
 
 const STEPS: u64 = 1000;
@@ -15,7 +14,7 @@ const STEPS: u64 = 1000;
 #[derive(Clone)]
 pub struct Progress {
     bar: ProgressBar,
-    interrupted: Arc<AtomicBool>,
+    interrupted: Cancel,
 }
 
 impl Progress {
@@ -25,15 +24,13 @@ impl Progress {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}")
             .expect("the template is valid");
         let bar = ProgressBar::new(STEPS).with_style(style).with_finish(ProgressFinish::AndClear);
-        let (interrupted, runtime) = (
-            Arc::new(AtomicBool::new(false)),
-            tokio::runtime::Builder::new_current_thread().enable_io().build(),
-        );
+        let (interrupted, runtime) =
+            (Cancel::default(), tokio::runtime::Builder::new_current_thread().enable_io().build());
         let runtime = runtime.map_err(|error| Error::unavailable(format!("cannot start: {error}")))?;
         let (flag, mut signals) = (interrupted.clone(), runtime.block_on(async { StopSignals::new() })?);
         std::thread::spawn(move || {
             runtime.block_on(signals.next());
-            flag.store(true, Relaxed);
+            flag.request();
             runtime.block_on(signals.next());
             std::process::exit(130);
         });
@@ -49,7 +46,7 @@ impl Progress {
     /// Shows the share that is done, and fails after Ctrl-C.
     pub fn set(&self, share: f32) -> Result<()> {
         self.bar.set_position((share * STEPS as f32) as u64);
-        if self.interrupted.load(Relaxed) { Err(Error::conflict("interrupted")) } else { Ok(()) }
+        if self.interrupted.is_requested() { Err(Error::conflict("interrupted")) } else { Ok(()) }
     }
 
     /// A scene on this thread whose long actions show on the bar.

@@ -70,7 +70,7 @@ impl Serve {
             tracing::info!(
                 version = env!("CARGO_PKG_VERSION"),
                 backend = host.setup.backend.name(),
-                adapter = device::gpu().map_or_else(|error| error.detail, device::Gpu::description),
+                adapter = device::gpu().map_or_else(|error| error.message, device::Gpu::description),
                 data = root.map_or("none".into(), |root| root.display().to_string()),
                 memory_budget = %bytesize::ByteSize(limits().memory),
                 "started"

@@ -4,25 +4,31 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::Backend;
-use crate::base::Result;
 use crate::base::budget::Account;
+use crate::base::{Cancel, Result};
 use crate::device::{Owner, Recorder};
 
 /// A scene's memory account and, on the GPU backend, its one recorder. Clones share them.
 #[derive(Clone)]
 pub struct Workspace {
     pub account: Account,
+    cancel: Cancel,
     pub(super) recorder: Option<Rc<Recorder>>,
 }
 
 impl Workspace {
-    pub fn new(backend: Backend) -> Self {
+    pub fn new(backend: Backend, cancel: Cancel) -> Self {
         let account = Account::default();
         let recorder = match backend {
             Backend::Cpu => None,
             Backend::Gpu(gpu) => Some(Rc::new(Recorder::new(gpu, Owner::Scene, account.clone()))),
         };
-        Self { account, recorder }
+        Self { account, cancel, recorder }
+    }
+
+    /// Whether a tick that is taking long must be cut short. Any loop that can run for a second asks.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_overdue()
     }
 
     pub fn is_on_device(&self) -> bool {

@@ -168,7 +168,7 @@ impl Gpu {
         // wgpu reports a device that is lost during a poll by panicking.
         let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(until)));
         polled
-            .map_err(|panic| health::give_up(Error::from_panic(&*panic).detail))
+            .map_err(|panic| health::give_up(Error::from_panic(&*panic).message))
             .is_ok_and(|poll| poll.is_ok())
     }
 }

@@ -36,9 +36,8 @@ pub fn decode(file: &[u8]) -> Result<Decoded> {
 
     let ((width, height), most) = (decoder.dimensions(), limits().picture_side);
     if width.max(height) > most || width.min(height) == 0 {
-        let detail =
-            format!("the picture is {width}×{height}; the limit is 1 to {most} a side (--max-picture-side)");
-        return Err(Error::too_large(detail));
+        let detail = format!("the picture is {width}×{height}; the limit is 1 to {most} a side");
+        return Err(Error::too_large(detail).hint("--max-picture-side"));
     }
     // As decoded and turned upright, then as RGBA.
     let peak = 2 * decoder.total_bytes() + 4 * u64::from(width) * u64::from(height);
@@ -89,7 +88,7 @@ fn failure(error: ImageError) -> Error {
     }
     match error {
         ImageError::Limits(_) => {
-            Error::too_large("the picture unpacks to more than the memory budget (--max-memory)")
+            Error::too_large("the picture unpacks to more than the memory budget").hint("--max-memory")
         }
         ImageError::Unsupported(what) => {
             Error::invalid(format!("this kind of picture cannot be read; save it as a PNG ({what})"))

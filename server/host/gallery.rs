@@ -9,7 +9,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use super::{Host, blocking};
-use crate::base::{Object, Result};
+use crate::base::{Cancel, Object, Result};
 use crate::device;
 use crate::formats::frame::FrameFormat;
 use crate::render::{Framing, Painter};
@@ -57,7 +57,7 @@ fn draw(setup: &Arc<Setup>, preset: String) -> Result<Bytes> {
     device::gpu()?;
     let (source, started) =
         (Source::of(Object::from_iter([("preset".into(), preset.into())])), Instant::now());
-    let mut runner = Runner::new(setup, "gallery", source, Rc::new(|_, _| Ok(())), Arc::default())?;
+    let mut runner = Runner::new(setup, "gallery", source, Rc::new(|_, _| Ok(())), Cancel::default())?;
     while runner.scene().time() < SCENE_SECONDS && started.elapsed() < TIME_ALLOWED {
         runner.advance(4);
         runner.outbox().take();

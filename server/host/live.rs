@@ -209,7 +209,9 @@ impl Live {
     pub fn cancel(&self) -> bool {
         let report = self.shared.report.lock();
         let is_busy = report.status.progress.is_some();
-        self.shared.cancel.fetch_or(is_busy, Relaxed);
+        if is_busy {
+            self.shared.cancel.request();
+        }
         is_busy
     }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::{Object, declare};
+use crate::base::{Error, Location, Object, declare};
 use crate::script::LogLine;
 
 /// A text message from a client. One that also has an `id` is answered with a `result`.
@@ -45,7 +45,8 @@ pub enum Message<'a> {
     /// The `id` is null if no command is to blame.
     Error {
         id: Value,
-        detail: &'a str,
+        #[serde(flatten)]
+        refusal: Refusal,
     },
     Samples(Samples),
     Event {
@@ -53,6 +54,31 @@ pub enum Message<'a> {
         data: &'a Value,
     },
     Log(&'a LogLine),
+}
+
+/// An error as clients get it, here and over HTTP.
+#[derive(Serialize, JsonSchema)]
+pub struct Refusal {
+    /// The cause and the fix, with any flag or route that bears on it.
+    detail: String,
+    /// The same without flags and routes, to show to people.
+    message: String,
+    /// Where the mistake is in the body, as RFC 6901 has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pointer: Option<String>,
+    /// Of the script or file at fault, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    /// Of that line, or of the expression that `pointer` names, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<u32>,
+}
+
+impl From<&Error> for Refusal {
+    fn from(error: &Error) -> Self {
+        let Location { pointer, line, column, .. } = (*error.location).clone();
+        Self { detail: error.to_string(), message: error.without_hint(), pointer, line, column }
+    }
 }
 
 /// A row of values for each tick.

@@ -74,7 +74,7 @@ impl SaveFiles {
                 Staged { snapshot: taken.snapshot, amendment: staged.amendment.take().or(taken.amendment) };
         }
         super::metrics::get().save_failures.inc_by(outcome.is_err().into());
-        let problem = outcome.as_ref().err().map(|error| error.detail.clone());
+        let problem = outcome.as_ref().err().map(|error| error.to_string());
         if std::mem::replace(&mut shared.report.lock().status.save_error, problem.clone()) != problem {
             problem.inspect(|problem| tracing::error!("{problem}; the earlier save is unharmed"));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use tokio::sync::{broadcast, watch};
 
 use super::protocol::Message;
 use crate::base::budget::Lease;
-use crate::base::{Error, Object, declare};
+use crate::base::{Cancel, Error, Object, declare};
 use crate::script::{LOG_LINES, Level, LogLine, Outbox};
 
 /// A viewer that falls further behind than this many log lines and events loses the oldest.
@@ -29,7 +29,7 @@ pub struct Shared {
     /// Why the scene has ended, once it has.
     pub ended: watch::Sender<Option<Error>>,
     /// Asks the running work to stop.
-    pub cancel: Arc<AtomicBool>,
+    pub cancel: Cancel,
     pub viewers: AtomicUsize,
     pub frames_encoded: AtomicU64,
 }
@@ -88,7 +88,7 @@ impl Shared {
             document: watch::Sender::default(),
             notices: broadcast::Sender::new(NOTICES),
             ended: watch::Sender::new(None),
-            cancel: Arc::default(),
+            cancel: Cancel::default(),
             viewers: AtomicUsize::new(0),
             frames_encoded: AtomicU64::new(0),
         }
@@ -113,7 +113,7 @@ impl Shared {
     pub fn relay(&self, id: &str, outbox: &Outbox) {
         let (lines, events) = outbox.take();
         let mut report = self.report.lock();
-        let error = outbox.error();
+        let error = outbox.error().map(|error| error.to_string());
         if error != report.status.script_error {
             error.as_ref().inspect(|error| tracing::warn!(scene = id, "{error}"));
             report.status.script_error = error;
@@ -134,7 +134,7 @@ impl Shared {
     /// Ends the scene, unless it has ended already. Its thread must then be woken.
     pub fn end(&self, reason: Error) {
         self.ended.send_if_modified(|ended| ended.is_none() && ended.replace(reason).is_none());
-        self.cancel.store(true, Relaxed);
+        self.cancel.request();
     }
 
     /// Ends the scene for a fault of ours, and keeps the reason in its status.
@@ -144,7 +144,7 @@ impl Shared {
         }
         tracing::error!(scene = id, "the scene has stopped: {error}");
         super::metrics::get().scene_failures.inc();
-        self.report.lock().status.error = Some(error.detail.clone());
+        self.report.lock().status.error = Some(error.to_string());
         self.end(
             error.within(
                 "the scene has stopped; delete it, or restart the server to go back to its last save",

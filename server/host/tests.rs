@@ -32,7 +32,7 @@ async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
             Ok(())
         });
         let error = outcome.await.unwrap_err();
-        assert!(error.detail.contains(cause), "{error}");
+        assert!(error.to_string().contains(cause), "{error}");
         assert!(live.document().await["status"]["error"].as_str().unwrap().contains(cause));
         assert!(live.step(1).await.is_err() && bystander.step(1).await.is_ok());
         host.delete(&live.id).await.unwrap();

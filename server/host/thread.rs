@@ -83,7 +83,7 @@ impl Window {
         self.show(scene);
         self.serve_glances(scene);
         scene.workspace().check()?;
-        if self.shared.cancel.load(Relaxed) {
+        if self.shared.cancel.is_requested() {
             return Err(Error::conflict(format!("the work was cancelled at {:.0}%", progress * 100.0)));
         }
         Ok(())
@@ -173,8 +173,10 @@ impl SceneThread {
         report.status.pace = running.then(|| (self.pace.ratio * 100.0).round() / 100.0);
         drop(report);
         // A cancel is for the work that was running, and one that ends the scene stays.
-        shared.cancel.store(false, Relaxed);
-        shared.cancel.fetch_or(shared.ended.borrow().is_some(), Relaxed);
+        shared.cancel.withdraw();
+        if shared.ended.borrow().is_some() {
+            shared.cancel.request();
+        }
         shared.relay(&self.runner.id, self.runner.outbox());
         self.window.show(&self.runner.scene());
     }

@@ -9,14 +9,13 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use serde_json::Value;
 pub use snapshot::Snapshot;
 pub use source::{Source, SourceFormat};
 
 use crate::assets::{Assets, Pictures};
-use crate::base::{Error, Object, Result, declare, files, text};
+use crate::base::{Cancel, Error, Object, Result, declare, files, text};
 use crate::compute::Backend;
 use crate::scene::{Document, LayerSpec, Scene, Watcher};
 use crate::script::{Catalog, Code, Level, Library, Outbox, Script, ScriptContext, Stated};
@@ -54,7 +53,7 @@ impl Runner {
         id: &str,
         mut source: Source,
         watcher: Watcher,
-        cancel: Arc<AtomicBool>,
+        cancel: Cancel,
     ) -> Result<Self> {
         let outbox = Rc::<Outbox>::default();
         let effects = Rc::new(Catalog::new(setup.library.clone(), outbox.clone(), cancel.clone()));
@@ -63,6 +62,7 @@ impl Runner {
             Pictures::new(setup.assets.clone()),
             effects.clone(),
             watcher,
+            cancel.clone(),
         )));
         let context = ScriptContext { scene, outbox, effects, cancel };
         let mut runner =
@@ -161,7 +161,8 @@ impl Runner {
         if document.id.is_some_and(|id| id != self.id) {
             return Err(Error::invalid(
                 "a scene's `id` cannot change; post its snapshot under another id instead",
-            ));
+            )
+            .at("id"));
         }
         let keys = declare::to_object(&document.settings);
         let mut stated = Stated { settings: patch.clone(), layers: LayerSpec::parse_all(document.layers)? };
@@ -178,7 +179,13 @@ impl Runner {
         let code = match (document.preset, document.script) {
             (Some(_), Some(_)) => return Err(Error::invalid("give either `preset` or `script`, not both")),
             (Some(name), None) => Some(Code {
-                source: self.setup.library.preset(&name).map_err(Error::in_body)?.script.into(),
+                source: self
+                    .setup
+                    .library
+                    .preset(&name)
+                    .map_err(|error| error.in_body().at("preset"))?
+                    .script
+                    .into(),
                 file: None,
             }),
             (None, Some(source)) => Some(Code { source: source.into(), file: file.clone() }),
@@ -189,6 +196,7 @@ impl Runner {
         let restarts = self.scene().settings().restarts(&base.settings);
         let loads = !same_text || (code.is_some() && (restarts || occasion != Occasion::Patch));
 
+        let stated_layers: Vec<_> = stated.layers.iter().map(|spec| spec.name.clone()).collect();
         self.scene_mut().pictures.folder = file.as_deref().map(|file| files::folder_of(file).into());
         let outcome = if loads {
             // With no script left, an empty one takes away the layers that the old one added.
@@ -198,7 +206,7 @@ impl Runner {
             self.scene_mut().apply(base).map(|()| None)
         };
         self.scene_mut().pictures.folder = None;
-        if let Some(script) = outcome? {
+        if let Some(script) = outcome.map_err(|error| point_into_document(error, &stated_layers))? {
             self.scene_mut().count_new_script();
             self.context.outbox.clear_error();
             if let Some(warning) = text::stray_byte_warning(&script.code.source) {
@@ -211,5 +219,14 @@ impl Runner {
             self.script = code.and(Some(script));
         }
         Ok(())
+    }
+}
+
+/// Turns a pointer into a layer into one into the document that stated `layers`.
+fn point_into_document(mut error: Error, layers: &[String]) -> Error {
+    let Some(layer) = error.location.layer.take() else { return error };
+    match layers.iter().rposition(|name| *name == layer) {
+        Some(index) => error.at(index).at("layers"),
+        None => error.outside_body(),
     }
 }

@@ -46,9 +46,9 @@ impl Source {
         }
         if bytes.len() as u64 > limits().body {
             let limit = ByteSize(limits().body);
-            return Err(Error::too_large(format!(
-                "a document or script can be at most {limit} (--max-body)"
-            )));
+            return Err(
+                Error::too_large(format!("a document or script can be at most {limit}")).hint("--max-body")
+            );
         }
         let text = text::decode(bytes)?.into_owned();
         let document = match format.unwrap_or_else(|| guess(&text)) {
@@ -103,14 +103,15 @@ impl Source {
 
     /// The id that the document or snapshot gives itself.
     pub fn id(&self) -> Result<Option<String>> {
-        match self.document.get("id").unwrap_or(&Value::Null) {
+        let id = match self.document.get("id").unwrap_or(&Value::Null) {
             Value::String(id) => names::check("`id`", id).map(|()| Some(id.clone())),
             Value::Null => Ok(None),
             other => Err(Error::invalid(format!(
                 "`id` cannot be {}; it must be a string",
                 names::quoted(&other.to_string())
             ))),
-        }
+        };
+        id.map_err(|error| error.at("id"))
     }
 
     /// Refuses what is left of a script after `curl -d` has stripped its line ends.
@@ -118,9 +119,8 @@ impl Source {
         let is_one_line = !source.trim().contains('\n');
         let after_block = source.trim().strip_prefix("--[[").and_then(|block| block.split_once("]]"));
         if is_one_line && after_block.map_or(&*source, |(_, rest)| rest).trim().starts_with("--") {
-            return Err(Error::invalid(
-                "the script is one comment line; if its line ends were lost, send it with `curl --data-binary`, not `-d`",
-            ));
+            let hint = "if its line ends were lost, send it with `curl --data-binary`, not `-d`";
+            return Err(Error::invalid("the script is one comment line").hint(hint));
         }
         Ok(source)
     }

@@ -50,22 +50,24 @@ impl Scene {
             return Err(Error::conflict(format!(
                 "there is already a layer `{}`; give this one another `name`",
                 spec.name
-            )));
+            ))
+            .at("name"));
         }
+        let name = spec.name.clone();
         blueprint.layers.push(spec);
-        self.apply(blueprint)
+        self.apply(blueprint).map_err(|error| pointing_into(&name, error))
     }
 
     pub fn patch_layer(&mut self, layer: &str, patch: Object) -> Result<()> {
         let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
         blueprint.layers[index] = blueprint.layers[index].patched(patch)?;
-        self.apply(blueprint)
+        self.apply(blueprint).map_err(|error| pointing_into(layer, error))
     }
 
     pub fn remove_layer(&mut self, layer: &str) -> Result<()> {
         let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
         blueprint.layers.remove(index);
-        self.apply(blueprint)
+        self.apply(blueprint).map_err(Error::outside_body)
     }
 
     /// Whether a layer with these parameters could be added, memory and pictures aside.
@@ -104,15 +106,15 @@ impl Scene {
         blueprint.settings.check()?;
         Limits::check("the number of `layers`", blueprint.layers.len(), limits().layers, "--max-layers")?;
         let mut steps: Vec<Step> = Vec::new();
-        let blame = |spec: &LayerSpec, error: Error| Error {
-            layer: Some(spec.name.clone()),
-            ..error.in_body().within(format_args!("layer `{}`", spec.name))
+        let blame = |spec: &LayerSpec, mut error: Error| {
+            error.location.layer = Some(spec.name.clone());
+            error.in_body().within(format_args!("layer `{}`", spec.name))
         };
         for spec in &blueprint.layers {
             if steps.iter().any(|step| step.spec.name == spec.name) {
                 return Err(blame(
                     spec,
-                    Error::invalid("two layers have this name; give each its own `name`"),
+                    Error::invalid("two layers have this name; give each its own `name`").at("name"),
                 ));
             }
             steps.push(self.check_layer(spec, blueprint, refresh).map_err(|error| blame(spec, error))?);
@@ -120,7 +122,9 @@ impl Scene {
         for Step { spec, links, .. } in &steps {
             links
                 .iter()
-                .try_for_each(|link| self.check_link(&spec.name, link, &steps))
+                .try_for_each(|link| {
+                    self.check_link(&spec.name, link, &steps).map_err(|error| error.at(link.key))
+                })
                 .map_err(|error| blame(spec, error))?;
         }
         Ok(steps)
@@ -171,7 +175,8 @@ impl Scene {
                         .pictures
                         .assets
                         .unknown(&need.name, need.built_in)
-                        .within(format_args!("`{}`", need.key)));
+                        .within(format_args!("`{}`", need.key))
+                        .at(need.key));
                 }
             }
         }
@@ -252,5 +257,14 @@ impl Scene {
         if !same_layers || new_pictures || !same_frame || redefined {
             self.count_change_of_all();
         }
+    }
+}
+
+/// For a change that states only `layer`, to which a pointer into another means nothing.
+fn pointing_into(layer: &str, mut error: Error) -> Error {
+    if error.location.layer.take().is_some_and(|at_fault| at_fault == layer) {
+        error
+    } else {
+        error.outside_body()
     }
 }

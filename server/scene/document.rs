@@ -61,8 +61,9 @@ impl Settings {
     }
 
     pub fn check(&self) -> Result<()> {
-        limits().check_size("`size`", self.size.map(u64::from))?;
+        limits().check_size("`size`", self.size.map(u64::from)).map_err(|error| error.at("size"))?;
         Limits::check("`tick_rate`", self.tick_rate, limits().tick_rate.into(), "--max-tick-rate")
+            .map_err(|error| error.at("tick_rate"))
     }
 
     /// Whether going from these settings to `other` restarts the scene.
@@ -144,9 +145,10 @@ impl LayerSpec {
             return Err(Error::invalid(format!(
                 "a layer needs a `kind`{}",
                 names::choices("", KINDS.iter().map(|kind| kind.name))
-            )));
+            ))
+            .at("kind"));
         };
-        let kind = layers::kind(kind)?;
+        let kind = layers::kind(kind).map_err(|error| error.at("kind"))?;
         let mut layer = Value::Object(layer);
         declare::conform(&mut layer, layer_schema(kind))?;
         let mut params = declare::object("a layer", layer)?;
@@ -159,9 +161,11 @@ impl LayerSpec {
 
     /// Reads a document's list of layers.
     pub fn parse_all(layers: Vec<Object>) -> Result<Vec<Self>> {
-        Limits::check("the number of `layers`", layers.len(), limits().layers, "--max-layers")?;
+        Limits::check("the number of `layers`", layers.len(), limits().layers, "--max-layers")
+            .map_err(|error| error.at("layers"))?;
         let parse = |(index, layer)| {
-            Self::parse(layer).map_err(|error| error.within(format_args!("layers[{index}]")))
+            Self::parse(layer)
+                .map_err(|error| error.within(format_args!("layers[{index}]")).at(index).at("layers"))
         };
         layers.into_iter().enumerate().map(parse).collect()
     }
@@ -183,7 +187,7 @@ impl LayerSpec {
                     "a layer's `{key}` cannot change from {} to {other}; remove it and add another",
                     layer[key]
                 );
-                return Err(Error::invalid(names::shortened(&detail, 240)));
+                return Err(Error::invalid(names::shortened(&detail, 240)).at(key));
             }
         }
         if patch.is_empty() {

@@ -45,11 +45,11 @@ impl Scene {
     /// The layer that a mesh file describes. An error starts `name:LINE:`.
     pub fn read_mesh_file(&self, name: &str, text: &str) -> Result<Object> {
         if text.trim_start().starts_with('#') && !text.contains('\n') {
-            let detail = "the mesh file is one comment line; if its line ends were lost, send it with `curl --data-binary`";
-            return Err(Error::invalid(detail));
+            let hint = "if its line ends were lost, send it with `curl --data-binary`";
+            return Err(Error::invalid("the mesh file is one comment line").hint(hint));
         }
         let (kind, at) = (layers::kind("mesh")?, |line: usize| {
-            move |error: Error| error.in_body().within(format_args!("{name}:{line}"))
+            move |error: Error| error.in_body().outside_body().in_file(name, line as u32)
         });
         let (mut layer, mut effects, mut physics_line) = (Object::new(), Vec::new(), 1);
         for statement in statements(text) {
@@ -71,7 +71,7 @@ impl Scene {
             let effect = self.read_effect(statement, &known).map_err(at(statement.line))?;
             alone.insert("effects".into(), json!([effect]));
             self.try_layer(kind, alone).map_err(|mut error| {
-                error.detail = error.detail.replacen("`effects[0]`: ", "", 1);
+                error.message = error.message.replacen("`effects[0]`: ", "", 1);
                 at(statement.line)(error)
             })?;
             list.push(effect);

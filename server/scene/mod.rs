@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 pub use state::LayerState;
 
 use crate::assets::{Named, Pictures};
-use crate::base::{Object, Result, declare, names};
+use crate::base::{Cancel, Object, Result, declare, names};
 use crate::compute::{Backend, Workspace};
 use crate::layers::effect::Effects;
 use crate::layers::{Env, FieldInfo, KindInfo, Layer, Link, Slice};
@@ -111,12 +111,18 @@ static NO_PICTURES: Named = Named::new();
 
 impl Scene {
     /// A scene with no layers.
-    pub fn new(backend: Backend, pictures: Pictures, effects: Rc<dyn Effects>, watcher: Watcher) -> Self {
+    pub fn new(
+        backend: Backend,
+        pictures: Pictures,
+        effects: Rc<dyn Effects>,
+        watcher: Watcher,
+        cancel: Cancel,
+    ) -> Self {
         let (settings, changes) = Default::default();
         Self {
             pictures,
             watcher,
-            workspace: Workspace::new(backend),
+            workspace: Workspace::new(backend, cancel),
             effects,
             edition: 0,
             settings,

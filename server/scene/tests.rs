@@ -102,7 +102,8 @@ fn follower(name: &str, layer: &str, field: &str) -> LayerSpec {
 
 fn eroding_land(backend: Backend) -> Scene {
     let pictures = Pictures::new(Assets::open(None).unwrap());
-    let mut scene = Scene::new(backend, pictures, Rc::new(NoEffects), Rc::new(|_, _| Ok(())));
+    let mut scene =
+        Scene::new(backend, pictures, Rc::new(NoEffects), Rc::new(|_, _| Ok(())), Default::default());
     let land =
         json!({ "kind": "terrain", "name": "land", "grid": [24, 16], "live": [{ "method": "paths" }] });
     scene.add_layer(LayerSpec::parse(declare::to_object(&land)).unwrap()).unwrap();
@@ -141,11 +142,15 @@ fn a_link_to_what_is_not_there_is_refused() {
         ("copy", "wear", "this layer itself"),
     ] {
         let error = scene.add_layer(follower("copy", layer, field)).unwrap_err();
-        assert!(error.detail.contains(words), "{error}");
+        assert!(error.to_string().contains(words), "{error}");
     }
     scene.add_layer(follower("copy", "land", "flow")).unwrap();
     assert!(
-        scene.remove_layer("land").unwrap_err().detail.contains("cannot be removed until `layer` is changed")
+        scene
+            .remove_layer("land")
+            .unwrap_err()
+            .to_string()
+            .contains("cannot be removed until `layer` is changed")
     );
-    assert!(scene.read_field("copy", "wear").unwrap_err().detail.contains("flow"));
+    assert!(scene.read_field("copy", "wear").unwrap_err().to_string().contains("flow"));
 }

@@ -30,9 +30,9 @@ pub struct DeclaredLayer {
     pub values: Object,
     /// Whether `scene.add` named it, rather than only `scene.layer`.
     pub added: bool,
-    /// Where it was last touched, as `name:LINE: `.
+    /// Where it was last touched, as a file and a line.
     #[serde(skip)]
-    pub place: String,
+    pub place: Option<(String, u32)>,
 }
 
 /// What a request states beside a script, which wins over it.

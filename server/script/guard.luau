@@ -1,11 +1,78 @@
 --!strict
--- Runs before any script: bounds what the time limit cannot interrupt, and returns the function
--- through which Rust calls all Lua code.
+-- Runs before any script: bounds what the time limit cannot interrupt, makes Tarn's errors strings
+-- for scripts that catch them, and returns the function through which Rust calls all Lua code.
 
-local info, xpcall, move, find, split = debug.info, xpcall, table.move, string.find, string.split
+local worded: (problem: any) -> string = ...
 
--- These three loop inside C, where no interrupt comes.
-local MOST_MOVED, MOST_COMPARED = 2 ^ 23, 2 ^ 32
+local info, catch, handle, resume = debug.info, pcall, xpcall, coroutine.resume
+local move, sort, find, split = table.move, table.sort, string.find, string.split
+local globals, tables, coroutines = _G :: any, table :: any, coroutine :: any
+
+local function as_text(problem: any): any
+  return if typeof(problem) == "error" then worded(problem) else problem
+end
+
+local function with_text(ok: boolean, ...: any): ...any
+  if ok then
+    return true, ...
+  end
+  return false, as_text((...))
+end
+
+function globals.pcall(...: any): ...any
+  return with_text((catch :: any)(...))
+end
+
+function globals.xpcall(callback: any, handler: (any) -> any, ...: any): ...any
+  return handle(callback, function(problem: any)
+    return handler(as_text(problem))
+  end, ...)
+end
+
+function coroutines.resume(...: any): ...any
+  return with_text((resume :: any)(...))
+end
+
+-- The rest of these functions loop inside C, where an interrupt comes only when Lua code is called.
+local MOST_MOVED, MOST_COMPARED, MOST_SORTED = 2 ^ 23, 2 ^ 32, 2 ^ 17
+
+local function in_lua(callback: any): any
+  if type(callback) ~= "function" or info(callback, "s") ~= "[C]" then
+    return callback
+  end
+  return function(...: any): any
+    return callback(...)
+  end
+end
+
+local function less(left: any, right: any): boolean
+  return left < right
+end
+
+-- Whether it has few enough values, and short enough ones, to be sorted in a few milliseconds.
+local function sorts_quickly(values: { any }): boolean
+  local work = 0
+  for index = 1, rawlen(values) do
+    local value = rawget(values, index)
+    work += if type(value) == "string" then 1 + #value / 256 elseif type(value) == "number" then 1 else math.huge
+    if work > MOST_SORTED then
+      return false
+    end
+  end
+  return true
+end
+
+function tables.sort(values: any, comes_first: any)
+  local needs_interrupts = comes_first == nil and type(values) == "table" and not sorts_quickly(values)
+  sort(values, if needs_interrupts then less else in_lua(comes_first))
+end
+
+for _, name in { "foreach", "foreachi" } do
+  local each = tables[name]
+  tables[name] = function(values: any, callback: any): ...any
+    return each(values, in_lua(callback))
+  end
+end
 
 function table.move(from: { any }, first: number, last: number, at: number, to: { any }?): { any }
   if last - first > MOST_MOVED then
@@ -49,6 +116,6 @@ end
 
 return function(callback: (...any) -> any, ...: any): (boolean, any, string?, number?)
   source, line = nil, nil
-  local ok, result = xpcall(callback, note, ...)
+  local ok, result = handle(callback, note, ...)
   return ok, result, source, line
 end

@@ -9,9 +9,9 @@ use crate::base::{Error, Object, Result, declare, limits, names};
 /// table may contain itself, or the same table many times over. `what` names the value itself.
 pub fn from_lua(what: &str, value: &mlua::Value) -> Result<Value> {
     let mut room = limits().body;
-    convert(value, limits().nesting, &mut room).map_err(|(path, problem)| {
+    convert(value, limits().nesting, &mut room).map_err(|(path, problem): Mistake| {
         let subject = if path.is_empty() { what.into() } else { names::quoted(path.trim_start_matches('.')) };
-        Error::invalid(format!("{subject} {problem}"))
+        Error { message: format!("{subject} {}", problem.message), ..problem }
     })
 }
 
@@ -20,13 +20,16 @@ pub fn object_from_lua(what: &str, value: &mlua::Value) -> Result<Object> {
     if value.is_nil() { Ok(Object::new()) } else { declare::object(what, from_lua(what, value)?) }
 }
 
-/// The error is a path and what is wrong there.
-fn convert(value: &mlua::Value, depth: u32, room: &mut u64) -> Result<Value, (String, String)> {
-    let problem = |text: String| (String::new(), text);
+/// A path, and the end of a sentence about what is there.
+type Mistake = (String, Error);
+
+fn convert(value: &mlua::Value, depth: u32, room: &mut u64) -> Result<Value, Mistake> {
+    let problem = |text: String| (String::new(), Error::invalid(text));
+    let past_limit = |text: &str, flag| (String::new(), Error::invalid(text).hint(flag));
     let bytes = value.as_string().map_or(0, |text| text.as_bytes().len()) as u64 + 4;
     *room = room
         .checked_sub(bytes)
-        .ok_or_else(|| problem("makes it larger than a JSON body may be (--max-body)".into()))?;
+        .ok_or_else(|| past_limit("makes it larger than a JSON body may be", "--max-body"))?;
     Ok(match value {
         mlua::Value::Nil => Value::Null,
         mlua::Value::Boolean(value) => (*value).into(),
@@ -37,7 +40,7 @@ fn convert(value: &mlua::Value, depth: u32, room: &mut u64) -> Result<Value, (St
         }
         mlua::Value::String(text) => text.to_string_lossy().into(),
         mlua::Value::Table(_) if depth == 0 => {
-            return Err(problem("contains itself, or is nested too deeply (--max-nesting)".into()));
+            return Err(past_limit("contains itself, or is nested too deeply", "--max-nesting"));
         }
         mlua::Value::Table(table) => return convert_table(table, depth - 1, room),
         other => {
@@ -49,7 +52,7 @@ fn convert(value: &mlua::Value, depth: u32, room: &mut u64) -> Result<Value, (St
     })
 }
 
-fn convert_table(table: &Table, depth: u32, room: &mut u64) -> Result<Value, (String, String)> {
+fn convert_table(table: &Table, depth: u32, room: &mut u64) -> Result<Value, Mistake> {
     let length = table.raw_len();
     if length > 0 && table.pairs::<mlua::Value, mlua::Value>().count() == length {
         let item = |index: usize| {
@@ -66,7 +69,7 @@ fn convert_table(table: &Table, depth: u32, room: &mut u64) -> Result<Value, (St
             Err(_) => {
                 return Err((
                     String::new(),
-                    "has a key that is neither a string nor a number, or is too large".into(),
+                    Error::invalid("has a key that is neither a string nor a number, or is too large"),
                 ));
             }
         };

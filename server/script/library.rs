@@ -59,8 +59,10 @@ impl Library {
         let script = self
             .source("scenes", name)?
             .ok_or_else(|| names::unknown("preset", name, self.names("scenes")))?;
-        let comment =
-            script.lines().filter(|line| !line.starts_with("--!")).map_while(|line| line.strip_prefix("--"));
+        let comment = script
+            .lines()
+            .filter(|line| !line.starts_with("--!") && !line.starts_with("#!"))
+            .map_while(|line| line.strip_prefix("--"));
         let lines: Vec<_> = comment.map(str::trim).take_while(|line| !line.is_empty()).collect();
         Ok(Preset { name: name.into(), description: lines.join(" "), script })
     }

@@ -1,14 +1,11 @@
 //! Keeps Lua code within its CPU time.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-/// After a cancel, a handler within the default limit gets to finish, so a stop never saves half a tick.
-const CANCEL_GRACE: Duration = Duration::from_millis(300);
+use crate::base::{Cancel, Error};
 
 /// CPU seconds that some work has left, and the limit that they came from.
 #[derive(Clone, Copy)]
@@ -40,20 +37,18 @@ pub struct Meter {
     allowance: Cell<Allowance>,
     charged_at: Cell<ThreadTime>,
     next_look: Cell<Instant>,
-    cancel: Arc<AtomicBool>,
-    cancelled_at: Cell<Option<Instant>>,
+    cancel: Cancel,
     /// Why the running call must end. While it is set, every interrupt raises, so `pcall` cannot go on.
-    pub(super) abort: RefCell<Option<String>>,
+    pub(super) abort: RefCell<Option<Error>>,
 }
 
 impl Meter {
-    pub fn new(cancel: Arc<AtomicBool>) -> Self {
+    pub fn new(cancel: Cancel) -> Self {
         Self {
             allowance: Cell::new(Allowance::UNLIMITED),
             charged_at: Cell::new(ThreadTime::now()),
             next_look: Cell::new(Instant::now()),
             cancel,
-            cancelled_at: Cell::new(None),
             abort: RefCell::new(None),
         }
     }
@@ -75,22 +70,20 @@ impl Meter {
     }
 
     /// Why the running code must stop, if it must.
-    pub(super) fn overrun(&self) -> Option<String> {
+    pub(super) fn overrun(&self) -> Option<Error> {
         if self.is_cancelled() {
-            return Some("cancelled".into());
+            return Some(Error::conflict("cancelled"));
         }
         if Instant::now() < self.next_look.get() {
             return None;
         }
         let Allowance { left, limit, flag } = self.charge();
         self.look_after(left);
-        (left <= 0.0).then(|| format!("it ran past its time limit of {limit} s ({flag})"))
+        (left <= 0.0).then(|| Error::invalid(format!("it ran past its time limit of {limit} s")).hint(flag))
     }
 
     pub fn is_cancelled(&self) -> bool {
-        let since = self.cancel.load(Relaxed).then(|| self.cancelled_at.get().unwrap_or_else(Instant::now));
-        self.cancelled_at.set(since);
-        since.is_some_and(|since| since.elapsed() > CANCEL_GRACE)
+        self.cancel.is_overdue()
     }
 
     fn switch_to(&self, allowance: Allowance) -> Allowance {

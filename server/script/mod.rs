@@ -2,6 +2,7 @@
 
 mod declaration;
 mod effects;
+mod failure;
 mod json;
 mod layer_api;
 mod library;
@@ -17,7 +18,6 @@ use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 pub use declaration::Stated;
 use declaration::{Declaration, Draft};
@@ -32,7 +32,7 @@ use serde::{Deserialize, Serialize};
 use vm::Vm;
 use world::World;
 
-use crate::base::{Error, Result, files};
+use crate::base::{Cancel, Error, Result, files};
 use crate::layers::effect::STRIKES;
 use crate::scene::{Blueprint, Scene};
 
@@ -43,7 +43,7 @@ pub struct ScriptContext {
     pub outbox: Rc<Outbox>,
     pub effects: Rc<Catalog>,
     /// Set to abandon whatever is running.
-    pub cancel: Arc<AtomicBool>,
+    pub cancel: Cancel,
 }
 
 #[derive(Clone, Default)]
@@ -82,10 +82,13 @@ impl Script {
         let blueprint = draft.blueprint()?;
         let restarts = context.scene.borrow().settings().restarts(&blueprint.settings);
         let apply = || script.beside_its_file(|| context.scene.borrow_mut().apply(blueprint));
-        context.effects.with_scripted(script.world.definitions.take(), apply).map_err(|mut error| {
-            let declared = draft.next.layers.iter().find(|layer| Some(&layer.name) == error.layer.as_ref());
-            error.detail.insert_str(0, declared.map_or("", |layer| &layer.place));
-            error
+        context.effects.with_scripted(script.world.definitions.take(), apply).map_err(|error| {
+            let declared =
+                draft.next.layers.iter().find(|layer| Some(&layer.name) == error.location.layer.as_ref());
+            match declared.and_then(|layer| layer.place.as_ref()) {
+                Some((file, line)) => error.in_file(file, *line),
+                None => error,
+            }
         })?;
         script.world.unclaimed.replace(draft.added_by_handlers());
         script.settle(draft.finish(), carried.random.filter(|_| !restarts));
@@ -247,7 +250,7 @@ impl Script {
                 && matches!(handler.trigger, Trigger::Tick | Trigger::Every(_))
             {
                 handler.active.set(false);
-                error.detail += " (it failed three times running, and is switched off until the next load)";
+                error.message += " (it failed three times running, and is switched off until the next load)";
             }
             world.outbox.report(tick, &error);
             error

@@ -43,7 +43,7 @@ pub struct Outbox {
     lines: RefCell<VecDeque<LogLine>>,
     events: RefCell<Vec<Event>>,
     /// The latest failure since the script was loaded.
-    error: RefCell<Option<String>>,
+    error: RefCell<Option<Error>>,
 }
 
 impl Outbox {
@@ -61,11 +61,11 @@ impl Outbox {
 
     /// Puts a failure in the log and in `status.script_error`.
     pub fn report(&self, tick: u64, error: &Error) {
-        self.log(tick, Level::Error, &error.detail);
-        self.error.replace(Some(error.detail.clone()));
+        self.log(tick, Level::Error, &error.to_string());
+        self.error.replace(Some(error.clone()));
     }
 
-    pub fn error(&self) -> Option<String> {
+    pub fn error(&self) -> Option<Error> {
         self.error.borrow().clone()
     }
 
@@ -73,9 +73,9 @@ impl Outbox {
         self.error.take();
     }
 
-    /// Forgets the latest failure if it is in the file that `place` names.
-    pub fn clear_error_about(&self, place: &str) {
-        self.error.borrow_mut().take_if(|error| error.starts_with(place));
+    /// Forgets the latest failure if it is in the file of this name.
+    pub fn clear_error_about(&self, file: &str) {
+        self.error.borrow_mut().take_if(|error| error.location.file.as_deref() == Some(file));
     }
 
     pub fn send(&self, name: String, data: Value) -> Result<()> {
@@ -84,8 +84,8 @@ impl Outbox {
         let waiting: u64 = events.iter().map(|event| event.lease.bytes()).sum();
         if events.len() >= EVENTS_PER_TICK || waiting + bytes > limits().body {
             return Err(Error::invalid(format!(
-                "scene.send can send {EVENTS_PER_TICK} events a tick, within --max-body in all"
-            )));
+                "scene.send can send {EVENTS_PER_TICK} events a tick, and in all as much as a request can hold"
+            )).hint("--max-body"));
         }
         events.push(Event { name, data, lease: budget::reserve(bytes, "the event")? });
         Ok(())

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, UserData, UserDataMethods, Value};
 
 use super::effects::Definition;
+use super::failure::caller;
 use super::json;
 use super::layer_api::LayerHandle;
-
 use super::schedule::Trigger;
 use super::world::World;
 use crate::base::{Error, Limits, Result, names};
@@ -93,7 +93,11 @@ fn effect(world: &Rc<World>, (name, table): (String, Value)) -> Result<()> {
     names::check("an effect's name", &name)?;
     let count = world.definitions.borrow().len() + 1;
     Limits::check("the number of effects defined", count, MOST_DEFINITIONS, "a fixed one")?;
-    let definition = Definition::read(&world.vm, &name, &table)?;
+    let definition =
+        Definition::read(&world.vm, &name, &table).map_err(|error| match caller(&world.vm.lua) {
+            Some((file, line)) => world.vm.sources.at_key(error, &file, line),
+            None => error,
+        })?;
     world.definitions.borrow_mut().insert(name, definition.into());
     Ok(())
 }
@@ -103,7 +107,7 @@ fn send(world: &Rc<World>, (name, data): (String, Value)) -> Result<()> {
     world.outbox.send(name, json::from_lua("scene.send's data", &data)?)
 }
 
-fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Cancel> {
+fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Handle> {
     let loading = world.is_loading();
     if !loading {
         world.check_in_handler("adding a handler")?;
@@ -117,10 +121,10 @@ fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Cancel>
         handler.arm(tick, tick_rate);
         handler.due.set(handler.due.get().max(tick + 1));
     }
-    Ok(Cancel(handler.active.clone()))
+    Ok(Handle(handler.active.clone()))
 }
 
-fn after(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Cancel> {
+fn after(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Handle> {
     if !(seconds >= 0.0 && seconds.is_finite()) {
         return Err(Error::invalid(format!("scene.after cannot wait {seconds} seconds; give 0 or more")));
     }
@@ -128,7 +132,7 @@ fn after(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Canc
     on(world, Trigger::At(tick as f64 / tick_rate + seconds), function)
 }
 
-fn every(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Cancel> {
+fn every(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Handle> {
     if !(seconds > 0.0 && seconds.is_finite()) {
         return Err(Error::invalid(format!(
             "scene.every cannot have a period of {seconds} seconds; give more than 0"
@@ -138,9 +142,9 @@ fn every(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Canc
 }
 
 /// The handle of a timer or handler.
-struct Cancel(Rc<Cell<bool>>);
+struct Handle(Rc<Cell<bool>>);
 
-impl UserData for Cancel {
+impl UserData for Handle {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("cancel", |_, handle, ()| {
             handle.0.set(false);

@@ -8,10 +8,11 @@ use mlua::Table;
 
 use super::declaration::{Declaration, DeclaredLayer, Draft};
 use super::effects::{Catalog, Definitions};
+use super::failure::caller;
 use super::meter::Allowance;
 use super::outbox::Outbox;
 use super::schedule::Schedule;
-use super::vm::{Vm, at_caller};
+use super::vm::Vm;
 use crate::base::{Error, Limits, Object, Result, declare, limits};
 use crate::scene::{Blueprint, LayerSpec, Scene};
 
@@ -92,7 +93,7 @@ impl World {
             limits().actions,
             "--max-actions",
         )
-        .map_err(|error| self.vm.abort(&error.detail))?;
+        .map_err(|error| self.vm.abort(error))?;
         self.vm.meter.timed(&mut { Allowance::UNLIMITED }, work)
     }
 
@@ -120,7 +121,7 @@ impl World {
         values.insert("kind".into(), kind.into());
         let spec = LayerSpec::parse(values.clone())?;
         values.retain(|key, _| key != "kind" && key != "name");
-        let (name, place) = (spec.name.clone(), at_caller(&self.vm.lua, ""));
+        let (name, place) = (spec.name.clone(), caller(&self.vm.lua));
         let layer = DeclaredLayer {
             name: name.clone(),
             kind: kind.into(),
@@ -158,7 +159,7 @@ impl World {
         }
         let spec = self.layer(layer)?;
         spec.patched(patch.clone())?;
-        let place = at_caller(&self.vm.lua, "");
+        let place = caller(&self.vm.lua);
         let declared =
             self.declare(|next| match next.layers.iter_mut().find(|declared| declared.name == layer) {
                 Some(declared) => {
@@ -229,7 +230,9 @@ impl World {
         let mut scene = self.scene_mut(what)?;
         let (structure, mut spent) = (scene.changes().structure, self.fill_time.get());
         if spent.left <= 0.0 {
-            return Err(self.vm.abort("it spent too long changing the scene (--max-load-seconds)"));
+            return Err(self
+                .vm
+                .abort(Error::invalid("it spent too long changing the scene").hint("--max-load-seconds")));
         }
         let before = spent.left;
         let outcome = self.vm.meter.timed(&mut spent, || edit(&mut scene));

@@ -40,7 +40,7 @@ fn check(value: &mut Value, schema: &Value, path: &str) -> Result<()> {
         Value::Array(items) if within(items.len() as f64, "minItems", "maxItems") => {
             for (index, item) in items.iter_mut().enumerate() {
                 let item_schema = schema["prefixItems"].get(index).unwrap_or(&schema["items"]);
-                check(item, item_schema, &format!("{path}[{index}]"))?;
+                check(item, item_schema, &format!("{path}[{index}]")).map_err(|error| error.at(index))?;
             }
             true
         }
@@ -82,7 +82,8 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
                 &object[modes.tag],
                 &serde_json::json!({ "enum": names }),
                 &child(modes.tag),
-            ));
+            )
+            .at(modes.tag));
         };
         object.insert(modes.tag.to_owned(), modes.name(variant).into());
         in_mode = format!(" for {} `{}`", modes.tag, modes.name(variant));
@@ -97,12 +98,13 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
                 return Err(Error::invalid(format!(
                     "unknown key {}{in_mode}{choices}",
                     names::quoted(&child(key))
-                )));
+                ))
+                .at(key));
             }
             _ if value.is_null() => {}
-            Some((_, property)) => check(value, property, &child(key))?,
+            Some((_, property)) => check(value, property, &child(key)).map_err(|error| error.at(key))?,
             None if schema["additionalProperties"].is_object() => {
-                check(value, &schema["additionalProperties"], &child(key))?
+                check(value, &schema["additionalProperties"], &child(key)).map_err(|error| error.at(key))?
             }
             None => {}
         }
@@ -114,7 +116,8 @@ fn check_object(object: &mut Object, schema: &Value, path: &str) -> Result<()> {
     let required = |name: &str| parts.iter().any(|part| list(&part["required"]).any(|key| key == name));
     match known().find(|(name, _)| required(name) && !object.contains_key(*name)) {
         Some((name, property)) => {
-            Err(Error::invalid(format!("`{}` is missing; give {}", child(name), expectation(property))))
+            Err(Error::invalid(format!("`{}` is missing; give {}", child(name), expectation(property)))
+                .at(name))
         }
         None => Ok(()),
     }

@@ -10,7 +10,7 @@ fn bits(values: &[f32]) -> Vec<u32> {
 
 #[test]
 fn values_and_gaps_survive_every_change_of_form() {
-    let workspace = Workspace::new(Backend::Gpu(device::gpu().unwrap()));
+    let workspace = Workspace::new(Backend::Gpu(device::gpu().unwrap()), Default::default());
     let recorder = workspace.recorder.clone().unwrap();
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..12 {

@@ -80,10 +80,8 @@ impl Equation {
         if need <= limit.into() {
             return Ok(());
         }
-        let detail = format!(
-            "this needs {need} substeps per tick, and the limit is {limit} (--max-substeps); {remedy}"
-        );
-        Err(Error::invalid(detail))
+        let detail = format!("this needs {need} substeps per tick, and the limit is {limit}; {remedy}");
+        Err(Error::invalid(detail).hint("--max-substeps"))
     }
 
     /// Leapfrog is stable while the fastest mode turns less than 2 radians a step; we allow 1.9.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Landings;
 use super::lookout::Lookout;
 use super::swarm::Landed;
+use crate::base::Grid;
 use crate::compute::Workspace;
 use crate::compute::cpu::{self, surface::CpuSurface};
 use crate::compute::gpu::surface::GpuSurface;
@@ -15,6 +16,7 @@ use crate::compute::kernels::wave::{WaveParams, Waves};
 
 pub struct Surface {
     pub waves: Waves,
+    workspace: Workspace,
     twin: Twin,
     /// The coefficients and the fields' versions after the last step, and its last drives. While
     /// they stay the same, nothing has disturbed it.
@@ -43,6 +45,7 @@ impl Surface {
         };
         Self {
             waves,
+            workspace: workspace.clone(),
             twin,
             left_as: Default::default(),
             is_resting: true,
@@ -107,7 +110,11 @@ impl Surface {
             (Twin::Gpu(gpu), Landed::OnDevice(lists)) => {
                 gpu.rings(&mut self.waves, lists, rings, landings.heaviest.drop)
             }
-            (Twin::Cpu(_), Landed::Listed(list)) => cpu::landing::rings(&mut self.waves, list, rings),
+            (Twin::Cpu(_), Landed::Listed(list)) => {
+                for some in list.chunks(64).take_while(|_| !self.workspace.is_cancelled()) {
+                    cpu::landing::rings(&mut self.waves, some, rings);
+                }
+            }
             _ => {}
         }
     }
@@ -120,6 +127,12 @@ impl Surface {
                 *previous = height - (height - *previous) * (from as f32 / to as f32);
             }
         }
+    }
+
+    /// How many to take before asking whether the work is cancelled: whole passes of either kernel.
+    fn substeps_between_looks(&self) -> u64 {
+        let (updates, pass) = if self.workspace.is_on_device() { (1 << 25, 8) } else { (1 << 30, 12) };
+        (updates / Grid::cells(self.waves.height.size()).max(1) as u64).max(1).next_multiple_of(pass)
     }
 
     fn stays_flat(&self, drives: &[Drive]) -> bool {
@@ -140,6 +153,12 @@ impl Surface {
         if substeps == 0 {
             return false;
         }
+        let (workspace, stretch) = (self.workspace.clone(), self.substeps_between_looks());
+        let take = |twin: &mut Twin, waves: &mut Waves, range: Range<u64>| {
+            for first in range.clone().step_by(stretch as usize).take_while(|_| !workspace.is_cancelled()) {
+                take(twin, waves, first..range.end.min(first + stretch));
+            }
+        };
         if self.stays_flat(drives) {
             take(&mut self.twin, &mut self.waves, 0..substeps);
             self.flat = [self.waves.height.version(), self.waves.previous.version()];

@@ -45,14 +45,14 @@ pub struct Placed {
 
 /// Checks a layer's whole list of effects.
 pub fn check(params: &Params, env: &Env) -> Result<Vec<Placed>> {
-    check_count(params.effects.len())?;
+    check_count(params.effects.len()).map_err(|error| error.at("effects"))?;
     let mut ids = HashSet::new();
     let place = |(index, effect): (usize, &Effect)| {
         match &effect.id {
-            Some(id) if !ids.insert(id.clone()) => Err(id_taken(id)),
+            Some(id) if !ids.insert(id.clone()) => Err(id_taken(id).at("id")),
             _ => Placed::new(effect, params, env),
         }
-        .map_err(|error| error.within(format_args!("`effects[{index}]`")))
+        .map_err(|error| error.within(format_args!("`effects[{index}]`")).at(index).at("effects"))
     };
     params.effects.iter().enumerate().map(place).collect()
 }
@@ -75,7 +75,7 @@ impl Placed {
     pub fn new(effect: &Effect, params: &Params, env: &Env) -> Result<Self> {
         Ok(Self {
             prepared: env.effects.prepare(&effect.kind, &effect.values, params.gravity)?,
-            blocks: effect.at.blocks(params.grid)?,
+            blocks: effect.at.blocks(params.grid).map_err(|error| error.at("at"))?,
             id: effect.id.clone().unwrap_or(Id::Number(0)),
             kind: effect.kind.clone(),
             age: 0,
@@ -216,9 +216,9 @@ impl EffectList {
             placed.age += 1;
             if let Some(mut fault) = placed.fault.take() {
                 placed.strikes += 1;
-                fault.detail += &format!(" (effect {}, `{}`)", placed.id, placed.kind);
+                fault.message += &format!(" (effect {}, `{}`)", placed.id, placed.kind);
                 if placed.is_switched_off() {
-                    fault.detail += &format!(
+                    fault.message += &format!(
                         "; it failed {STRIKES} times running, and is switched off until the next load"
                     );
                 }

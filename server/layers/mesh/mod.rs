@@ -55,7 +55,8 @@ impl Kind for Mesh {
     }
 
     fn check(params: &Params, env: &Env) -> Result<(Needs, Self::Prepared)> {
-        let grid = limits().check_size("`grid`", params.grid.map(u64::from))?;
+        let grid =
+            limits().check_size("`grid`", params.grid.map(u64::from)).map_err(|error| error.at("grid"))?;
         let remedy = "lower `stiffness` or `anchor`, or raise `mass` or `tick_rate`";
         params.equation().check(env.tick_rate, remedy)?;
         let placed = effects::check(params, env)?;

@@ -40,7 +40,7 @@ struct Job {
     round: Option<(Rivers, u32)>,
 }
 
-/// A tick cannot be cancelled, so its iterations count as substeps.
+/// Nothing else is served during a tick, so its iterations count as substeps.
 pub fn check_live(live: &[Erosion]) -> Result<()> {
     let total: u64 = live.iter().map(|erosion| u64::from(erosion.iterations.unwrap_or(1))).sum();
     Limits::check("the sum of `iterations` in `live`", total, limits().substeps.into(), "--max-substeps")
@@ -55,7 +55,8 @@ impl Terrain {
             Method::Thermal(_) => THERMAL_ITERATIONS,
         };
         let iterations = erosion.iterations.unwrap_or(usual.min(limits().iterations.max(1)));
-        Limits::check("`iterations`", iterations, limits().iterations, "--max-iterations")?;
+        Limits::check("`iterations`", iterations, limits().iterations, "--max-iterations")
+            .map_err(|error| error.at("iterations"))?;
         let mut job = Job { method: erosion.method, iterations, done: 0, seed: env.seed, round: None };
         // The task owns the preview, so that cancelling it takes the preview away too.
         let mut preview: Option<Rc<Field>> = None;
@@ -81,7 +82,7 @@ impl Terrain {
         for Erosion { method, iterations } in self.params.live.clone() {
             let seed = hash2(env.seed, tick as u32);
             let mut job = Job { method, iterations: iterations.unwrap_or(1), done: 0, seed, round: None };
-            while job.done < job.iterations {
+            while job.done < job.iterations && !env.workspace.is_cancelled() {
                 job.advance(self);
             }
         }

@@ -67,13 +67,15 @@ impl Kind for Terrain {
     }
 
     fn check(params: &Params, env: &Env) -> Result<(Needs, ())> {
-        let grid = limits().check_size("`grid`", params.grid.map(u64::from))?;
+        let grid =
+            limits().check_size("`grid`", params.grid.map(u64::from)).map_err(|error| error.at("grid"))?;
         if let Some(rect) = params.rect.filter(|rect| rect[2] < 1.0 || rect[3] < 1.0) {
             return Err(Error::invalid(format!(
                 "`rect` cannot be {rect:?}; its width and height must be at least 1"
-            )));
+            ))
+            .at("rect"));
         }
-        erode::check_live(&params.live)?;
+        erode::check_live(&params.live).map_err(|error| error.at("live"))?;
         // Beside the land: the start and three copies to draw. A device also stages what it moves.
         let fields = Land::FIELDS + 4 + if env.workspace.is_on_device() { 5 } else { 0 };
         Ok((Needs::bytes(fields * Field::bytes(grid)), ()))

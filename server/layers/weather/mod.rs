@@ -61,7 +61,8 @@ impl Kind for Weather {
     }
 
     fn check(params: &Params, env: &Env) -> Result<(Needs, ())> {
-        Limits::check("`max_particles`", params.max_particles, limits().particles, "--max-particles")?;
+        Limits::check("`max_particles`", params.max_particles, limits().particles, "--max-particles")
+            .map_err(|error| error.at("max_particles"))?;
         for (key, band) in [("ground", params.ground), ("sky", params.sky)] {
             if let Some([top, bottom]) = band.filter(|[top, bottom]| top > bottom) {
                 return Err(Error::invalid(format!(

@@ -50,7 +50,8 @@ impl Weather {
     }
 
     pub(super) fn emit(&mut self, args: EmitArgs, env: &Env) -> Result<()> {
-        Limits::check("`count`", args.burst.count, limits().particles, "--max-particles")?;
+        Limits::check("`count`", args.burst.count, limits().particles, "--max-particles")
+            .map_err(|error| error.at("count"))?;
         if args.kind == Fall::Snow {
             self.span_flake(args.y + args.burst.spread);
         }

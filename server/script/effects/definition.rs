@@ -74,7 +74,7 @@ impl Definition {
             .filter(|(_, line)| line.starts_with("return"))
             .last()
             .map_or(1, |(line, _)| line);
-        Self::read(vm, name, &table).map_err(|error| error.within(format_args!("{file}:{line}")))
+        Self::read(vm, name, &table).map_err(|error| vm.sources.at_key(error, &file, line))
     }
 
     pub fn read(vm: &Rc<Vm>, name: &str, table: &mlua::Value) -> Result<Self> {

@@ -55,11 +55,12 @@ pub fn define(vm: &Rc<Vm>, values: &Object) -> Result<Definition> {
         source += &format!("local {name} = math.{name} ");
     }
     let function = vm.compile(NAME, &format!("{source}return ({expression}\n)")).map_err(|error| {
-        let problem = error.detail.split_once(": ").map_or(&*error.detail, |(_, problem)| problem);
         Error::invalid(format!(
-            "`{key}` cannot be {}; it must be a Lua expression: {problem}",
-            names::quoted(&expression)
+            "`{key}` cannot be {}; it must be a Lua expression: {}",
+            names::quoted(&expression),
+            error.message
         ))
+        .at(key)
     })?;
 
     let in_scope = || in_math.iter().map(String::as_str).chain(VARIABLES);

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::definition::{Definition, EffectInfo};
 use super::equation;
 use crate::base::files::{self, FileVersion};
-use crate::base::{Error, Result};
+use crate::base::{Cancel, Error, Result};
 use crate::script::library::Library;
 use crate::script::vm::Vm;
 
@@ -48,7 +48,7 @@ impl Library {
 
     /// Tries an effect file's source, as `tarn check` does.
     pub fn check_effect(name: &str, source: &str) -> Result<EffectInfo> {
-        Ok(Definition::from_file(&Rc::new(Vm::new(0, Arc::default())?), name, source)?.info)
+        Ok(Definition::from_file(&Rc::new(Vm::new(0, Cancel::default())?), name, source)?.info)
     }
 
     /// The same value for as long as the file is unchanged.

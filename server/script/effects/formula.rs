@@ -8,6 +8,7 @@ use mlua::{Buffer, Function, IntoLuaMulti, Value};
 use super::definition::Definition;
 use crate::base::{Error, Object, Result};
 use crate::layers::effect::{Formula, GREATEST, Node};
+use crate::script::failure::GUARD;
 use crate::script::json::to_lua;
 use crate::script::meter::Allowance;
 
@@ -110,7 +111,7 @@ impl LuaFormula {
             return Ok(made.clone());
         }
         // Under the guard's name, an error is put down to the effect's line and not the loop's.
-        let each_node = vm.compile("guard", include_str!("each_node.luau"))?;
+        let each_node = vm.compile(GUARD, include_str!("each_node.luau"))?;
         let made = (each_node, vm.lua.create_buffer_with_capacity(NODES_PER_CALL * size_of::<Node>())?);
         vm.lua.set_app_data(made.clone());
         Ok(made)
@@ -123,11 +124,9 @@ impl LuaFormula {
         if result.is_err() && allowance.left <= 0.0 {
             self.time.grant((self.time.granted_seconds.get() * SHARE_AFTER_OVERRUN).max(LEAST_SECONDS));
         }
-        result.map_err(|error| {
-            match error.detail.strip_prefix("guard:").and_then(|rest| rest.split_once(": ")) {
-                Some((_, problem)) => self.fault(problem),
-                None => Error::invalid(error.detail + &self.definition.hint),
-            }
+        result.map_err(|error| match error.location.file.as_deref() {
+            Some(GUARD) => Error { hint: error.hint, ..self.fault(&error.message) },
+            _ => Error { message: error.message + &self.definition.hint, ..error },
         })
     }
 
@@ -147,7 +146,7 @@ impl LuaFormula {
     fn fault(&self, problem: &str) -> Error {
         let info = self.definition.function.info();
         let (source, line) = (info.short_src.unwrap_or_default(), info.line_defined.unwrap_or(1).max(1));
-        Error::invalid(format!("{source}:{line}: {problem}{}", self.definition.hint))
+        Error::invalid(format!("{problem}{}", self.definition.hint)).in_file(&source, line as u32)
     }
 }
 

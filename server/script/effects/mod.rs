@@ -9,7 +9,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub use definition::{Definition, EffectInfo};
@@ -20,7 +19,7 @@ use formula::Timeshare;
 use super::library::Library;
 use super::outbox::Outbox;
 use super::vm::Vm;
-use crate::base::{Error, Object, Result, names};
+use crate::base::{Cancel, Error, Object, Result, names};
 use crate::layers::effect::{Effects, Prepared};
 
 /// How often a moving scene looks whether the files of its effects were saved.
@@ -32,7 +31,7 @@ pub type Definitions = BTreeMap<String, Rc<Definition>>;
 pub struct Catalog {
     library: Arc<Library>,
     outbox: Rc<Outbox>,
-    cancel: Arc<AtomicBool>,
+    cancel: Cancel,
     known: RefCell<Known>,
     /// Files and equations run here, apart from the script and out of reach of `scene`.
     vm: OnceCell<Rc<Vm>>,
@@ -51,7 +50,7 @@ struct Known {
 }
 
 impl Catalog {
-    pub fn new(library: Arc<Library>, outbox: Rc<Outbox>, cancel: Arc<AtomicBool>) -> Self {
+    pub fn new(library: Arc<Library>, outbox: Rc<Outbox>, cancel: Cancel) -> Self {
         let (known, vm, time, refused) = Default::default();
         Self { library, outbox, cancel, known, vm, time, looked_at: Cell::new(Instant::now()), refused }
     }
@@ -85,12 +84,12 @@ impl Catalog {
             let followed = file.fault.clone().map_or_else(|| self.load(&file), Err).and_then(|definition| {
                 let entry = (file.clone(), definition);
                 self.revise(|known| drop(known.filed.insert(name.clone(), entry)), &mut apply)
-                    .map_err(|error| error.within(format_args!("{name}.lua")))
+                    .map_err(|error| error.in_file(&format!("{name}.lua"), 1))
             });
             match followed {
-                Ok(()) => self.outbox.clear_error_about(&format!("{name}.lua:")),
+                Ok(()) => self.outbox.clear_error_about(&format!("{name}.lua")),
                 Err(mut error) => {
-                    error.detail += "; the last good version stays in use";
+                    error.message += "; the last good version stays in use";
                     self.outbox.report(tick, &error);
                     self.refused.borrow_mut().insert(name, file);
                 }
@@ -122,7 +121,7 @@ impl Catalog {
                 Ok(Some(definition))
             }
             None if kind == equation::NAME => Ok(None),
-            None => Err(names::unknown("effect", kind, self.names()).in_body()),
+            None => Err(names::unknown("effect", kind, self.names()).in_body().at("type")),
         }
     }
 

@@ -23,9 +23,8 @@ impl<'a> Table<'a> {
         let (side, lines) = (limits().side, text.split(['\n', '\r']));
         let longest = lines.clone().map(str::len).max().unwrap_or(0);
         if longest > LONGEST_CELL_BYTES * side.max(1024) as usize {
-            let detail =
-                format!("a line has {longest} bytes; the limit is {side} values a side (--max-side)");
-            return Err(Error::too_large(detail));
+            let detail = format!("a line has {longest} bytes; the limit is {side} values a side");
+            return Err(Error::too_large(detail).hint("--max-side"));
         }
         // The first and last lines of numbers decide, so that neither a title nor a cut-off end does.
         let lines = lines.filter(|line| !line.trim().is_empty() && !is_comment(line));

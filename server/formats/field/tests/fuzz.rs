@@ -60,7 +60,7 @@ fn no_mutation_breaks_a_reader() {
             match import(request, &bytes) {
                 Ok(imported) => assert!(imported.grid.values.iter().all(|value| !value.is_infinite())),
                 Err(error) => assert!(
-                    !error.detail.contains(['\n', '\r']) && !error.detail.contains("gave up"),
+                    !error.to_string().contains(['\n', '\r']) && !error.to_string().contains("gave up"),
                     "{request}: {error}: {}",
                     bytes.escape_ascii()
                 ),

@@ -57,5 +57,5 @@ fn assert_reads(request: &str, bytes: impl AsRef<[u8]>, expected: &Grid) {
 #[track_caller]
 fn assert_refused<T>(outcome: Result<T>, cause: &str) {
     let Err(error) = outcome else { panic!("accepted, where `{cause}` was expected") };
-    assert!(error.detail.contains(cause) && !error.detail.contains('\n'), "{error}");
+    assert!(error.to_string().contains(cause) && !error.to_string().contains('\n'), "{error}");
 }
