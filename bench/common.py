@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import numpy as np
 import requests
@@ -41,14 +41,17 @@ def _figure(value: float, unit: str, detail: str) -> str:
 class Server:
     """A server with no scenes, on the native backend and in memory unless `args` say otherwise."""
 
-    def __init__(self, *args: str) -> None:
+    def __init__(self, *args: str, token: str = "", log: IO[bytes] | int = subprocess.DEVNULL) -> None:
         command = [os.environ.get("TARN", "target/release/tarn"), "serve", "--listen", "127.0.0.1:0"]
         command += args or ["--in-memory", "--backend", "cpu"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        command += ["--token", token] if token else []
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         assert self.process.stdout
         self.url = self.process.stdout.readline().split()[-1]
         self.http = requests.Session()
         self.http.trust_env = False
+        if token:
+            self.http.headers["Authorization"] = f"Bearer {token}"
         for scene in self.call("GET", "/v1/scenes").json():
             self.call("DELETE", f"/v1/scenes/{scene['id']}")
 

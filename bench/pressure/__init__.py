@@ -1,0 +1,1 @@
+"""The inputs of the `memory` topic, and the server that they are tried on."""
