@@ -23,7 +23,16 @@ export type Effect = {
 	force: EffectFunction?,
 }
 
-export type Settings = { size: { number }?, tick_rate: number?, seed: number?, running: boolean?, ttl: number? }
+export type Settings = {
+	size: { number }?,
+	tick_rate: number?,
+	seed: number?,
+	running: boolean?,
+	ttl: number?,
+	time_scale: number?,
+	touch: boolean?,
+	retry: number?,
+}
 
 export type ImageParams = {
 	name: string?,
@@ -50,6 +59,8 @@ export type Image = {
 	tint: string,
 	rect: { number }?,
 	fit: "cover" | "contain" | "stretch" | "tile",
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Image, handler: () -> ()) -> Timer,
 }
 
 export type WaterParams = {
@@ -112,6 +123,8 @@ export type Water = {
 	horizontal: boolean,
 	vertical: boolean,
 	shading: number,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Water, handler: () -> ()) -> Timer,
 }
 
 export type RipplesParams = {
@@ -163,6 +176,8 @@ export type Ripples = {
 	stroke: (self: Ripples, args: { from: { number }, to: { number }, radius: number?, strength: number? }) -> any,
 	--- Flattens the surface.
 	calm: (self: Ripples, args: {  }?) -> any,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Ripples, handler: () -> ()) -> Timer,
 	sample: (self: Ripples, field: "height" | "mask" | "medium", column: number, row: number) -> number?,
 	fill: (self: Ripples, field: "height" | "mask" | "medium", value: (column: number, row: number) -> number) -> (),
 }
@@ -233,6 +248,8 @@ export type Mesh = {
 	locate: (self: Mesh, args: { cells: { { number } } }) -> any,
 	--- Flattens the mesh. Its effects carry on.
 	calm: (self: Mesh, args: {  }?) -> any,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Mesh, handler: () -> ()) -> Timer,
 	sample: (self: Mesh, field: "height" | "medium", column: number, row: number) -> number?,
 	fill: (self: Mesh, field: "height" | "medium", value: (column: number, row: number) -> number) -> (),
 }
@@ -302,6 +319,8 @@ export type Weather = {
 	emit: (self: Weather, args: { kind: "rain" | "snow", x: number, y: number, mass: number?, count: number?, spread: number? }) -> any,
 	--- Makes every settled flake bounce, rise and vanish, while the snow melts away.
 	vaporize: (self: Weather, args: {  }?) -> any,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Weather, handler: () -> ()) -> Timer,
 	sample: (self: Weather, field: "snow" | "particles", column: number, row: number) -> number?,
 	fill: (self: Weather, field: "snow" | "particles", value: (column: number, row: number) -> number) -> (),
 }
@@ -368,6 +387,8 @@ export type Terrain = {
 	pick: (self: Terrain, args: { x: number, y: number }) -> any,
 	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
 	locate: (self: Terrain, args: { cells: { { number } } }) -> any,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Terrain, handler: () -> ()) -> Timer,
 	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", column: number, row: number) -> number?,
 	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", value: (column: number, row: number) -> number) -> (),
 }
@@ -396,6 +417,7 @@ declare scene: {
 	on: (name: string, handler: (data: any) -> ()) -> Timer,
 	on_start: (handler: () -> ()) -> Timer,
 	on_load: (handler: () -> ()) -> Timer,
+	on_resize: (handler: () -> ()) -> Timer,
 	on_tick: (handler: (dt: number) -> ()) -> Timer,
 	after: (seconds: number, handler: () -> ()) -> Timer,
 	every: (seconds: number, handler: () -> ()) -> Timer,

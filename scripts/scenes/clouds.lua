@@ -1,7 +1,15 @@
 -- Fair-weather cumulus that drift, swell and fade. Keys: up and down change the cover, left and right the wind.
 
+local function sky(): { number }
+  return { 20, math.max(scene.height - 20, 20) }
+end
+
 scene.add("image", { source = "sky" })
-local weather = scene.add("weather", { clouds = 0.45, wind = 12, sky = { 20, scene.height - 20 } })
+local weather = scene.add("weather", { clouds = 0.45, wind = 12, sky = sky() })
+
+scene.on_resize(function()
+  weather.sky = sky()
+end)
 
 scene.on("key", function(press: Key)
   if not press.down then

@@ -22,8 +22,8 @@ local function place_lens(centre_column: number, centre_row: number)
   end)
 end
 
-scene.on_start(function()
-  place_lens(105, (ROWS - 1) / 2)
+tank:on_start(function()
+  place_lens(105 * tank.grid[1] / COLUMNS, (tank.grid[2] - 1) / 2)
 end)
 
 scene.on("pointer", function(pointer: Pointer)

@@ -1,11 +1,9 @@
 -- A mountain island that rivers carved out of noise, seen from a slowly circling camera.
 scene.set { size = { 960, 540 }, seed = 5 }
 
-local SIDE = 640
-
 scene.add("image", { color = "#b8cfe6" })
 local land = scene.add("terrain", {
-  grid = { SIDE, SIDE },
+  grid = { 640, 640 },
   noise = { frequency = 3, ridged = true },
   sea_level = 0.85,
   view = "surface",
@@ -15,8 +13,9 @@ local land = scene.add("terrain", {
   detail = 104,
 })
 
-scene.on_start(function()
-  land:brush { cell = { SIDE / 2, SIDE / 2 }, radius = 0.63 * SIDE, amount = 2.5 }
+land:on_start(function()
+  local columns, rows = land.grid[1], land.grid[2]
+  land:brush { cell = { columns // 2, rows // 2 }, radius = 0.63 * math.min(columns, rows), amount = 2.5 }
   land:erode { method = "rivers", strength = 1.1 }
 end)
 

@@ -37,7 +37,7 @@ local function breeze(dents: number, strength: number)
   end
 end
 
-scene.on_start(function()
+pond:on_start(function()
   breeze(500, 0.24)
 end)
 scene.every(0.1, function()

@@ -25,7 +25,7 @@ local function stir(dents: number, strength: number)
   end
 end
 
-scene.on_start(function()
+pool:on_start(function()
   stir(900, 0.22)
 end)
 scene.on_tick(function()

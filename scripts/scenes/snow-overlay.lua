@@ -1,14 +1,22 @@
 -- Snow over nothing, to lay over a stream. The event `burst` throws a flurry: at {"x", "y"} if given,
 -- with {"count"} flakes. Keys: b bursts, e vaporizes what has settled.
 
+local function ground(): { number }
+  return { scene.height - 6, scene.height }
+end
+
 local weather = scene.add("weather", {
   clouds = 0,
   snow = 110,
   sway = 25,
   melt = 0.02,
-  ground = { scene.height - 6, scene.height },
+  ground = ground(),
   max_particles = 6000,
 })
+
+scene.on_resize(function()
+  weather.ground = ground()
+end)
 
 local MASSES = { 0.4, 0.8, 1.5, 3, 6 }
 

@@ -1,26 +1,36 @@
 -- Snow drifts up on a meadow at dusk. Click to throw some. Keys: d switches wind and gravity off and
 -- on, e vaporizes what has settled, s adds a flurry, c changes the clouds.
 
-local WIDTH, HEIGHT = scene.width, scene.height
 -- Where the picture's meadow begins.
-local FAR_EDGE = math.round(0.745 * HEIGHT)
+local function far_edge(): number
+  return math.round(0.745 * scene.height)
+end
+local function sky_and_ground(): ({ number }, { number })
+  return { -40, 0.35 * scene.height }, { far_edge(), scene.height + 20 }
+end
 
 scene.add("image", { source = "meadow" })
+local sky, ground = sky_and_ground()
 local weather = scene.add("weather", {
   clouds = 0.85,
   snow = 260,
   wind = 18,
   sway = 22,
   melt = 0.002,
-  sky = { -40, 0.35 * HEIGHT },
-  ground = { FAR_EDGE, HEIGHT + 20 },
+  sky = sky,
+  ground = ground,
   tint = "#d9def2",
   max_particles = 6000,
 })
 
+scene.on_resize(function()
+  weather.sky, weather.ground = sky_and_ground()
+end)
+
 -- A first dusting.
-scene.on_start(function()
-  weather:fill("snow", function(_, row) return if row * 4 > FAR_EDGE then 1.5 else 0 end)
+weather:on_start(function()
+  local edge = far_edge()
+  weather:fill("snow", function(_, row) return if row * 4 > edge then 1.5 else 0 end)
 end)
 
 local function flurry(x: number, y: number, spread: number)
@@ -37,7 +47,7 @@ local keys = {
     weather:vaporize()
   end,
   s = function()
-    flurry(math.random() * WIDTH, 0.2 * HEIGHT, 110)
+    flurry(math.random() * scene.width, 0.2 * scene.height, 110)
   end,
   c = function()
     weather.clouds = if weather.clouds >= 1 then 0 else math.min(weather.clouds + 0.35, 1)

@@ -27,11 +27,13 @@ local function renew()
   land:reset()
   land:erode { method = "rivers", iterations = 50 }
   -- Rivers silt up every hollow, so dig some for the lakes.
+  local across, down = land.grid[1] * CELL / WIDTH, land.grid[2] * CELL / HEIGHT
   for _, basin in { { 228, 125, 60 }, { 110, 145, 36 }, { 440, 150, 40 }, { 335, 62, 30 } } do
-    land:brush { cell = { basin[1], basin[2] }, radius = basin[3], amount = -0.1 }
+    local cell = { math.floor(basin[1] * across), math.floor(basin[2] * down) }
+    land:brush { cell = cell, radius = basin[3] * across, amount = -0.1 }
   end
 end
-scene.on_start(renew)
+land:on_start(renew)
 scene.every(LIFETIME, renew)
 
 local function blow()

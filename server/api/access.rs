@@ -1,5 +1,6 @@
 //! Who may do what: tokens, and which sites a browser may ask from.
 
+use std::convert::Infallible;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
@@ -13,16 +14,17 @@ use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
 use super::App;
 use crate::base::{Error, Fault, Result, names};
+use crate::host::Caller;
 
 /// It has no `Debug`, so that the tokens cannot end up in a log.
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Access")]
 pub struct Access {
     /// The token that everything under /v1 and /metrics then needs.
-    #[arg(long, env = "TARN_TOKEN", hide_env_values = true)]
+    #[arg(long, env = "TARN_TOKEN", hide_env_values = true, value_parser = token)]
     token: Option<String>,
     /// A token that may only read frames, fields and streams, and send pointer events.
-    #[arg(long, env = "TARN_VIEW_TOKEN", hide_env_values = true)]
+    #[arg(long, env = "TARN_VIEW_TOKEN", hide_env_values = true, value_parser = token)]
     pub(super) view_token: Option<String>,
     /// Listen beyond loopback with no token.
     #[arg(long, env = "TARN_NO_AUTH", value_parser = clap::builder::BoolishValueParser::new())]
@@ -43,7 +45,28 @@ pub enum Role {
     Owner,
 }
 
+/// Files of secrets often end with a line break, which no header can carry.
+fn token(text: &str) -> Result<String, Infallible> {
+    Ok(text.trim().into())
+}
+
+/// In a query string an unescaped `+` is read as a space, so the two count as the same.
+fn is_same_token(given: &str, token: &str) -> bool {
+    given.replace(' ', "+").as_bytes().ct_eq(token.replace(' ', "+").as_bytes()).into()
+}
+
+/// Browsers leave out a scheme's own port.
+fn without_default_port(origin: &str) -> String {
+    let origin = origin.trim().trim_end_matches('/').to_ascii_lowercase();
+    let port = if origin.starts_with("https://") { ":443" } else { ":80" };
+    origin.strip_suffix(port).unwrap_or(&origin).into()
+}
+
 impl Role {
+    pub fn caller(self) -> Caller {
+        if self == Self::Owner { Caller::Owner } else { Caller::Guest }
+    }
+
     pub fn check(self, needed: Self) -> Result<()> {
         if self >= needed {
             return Ok(());
@@ -59,7 +82,9 @@ impl Access {
         let problem = match (&self.token, &self.view_token) {
             (Some(token), _) | (_, Some(token)) if token.is_empty() => "a token cannot be empty",
             (None, Some(_)) => "--view-token needs --token, or everyone could do everything",
-            (Some(owner), Some(guest)) if owner == guest => "--view-token must differ from --token",
+            (Some(owner), Some(guest)) if is_same_token(owner, guest) => {
+                "--view-token must differ from --token"
+            }
             (None, _) if !self.no_auth && !address.ip().to_canonical().is_loopback() => {
                 "listening beyond loopback needs --token, or --no-auth to let anyone in"
             }
@@ -83,18 +108,14 @@ impl Access {
                 .map(|(_, token)| token)
         };
         let given = bearer.or_else(in_query);
-        let is = |token: &String| {
-            given.as_ref().is_some_and(|given| given.as_bytes().ct_eq(token.as_bytes()).into())
-        };
+        let is = |token: &String| given.as_ref().is_some_and(|given| is_same_token(given, token));
         let role = match (is(owner_token), self.view_token.as_ref().is_some_and(is)) {
             (true, _) => Role::Owner,
             (_, true) => Role::Guest,
             _ if needed == Role::Anyone => Role::Anyone,
             _ => {
-                return Err(Error::new(
-                    Fault::Unauthorized,
-                    "give a valid token in `Authorization: Bearer` or in `?token=`",
-                ));
+                let error = Error::new(Fault::Unauthorized, "give a valid token");
+                return Err(error.hint("in `Authorization: Bearer` or in `?token=`"));
             }
         };
         role.check(needed).map(|()| role)
@@ -114,7 +135,7 @@ impl Access {
     fn allows_origin(&self, origin: &str) -> bool {
         self.allow_origin
             .iter()
-            .any(|allowed| allowed == "*" || allowed.trim_end_matches('/').eq_ignore_ascii_case(origin))
+            .any(|allowed| allowed == "*" || without_default_port(allowed) == without_default_port(origin))
     }
 
     /// Any other name could be an attacker's, pointed at this machine to get round the same-origin rule.
@@ -141,24 +162,17 @@ pub(super) async fn refuse_other_sites(
     if let Some(host) =
         host.as_ref().filter(|host| app.access.token.is_none() && !app.access.allows_host(host))
     {
-        let detail = format!(
-            "the Host {} is not allowed; name it with --allow-host, or set --token",
-            names::quoted(host)
-        );
-        return Err(Error::new(Fault::Forbidden, detail));
+        let detail = format!("the Host {} is not allowed", names::quoted(host));
+        return Err(Error::new(Fault::Forbidden, detail).hint("name it with --allow-host, or set --token"));
     }
     let is_own = |origin: &str| {
-        origin
-            .split_once("://")
-            .zip(host.as_ref())
-            .is_some_and(|((_, site), host)| site.eq_ignore_ascii_case(host))
+        origin.split_once("://").zip(host.as_ref()).is_some_and(|((scheme, _), host)| {
+            without_default_port(origin) == without_default_port(&format!("{scheme}://{host}"))
+        })
     };
     if let Some(origin) = origin.filter(|origin| !is_own(origin) && !app.access.allows_origin(origin)) {
-        let detail = format!(
-            "requests from the site {} are refused; name it with --allow-origin",
-            names::quoted(&origin)
-        );
-        return Err(Error::new(Fault::Forbidden, detail));
+        let detail = format!("requests from the site {} are refused", names::quoted(&origin));
+        return Err(Error::new(Fault::Forbidden, detail).hint("name it with --allow-origin"));
     }
     Ok(next.run(request).await)
 }

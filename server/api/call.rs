@@ -1,56 +1,61 @@
 //! One request, as a handler sees it, and the usual answers.
 
+use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream};
+use axum::body::Body;
 use axum::extract::{FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderName, StatusCode, header};
+use axum::http::{HeaderName, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use bytesize::ByteSize;
-use futures_util::StreamExt;
+use futures_util::stream;
 use serde::Serialize;
 use serde_json::Value;
-use tokio::time::{Instant, timeout, timeout_at};
 
 use super::App;
 use super::access::Role;
+use super::body::{Claim, SMALL_BYTES, Upload};
+use super::conditions::{self, Conditions, Current};
 use super::listen::ClientId;
 use super::route::{JSON, Route};
-use crate::base::budget::Lease;
 use crate::base::declare::{self, Declared, Nothing};
 use crate::base::{Error, Object, Result, limits};
-use crate::host::Live;
-
-/// An upload that is slower than this, after its first `--max-request-seconds`, is given up on.
-const SLOWEST_BYTES_PER_SECOND: f64 = 4096.0;
+use crate::host::{DocumentText, Live, Status, blocking};
 
 pub struct Call {
     pub app: Arc<App>,
     pub role: Role,
     pub parts: Parts,
+    pub conditions: Conditions,
     params: Vec<(String, String)>,
-    upload: Upload,
+    /// For its body, and what that was parsed into.
+    claims: Vec<Claim>,
 }
-
-/// A request's body, until it has been read to its end. The mutex only makes it `Sync`.
-struct Upload(parking_lot::Mutex<Option<BodyDataStream>>);
 
 impl Call {
     pub async fn new(app: Arc<App>, route: &Route, request: Request) -> Result<Self> {
-        let (mut parts, body) = request.into_parts();
-        let is_empty = axum::body::HttpBody::is_end_stream(&body);
-        let upload = Upload((!is_empty).then(|| body.into_data_stream()).into());
+        let (mut parts, _) = request.into_parts();
         let role = app.access.admit(&parts.headers, &parts.uri, route.role)?;
         let params = RawPathParams::from_request_parts(&mut parts, &())
             .await
             .map_err(|error| Error::unreadable(error.body_text()))?;
         let params = params.iter().map(|(name, value)| (name.into(), value.into())).collect();
-        let call = Self { app, role, parts, params, upload };
+        let call =
+            Self { app, role, conditions: Conditions::of(&parts.headers), parts, params, claims: Vec::new() };
         if route.query.is_none() && route.path.starts_with("/v1") {
             call.query::<Nothing>()?;
+        }
+        if route.method != Method::GET && call.parts.headers.contains_key(header::CONTENT_RANGE) {
+            return Err(
+                Error::unreadable("a part cannot replace the whole; send all of it").hint("Content-Range")
+            );
+        }
+        if route.concerns_scenes() {
+            call.app.host.opened().await;
+        }
+        if route.method != Method::GET && !route.is_tagged && route.path.contains("{id}") {
+            call.conditions.check(|| call.scene().map(|_| Current::Untagged))?;
         }
         Ok(call)
     }
@@ -74,7 +79,7 @@ impl Call {
 
     /// The scene that the path names.
     pub fn scene(&self) -> Result<Arc<Live>> {
-        self.app.host.scene(&self.param("id")).inspect(|live| live.touch())
+        self.app.host.scene(&self.param("id")).inspect(|live| live.note_use())
     }
 
     pub fn client(&self) -> ClientId {
@@ -93,7 +98,14 @@ impl Call {
 
     /// Whatever the `Content-Type` says, so that plain `curl -d` works.
     pub async fn json(&mut self) -> Result<Value> {
-        declare::read_json(&self.text().await?)
+        let text = self.text().await?;
+        let bytes = declare::parsing_bytes(&text);
+        self.claims.push(Claim::new(bytes, self.role.caller(), "the parsed body")?);
+        if bytes <= SMALL_BYTES {
+            declare::read_json(&text)
+        } else {
+            blocking(move || declare::read_json(&text)).await
+        }
     }
 
     pub async fn object(&mut self) -> Result<Object> {
@@ -101,55 +113,10 @@ impl Call {
     }
 
     async fn read(&mut self, limit: u64, flag: &str) -> Result<Bytes> {
-        let check = |bytes: u64| match bytes {
-            bytes if bytes <= limit => Ok(bytes),
-            _ => Err(Error::too_large(format!(
-                "the body is larger than the limit of {} ({flag})",
-                ByteSize(limit)
-            ))),
-        };
-        let announced = self
-            .parts
-            .headers
-            .get(header::CONTENT_LENGTH)
-            .and_then(|length| length.to_str().ok()?.parse().ok());
-        let (mut lease, mut bytes) = (Lease::default(), Vec::new());
-        lease.resize(check(announced.unwrap_or(0))?, "the upload")?;
-        bytes.reserve_exact(lease.bytes() as usize);
-        let (started, patience) = (Instant::now(), Duration::from_secs_f64(limits().request_seconds));
-        while let Some(body) = self.upload.0.get_mut() {
-            let deadline = (started + Duration::from_secs_f64(bytes.len() as f64 / SLOWEST_BYTES_PER_SECOND))
-                .min(Instant::now())
-                + patience;
-            let chunk = timeout_at(deadline, body.next()).await;
-            let Ok(Some(Ok(chunk))) = chunk else {
-                self.upload.0.get_mut().take();
-                match chunk {
-                    Ok(None) => break,
-                    Ok(_) => return Err(Error::unreadable("the body is cut off")),
-                    Err(_) => {
-                        return Err(Error::unreadable(
-                            "the body did not arrive in time (--max-request-seconds)",
-                        ));
-                    }
-                }
-            };
-            lease.resize(check((bytes.len() + chunk.len()) as u64)?.max(lease.bytes()), "the upload")?;
-            bytes.extend_from_slice(&chunk);
-        }
-        Ok(lease.hold(bytes))
-    }
-}
-
-impl Drop for Upload {
-    /// Closing a connection with data unread resets it, and the client may then never see why it
-    /// was refused. So what it is still sending is read and dropped, for a short while.
-    fn drop(&mut self) {
-        if let Some(mut body) = self.0.get_mut().take() {
-            tokio::spawn(timeout(Duration::from_secs(2), async move {
-                while let Some(Ok(_)) = body.next().await {}
-            }));
-        }
+        let Some(upload) = self.parts.extensions.get::<Arc<Upload>>() else { return Ok(Bytes::new()) };
+        let (bytes, claims) = upload.read(&self.parts.headers, self.role.caller(), limit, flag).await?;
+        self.claims.extend(claims);
+        Ok(bytes)
     }
 }
 
@@ -166,13 +133,40 @@ pub fn file(media_type: &'static str, contents: impl Into<Body>) -> Result<Respo
     Ok((headers, contents.into()).into_response())
 }
 
-pub fn created(location: String, value: &impl Serialize) -> Result<Response> {
-    Ok((StatusCode::CREATED, [(header::LOCATION, location)], json(value)?).into_response())
+/// A file that is in memory, with its `ETag`.
+pub fn tagged_file(media_type: &'static str, contents: impl Into<Bytes>) -> Result<Response> {
+    let contents = contents.into();
+    Ok(conditions::tagged(&conditions::tag_of(&*contents)?, file(media_type, contents)?))
+}
+
+/// JSON text in pieces that others share, so that a slow client costs no copy of them.
+pub fn json_pieces(pieces: Vec<Bytes>) -> Result<Response> {
+    let length: usize = pieces.iter().map(Bytes::len).sum();
+    if length as u64 <= SMALL_BYTES {
+        return file(JSON, pieces.concat());
+    }
+    let body = Body::from_stream(stream::iter(pieces.into_iter().map(Ok::<_, Infallible>)));
+    Ok(([(header::CONTENT_LENGTH, length)], file(JSON, body)?).into_response())
+}
+
+pub fn document((document, status): (Arc<DocumentText>, Status)) -> Result<Response> {
+    json_pieces(document.pieces(&status, true))
+}
+
+pub fn created(location: String, answer: Response) -> Result<Response> {
+    Ok((StatusCode::CREATED, [(header::LOCATION, location)], answer).into_response())
 }
 
 pub fn nothing() -> Result<Response> {
     Ok(StatusCode::NO_CONTENT.into_response())
 }
+
+/// Describes [`measures`].
+pub const MEASURES: [(&str, &str); 3] = [
+    ("Tarn-Tick", "The tick that it shows"),
+    ("Tarn-Width", "Its pixels or cells across"),
+    ("Tarn-Height", "Its pixels or cells down"),
+];
 
 /// The headers that say which tick a frame or field is of, and its size.
 pub fn measures(tick: u64, [width, height]: [u32; 2]) -> [(HeaderName, String); 3] {

@@ -25,15 +25,22 @@ pub fn routes() -> Vec<Route> {
             .open_to(Role::Guest)
             .extensions(Format::extensions().filter(can_export))
             .query::<ExportOptions>()
+            .headers(&call::MEASURES)
+            .headers(&[
+                ("Tarn-Min", "The value that the lowest level stands for"),
+                ("Tarn-Max", "That of the highest"),
+            ])
             .gives_files(&media_types),
         Route::new("PUT L/fields/{field}.{ext}", "Imports a field, and answers with the scene", import)
             .extensions(Format::extensions())
             .query::<ImportOptions>()
+            .needs_body()
             .takes_files(&["application/octet-stream"])
             .gives_json(component("Scene")),
         Route::new("POST L/fields/{field}/sample", "Reads bilinear values", sample)
             .open_to(Role::Guest)
             .takes::<Points>()
+            .needs_body()
             .gives::<Sampled>(),
     ]
 }
@@ -86,9 +93,10 @@ async fn import(mut call: Call) -> Result<Response> {
         .await
         .map_err(|error| error.within(call.param("field")))?;
     let (grid, georeference, lease) = (imported.grid, imported.georeference, imported.lease);
-    live.change(move |runner| runner.scene_mut().write_field(&layer, &name, grid, georeference)).await?;
+    live.run_and_save(move |runner| runner.scene_mut().write_field(&layer, &name, grid, georeference))
+        .await?;
     drop(lease);
-    call::json(&live.document().await)
+    call::document(live.document().await)
 }
 
 async fn sample(mut call: Call) -> Result<Response> {

@@ -17,7 +17,7 @@ use super::call::{self, Call};
 use super::route::Route;
 use crate::base::{Limits, Result, limits, names};
 use crate::formats::frame::FrameFormat;
-use crate::host::{Content, Live, Packet, Seat, Viewer};
+use crate::host::{Caller, Content, Live, Packet, Seat, Viewer};
 use crate::render::Framing;
 
 const EXTENSIONS: [&str; 3] = ["png", "jpg", "rgba"];
@@ -28,6 +28,7 @@ pub fn routes() -> Vec<Route> {
         Route::new("GET S/frame.{ext}", "The current frame, as png, jpg or rgba", frame)
             .open_to(Role::Guest)
             .extensions(EXTENSIONS)
+            .headers(&call::MEASURES)
             .query::<FrameOptions>()
             .gives_files(&["image/png", "image/jpeg", "application/octet-stream"]),
         Route::new("GET S/stream.mjpeg", "An endless stream of JPEG frames", mjpeg)
@@ -70,9 +71,9 @@ impl FrameOptions {
 }
 
 impl StreamOptions {
-    pub async fn watch(self, live: &Arc<Live>, content: Content) -> Result<Viewer> {
+    pub async fn watch(self, live: &Arc<Live>, content: Content, caller: Caller) -> Result<Viewer> {
         Limits::check("`fps`", self.fps, limits().fps.into(), "--max-fps")?;
-        live.watch(content, self.fps).await
+        live.watch(content, self.fps, caller).await
     }
 }
 
@@ -80,17 +81,17 @@ async fn frame(call: Call) -> Result<Response> {
     let (live, extension, options) = (call.scene()?, call.param("ext"), call.query::<FrameOptions>()?);
     let format = FrameFormat::named(&extension, options.quality);
     let format = format.ok_or_else(|| names::unknown("frame format", &extension, EXTENSIONS))?;
-    let packet = live.frame(options.framing(), format).await?;
+    let packet = live.frame(options.framing(), format, call.role.caller()).await?;
     Ok((call::measures(packet.tick, packet.size), call::file(format.media_type(), packet.payload)?)
         .into_response())
 }
 
 async fn mjpeg(call: Call) -> Result<Response> {
     let (live, options) = (call.scene()?, call.query::<StreamOptions>()?);
-    let seat = live.take_seat()?;
+    let seat = live.take_seat(call.role.caller())?;
     let content =
         Content::Frames(options.frame.framing(), FrameFormat::Jpeg { quality: options.frame.quality });
-    let mut viewer = options.watch(&live, content).await?;
+    let mut viewer = options.watch(&live, content, call.role.caller()).await?;
     let first = viewer.next().await?;
     let parts = Parts { live, viewer, unrepeated: None, _seat: seat };
     let later = stream::unfold(parts, |mut parts| async move { Some((parts.next().await?, parts)) });
@@ -118,13 +119,16 @@ struct Parts {
 impl Parts {
     async fn next(&mut self) -> Option<Arc<Packet>> {
         let stillness = self.viewer.interval() + Duration::from_millis(200);
-        tokio::select! {
-            packet = self.viewer.next() => {
-                self.unrepeated = packet.ok();
-                self.unrepeated.clone()
+        loop {
+            tokio::select! {
+                biased;
+                _ = self.live.ended() => return None,
+                // There is no way to tell of a frame that failed, and the stream tries again.
+                packet = self.viewer.next() => if let Ok(packet) = packet {
+                    return Some(self.unrepeated.insert(packet).clone());
+                },
+                () = tokio::time::sleep(stillness), if self.unrepeated.is_some() => return self.unrepeated.take(),
             }
-            () = tokio::time::sleep(stillness), if self.unrepeated.is_some() => self.unrepeated.take(),
-            _ = self.live.ended() => None,
         }
     }
 }

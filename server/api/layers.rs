@@ -1,11 +1,10 @@
 //! Routes for a scene's layers, of whatever kind.
 
 use axum::response::Response;
-use serde_json::Value;
 
 use super::call::{self, Call};
 use super::route::{Route, component};
-use crate::base::{Object, Result, names};
+use crate::base::{Object, Result};
 use crate::host::Live;
 use crate::scene::LayerSpec;
 
@@ -14,6 +13,7 @@ pub fn routes() -> Vec<Route> {
     vec![
         Route::new("POST S/layers", "Adds a layer on top", add)
             .takes_json(layer())
+            .needs_body()
             .statuses(&[201])
             .gives_json(layer()),
         Route::new("GET L", "Reads a layer", get).gives_json(layer()),
@@ -35,17 +35,17 @@ async fn add(mut call: Call) -> Result<Response> {
     let (live, spec) = (call.scene()?, LayerSpec::parse(call.object().await?)?);
     let name = spec.name.clone();
     live.edit(|runner| runner.scene_mut().add_layer(spec)).await?;
-    call::created(format!("/v1/scenes/{}/layers/{name}", live.id), &read(&live, &name).await?)
+    call::created(format!("/v1/scenes/{}/layers/{name}", live.id), read(&live, &name).await?)
 }
 
 async fn get(call: Call) -> Result<Response> {
-    call::json(&read(&*call.scene()?, &call.param("name")).await?)
+    read(&*call.scene()?, &call.param("name")).await
 }
 
 async fn patch(mut call: Call) -> Result<Response> {
     let (live, name, patch) = (call.scene()?, call.param("name"), call.object().await?);
     live.edit(move |runner| runner.scene_mut().patch_layer(&name, patch)).await?;
-    call::json(&read(&live, &call.param("name")).await?)
+    read(&live, &call.param("name")).await
 }
 
 async fn remove(call: Call) -> Result<Response> {
@@ -57,12 +57,9 @@ async fn remove(call: Call) -> Result<Response> {
 async fn act(mut call: Call) -> Result<Response> {
     let (live, name, action, args) =
         (call.scene()?, call.param("name"), call.param("action"), call.object().await?);
-    call::json(&live.change(move |runner| runner.scene_mut().act(&name, &action, args.into())).await?)
+    call::json(&live.run_and_save(move |runner| runner.scene_mut().act(&name, &action, args.into())).await?)
 }
 
-async fn read(live: &Live, name: &str) -> Result<Value> {
-    let document = live.document().await;
-    let layers = || document["layers"].as_array().into_iter().flatten();
-    let unknown = || names::unknown("layer", name, layers().filter_map(|layer| layer["name"].as_str()));
-    layers().find(|layer| layer["name"] == name).cloned().ok_or_else(unknown)
+async fn read(live: &Live, name: &str) -> Result<Response> {
+    call::json_pieces(vec![live.document().await.0.layer(name)?])
 }

@@ -12,6 +12,7 @@ use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::App;
+use super::connection::Connection;
 use crate::base::limits;
 
 /// Numbers a connection; scripts see it as a pointer event's `client`.
@@ -43,7 +44,7 @@ pub async fn listen(listener: TcpListener, app: App) {
             request.extensions_mut().insert(client);
             service.call(request)
         });
-        tokio::spawn(http.serve_connection(TokioIo::new(stream), numbered).with_upgrades());
+        tokio::spawn(http.serve_connection(TokioIo::new(Connection::new(stream)), numbered).with_upgrades());
     }
 }
 

@@ -2,7 +2,10 @@
 
 mod access;
 mod assets;
+mod body;
 mod call;
+mod conditions;
+mod connection;
 mod fields;
 mod frames;
 mod layers;
@@ -14,7 +17,9 @@ mod problem;
 mod route;
 mod scenes;
 mod server;
+mod session;
 mod socket;
+mod wire;
 
 use std::sync::{Arc, LazyLock};
 
@@ -23,7 +28,7 @@ use access::Role;
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, on};
 use call::Call;
 pub use listen::listen;
@@ -69,17 +74,31 @@ fn router(app: Arc<App>) -> Router {
         .layer(app.access.cors())
         .layer(axum::middleware::from_fn_with_state(app.clone(), access::refuse_other_sites))
         .layer(tower_http::catch_panic::CatchPanicLayer::custom(problem::of_panic))
+        .layer(axum::middleware::from_fn(body::finish_unread))
         .layer(axum::middleware::map_response(count))
         .with_state(app)
 }
 
 async fn answer(app: Arc<App>, route: &'static Route, request: Request) -> Result<Response> {
-    let handling = (route.handler)(Call::new(app, route, request).await?);
-    if route.method == Method::GET { handling.await } else { host::to_completion(handling).await }
+    let call = Call::new(app, route, request).await?;
+    let (conditions, handling) = (call.conditions.clone(), (route.handler)(call));
+    if route.method == Method::GET {
+        conditions.apply(handling.await?)
+    } else {
+        host::to_completion(handling).await
+    }
 }
 
 async fn unrouted(app: Arc<App>, request: Request, status: StatusCode) -> Response {
     let path = request.uri().path();
+    // People type a page's address with a slash at its end.
+    let page = path.strip_suffix('/').filter(|page| *page == "/docs" || page.starts_with("/view/"));
+    if let Some(page) = page.filter(|_| status == StatusCode::NOT_FOUND && request.method() == Method::GET) {
+        let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+        // Relative, so that it also holds behind a proxy that adds a prefix.
+        return Redirect::permanent(&format!("../{}{query}", page.rsplit('/').next().unwrap_or_default()))
+            .into_response();
+    }
     if let Err(error) = app.access.admit(
         request.headers(),
         request.uri(),

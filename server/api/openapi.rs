@@ -1,5 +1,6 @@
 //! The OpenAPI document, made from the routes and the declared parameters.
 
+use axum::http::Method;
 use serde_json::{Value, json};
 
 use super::access::Role;
@@ -41,8 +42,16 @@ fn operation(route: &Route) -> Value {
     });
     let refusal = json!({ "description": "Refused", "content": { problem::MEDIA_TYPE: { "schema": component("Problem") } } });
     let mut responses = json!({ "4XX": refusal, "503": refusal });
+    responses["503"]["headers"] = described(&[("Retry-After", "Seconds to wait before trying again")]);
+    let mut headers = route.headers.clone();
+    if route.is_tagged && route.method != Method::DELETE {
+        headers.push(("ETag", "For `If-Match` and `If-None-Match`"));
+    }
+    if route.is_tagged && route.method == Method::GET {
+        responses["304"] = json!({ "description": "It is as `If-None-Match` has it" });
+    }
     for status in route.statuses {
-        responses[status.to_string()] = json!({ "description": "Done", "content": content(&route.gives) });
+        responses[status.to_string()] = json!({ "description": "Done", "headers": described(&headers), "content": content(&route.gives) });
     }
     let words = route
         .path
@@ -56,7 +65,7 @@ fn operation(route: &Route) -> Value {
         "responses": responses,
     });
     if !route.takes.is_empty() {
-        operation["requestBody"] = json!({ "content": content(&route.takes) });
+        operation["requestBody"] = json!({ "required": route.needs_body, "content": content(&route.takes) });
     }
     if route.role > Role::Anyone {
         // The empty alternative is a server without --token.
@@ -65,14 +74,33 @@ fn operation(route: &Route) -> Value {
     operation
 }
 
+fn described(headers: &[(&str, &str)]) -> Value {
+    let header = |(name, description): &(&str, &str)| {
+        (name.to_string(), json!({ "description": description, "schema": { "type": "string" } }))
+    };
+    Value::Object(headers.iter().map(header).collect())
+}
+
 fn schemas() -> Value {
     let kinds: Vec<_> = KINDS.iter().map(|kind| component(kind.name)).collect();
     let mut input = declare::schema::<Document>().clone();
     input["properties"]["layers"]["items"] = component("Layer");
     let mut scene = input.clone();
     scene["properties"]["status"] = declare::schema::<Status>().clone();
-    scene["required"] =
-        json!(["id", "size", "tick_rate", "seed", "running", "ttl", "layers", "script", "status"]);
+    scene["required"] = json!([
+        "id",
+        "size",
+        "tick_rate",
+        "seed",
+        "running",
+        "ttl",
+        "time_scale",
+        "touch",
+        "retry",
+        "layers",
+        "script",
+        "status"
+    ]);
     let mut schemas = json!({ "SceneInput": input, "Scene": scene, "Layer": { "oneOf": kinds }, "Problem": declare::schema::<Problem>() });
     for kind in KINDS.iter() {
         schemas[kind.name] = layer_schema(kind).clone();

@@ -1,12 +1,15 @@
 //! The viewer and the API browser, served from inside the binary.
 
 use std::io::{Cursor, Read};
+use std::sync::OnceLock;
 
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 
 use super::access::Role;
 use super::call::{self, Call};
+use super::conditions;
 use super::route::Route;
 use crate::base::embedded::Web;
 use crate::base::{Error, Result, names};
@@ -17,8 +20,8 @@ const POLICY: &str =
     "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; base-uri 'none'";
 
 pub fn routes() -> Vec<Route> {
-    let page = |route: Route| route.open_to(Role::Anyone).gives_files(&["text/html"]);
-    let part = |route: Route| route.open_to(Role::Anyone).gives_files(&["*/*"]);
+    let page = |route: Route| route.open_to(Role::Anyone).tagged().gives_files(&["text/html"]);
+    let part = |route: Route| route.open_to(Role::Anyone).tagged().gives_files(&["*/*"]);
     vec![
         page(Route::new("GET /", "The studio", |_| serve("index.html".into()))),
         page(Route::new("GET /view/{id}", "The bare picture, filling the window", |_| {
@@ -40,18 +43,21 @@ async fn serve(path: String) -> Result<Response> {
         .ok_or_else(|| missing(&path))?;
     let headers = [
         (header::CONTENT_TYPE, file.metadata.mimetype()),
-        (header::CACHE_CONTROL, "no-cache"),
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::REFERRER_POLICY, "same-origin"),
     ];
-    Ok((headers, file.data.into_owned()).into_response())
+    Ok(conditions::tagged(
+        &conditions::tag_of(&*file.data)?,
+        (headers, Bytes::from_owner(file.data)).into_response(),
+    ))
 }
 
 async fn swagger_ui(call: Call) -> Result<Response> {
     let name = call.param("file");
-    let media_type = match name.as_str() {
-        "swagger-ui-bundle.js" => "text/javascript; charset=utf-8",
-        "swagger-ui.css" => "text/css; charset=utf-8",
+    static UNPACKED: [OnceLock<Option<Vec<u8>>>; 2] = [const { OnceLock::new() }; 2];
+    let (media_type, kept) = match name.as_str() {
+        "swagger-ui-bundle.js" => ("text/javascript; charset=utf-8", &UNPACKED[0]),
+        "swagger-ui.css" => ("text/css; charset=utf-8", &UNPACKED[1]),
         _ => return Err(missing(&name)),
     };
     let unpack = |name: &str| {
@@ -64,7 +70,10 @@ async fn swagger_ui(call: Call) -> Result<Response> {
         let mut contents = Vec::new();
         zip.by_index(index).ok()?.read_to_end(&mut contents).ok().and(Some(contents))
     };
-    call::file(media_type, blocking(move || unpack(&name).ok_or_else(|| missing(&name))).await?)
+    // Each is unpacked once, since anyone may ask for it.
+    let unpacking =
+        blocking(move || kept.get_or_init(|| unpack(&name)).as_deref().ok_or_else(|| missing(&name)));
+    call::tagged_file(media_type, unpacking.await?)
 }
 
 fn missing(name: &str) -> Error {

@@ -28,6 +28,12 @@ pub struct Route {
     pub gives: Vec<(&'static str, Value)>,
     /// The statuses of its successes.
     pub statuses: &'static [u16],
+    /// The headers that they carry, with what each says.
+    pub headers: Vec<(&'static str, &'static str)>,
+    /// Whether its target has an `ETag`. The handler of a change then checks the request's conditions.
+    pub is_tagged: bool,
+    /// Whether an empty body is refused.
+    pub needs_body: bool,
     pub handler: Handler,
 }
 
@@ -52,6 +58,9 @@ impl Route {
             takes: Vec::new(),
             gives: Vec::new(),
             statuses: &[200],
+            headers: Vec::new(),
+            is_tagged: false,
+            needs_body: false,
             handler: Box::new(move |call| Box::pin(handler(call))),
         }
     }
@@ -59,6 +68,25 @@ impl Route {
     /// The path for the router, which takes one parameter a segment.
     pub fn pattern(&self) -> String {
         self.path.replace("{field}.{ext}", "{field}")
+    }
+
+    /// Whether its answer depends on which scenes there are, or on which assets they hold.
+    pub fn concerns_scenes(&self) -> bool {
+        ["/v1/scenes", "/readyz", "/metrics"].iter().any(|start| self.path.starts_with(start))
+            || (self.path.starts_with("/v1/assets") && self.method != Method::GET)
+    }
+
+    pub fn tagged(self) -> Self {
+        Self { is_tagged: true, ..self }
+    }
+
+    pub fn needs_body(self) -> Self {
+        Self { needs_body: true, ..self }
+    }
+
+    pub fn headers(mut self, headers: &[(&'static str, &'static str)]) -> Self {
+        self.headers.extend(headers);
+        self
     }
 
     pub fn open_to(self, role: Role) -> Self {

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,11 +13,12 @@ use smart_default::SmartDefault;
 
 use super::access::Role;
 use super::call::{self, Call};
+use super::conditions::{self, Current, tag_of};
 use super::messages;
 use super::route::{Route, component};
 use crate::base::{Error, Limits, Object, Result, budget, declare, limits, names, text};
 use crate::host::{SaveMode, blocking};
-use crate::runner::{Source, SourceFormat};
+use crate::runner::{Reading, Snapshot, Source, SourceFormat};
 use crate::script::LogLine;
 
 const LUA: &str = "text/plain; charset=utf-8";
@@ -46,10 +48,17 @@ pub fn routes() -> Vec<Route> {
         Route::new("POST S/step", "Runs exactly so many ticks, at full speed", step)
             .takes::<StepArgs>()
             .gives_json(read()),
-        Route::new("POST S/cancel", "Cancels the running step or erosion, keeping what it has done", cancel)
-            .gives::<Cancelled>(),
-        Route::new("GET S/script", "The Lua source", script).gives_files(&[LUA]),
+        Route::new(
+            "POST S/cancel",
+            "Cancels a step, an erosion or other long work, keeping what it has done",
+            cancel,
+        )
+        .gives::<Cancelled>(),
+        Route::new("POST S/restart", "Starts the scene afresh, as a new `seed` does", restart)
+            .gives_json(read()),
+        Route::new("GET S/script", "The Lua source", script).tagged().gives_files(&[LUA]),
         Route::new("PUT S/script", "Reloads the script, live", reload)
+            .tagged()
             .takes_files(&["text/plain"])
             .gives_json(read()),
         Route::new("GET S/log", "The script's latest lines", log).gives::<Vec<LogLine>>(),
@@ -58,6 +67,14 @@ pub fn routes() -> Vec<Route> {
             .takes_json(json!({}))
             .gives::<Object>(),
         Route::new("GET S/snapshot", "The whole scene as one zip", snapshot).gives_files(&[ZIP]),
+        Route::new(
+            "PUT S/snapshot",
+            "Restores a snapshot in place; the id stays, and streams stay open",
+            restore,
+        )
+        .takes_files(&[ZIP])
+        .needs_body()
+        .gives_json(read()),
     ]
 }
 
@@ -89,7 +106,11 @@ struct Cancelled {
 }
 
 async fn list(call: Call) -> Result<Response> {
-    call::json(&join_all(call.app.host.scenes().iter().map(|live| live.document())).await)
+    let documents = join_all(call.app.host.scenes().iter().map(|live| live.document())).await;
+    let items = documents
+        .iter()
+        .flat_map(|(document, status)| [Bytes::from(",")].into_iter().chain(document.pieces(status, true)));
+    call::json_pieces(["[".into()].into_iter().chain(items.skip(1)).chain(["]".into()]).collect())
 }
 
 async fn create(mut call: Call) -> Result<Response> {
@@ -97,19 +118,19 @@ async fn create(mut call: Call) -> Result<Response> {
     let (body, format) = (call.file().await?, options.format);
     let mut source = blocking(move || Source::read(&body, format)).await?;
     source.document.extend(declare::to_object(&options).into_iter().filter(|(_, value)| !value.is_null()));
-    let live = call.app.host.create(source, SaveMode::New).await?;
-    live.touch();
-    call::created(format!("/v1/scenes/{}", live.id), &live.document().await)
+    let live = call.app.host.create(source, SaveMode::Saved).await?;
+    live.note_use();
+    call::created(format!("/v1/scenes/{}", live.id), call::document(live.document().await)?)
 }
 
 async fn get(call: Call) -> Result<Response> {
-    call::json(&call.scene()?.document().await)
+    call::document(call.scene()?.document().await)
 }
 
 async fn patch(mut call: Call) -> Result<Response> {
     let (live, patch) = (call.scene()?, call.object().await?);
     live.edit(|runner| runner.patch(patch)).await?;
-    call::json(&live.document().await)
+    call::document(live.document().await)
 }
 
 async fn delete(call: Call) -> Result<Response> {
@@ -119,23 +140,37 @@ async fn delete(call: Call) -> Result<Response> {
 
 async fn step(mut call: Call) -> Result<Response> {
     let (live, StepArgs { ticks }) = (call.scene()?, declare::parse(call.json().await?)?);
-    Limits::check("`ticks`", ticks, limits().ticks, "--max-ticks")?;
-    call::json(&live.step(ticks).await?)
+    Limits::check("`ticks`", ticks, limits().ticks, "--max-ticks").map_err(|error| error.at("ticks"))?;
+    call::document(live.step(ticks).await?)
 }
 
 async fn cancel(call: Call) -> Result<Response> {
-    call::json(&Cancelled { cancelled: call.scene()?.cancel() })
+    call::json(&Cancelled { cancelled: call.scene()?.shared.cancel_work() })
+}
+
+async fn restart(call: Call) -> Result<Response> {
+    let live = call.scene()?;
+    live.edit(|runner| runner.restart()).await?;
+    call::document(live.document().await)
 }
 
 async fn script(call: Call) -> Result<Response> {
-    let document = call.scene()?.shared.document.borrow().clone();
-    call::file(LUA, document["script"].as_str().unwrap_or_default().to_owned())
+    let source = call.scene()?.shared.document.borrow().script.source.clone();
+    call::tagged_file(
+        LUA,
+        budget::leased(source.as_deref().unwrap_or_default().into(), "a copy of the script")?,
+    )
 }
 
 async fn reload(mut call: Call) -> Result<Response> {
     let (live, source) = (call.scene()?, Source::check_script(text::decode(&call.text().await?)?.into())?);
-    live.edit(|runner| runner.load_script(source)).await?;
-    call::json(&live.document().await)
+    let (tag, conditions) = (tag_of(source.as_bytes())?, call.conditions.clone());
+    live.edit(move |runner| {
+        conditions.check(|| tag_of(runner.script().unwrap_or_default().as_bytes()).map(Current::Tagged))?;
+        runner.load_script(source)
+    })
+    .await?;
+    Ok(conditions::tagged(&tag, call::document(live.document().await)?))
 }
 
 async fn log(call: Call) -> Result<Response> {
@@ -146,15 +181,17 @@ async fn log(call: Call) -> Result<Response> {
 async fn event(mut call: Call) -> Result<Response> {
     let name = call.param("event");
     call.role.check(messages::role_for_event(&name))?;
-    let (live, mut data) = (call.scene()?, call.json().await?);
+    let live = call.scene()?;
+    messages::check_touch(call.role, &live)?;
+    let mut data = call.json().await?;
     messages::sign_event(&name, &mut data, call.client());
-    live.change(move |runner| runner.event(&name, &data)).await?;
+    live.run_and_save(move |runner| runner.event(&name, &data)).await?;
     call::json(&Object::new())
 }
 
 async fn snapshot(call: Call) -> Result<Response> {
     let live = call.scene()?;
-    let snapshot = live.run(|runner| runner.snapshot(true)).await?;
+    let snapshot = live.run(|runner| runner.snapshot(&runner.scene(), true)).await?;
     let zip = blocking(move || {
         let lease = budget::reserve(snapshot.bytes(), "the snapshot")?;
         let mut zip = Cursor::new(Vec::with_capacity(snapshot.bytes() as usize + (64 << 10)));
@@ -165,4 +202,10 @@ async fn snapshot(call: Call) -> Result<Response> {
     });
     let name = [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{}.zip\"", live.id))];
     Ok((name, call::file(ZIP, zip.await?)?).into_response())
+}
+
+async fn restore(mut call: Call) -> Result<Response> {
+    let (live, body) = (call.scene()?, call.file().await?);
+    live.restore(blocking(move || Snapshot::read(Cursor::new(body), Reading::Upload)).await?).await?;
+    call::document(live.document().await)
 }

@@ -38,6 +38,7 @@ pub fn routes() -> Vec<Route> {
         Route::new("GET /v1/effects", "The effects that a mesh can use", effects).gives::<Vec<EffectInfo>>(),
         Route::new("GET /v1/presets", "The presets", presets).gives::<Vec<Preset>>(),
         Route::new("GET /v1/presets/{preset}/picture.jpg", "A small picture of a preset", preset_picture)
+            .tagged()
             .gives_files(&["image/jpeg"]),
     ]
 }
@@ -63,12 +64,12 @@ async fn health(_: Call) -> Result<Response> {
 }
 
 async fn readiness(call: Call) -> Result<Response> {
-    call.app.host.check_ready()?;
+    blocking(move || call.app.host.check_ready()).await?;
     call::file("text/plain", "ready\n")
 }
 
 async fn figures(call: Call) -> Result<Response> {
-    call::file(OPEN_METRICS, metrics::render(&call.app.host))
+    blocking(move || call::file(OPEN_METRICS, metrics::render(&call.app.host))).await
 }
 
 async fn info(call: Call) -> Result<Response> {
@@ -105,5 +106,5 @@ async fn presets(call: Call) -> Result<Response> {
 }
 
 async fn preset_picture(call: Call) -> Result<Response> {
-    call::file("image/jpeg", call.app.host.preset_picture(&call.param("preset")).await?)
+    call::tagged_file("image/jpeg", call.app.host.preset_picture(&call.param("preset")).await?)
 }

@@ -1,5 +1,6 @@
 //! Named pictures: the server's assets, and how one scene finds the pictures that it names.
 
+mod holds;
 mod store;
 
 use std::collections::BTreeMap;
@@ -7,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
-pub use store::{AssetInfo, Assets};
+pub use holds::Hold;
+pub use store::{AssetFile, AssetInfo, Assets};
 
 use crate::base::{Result, files};
 use crate::render::Picture;
@@ -23,11 +25,13 @@ pub struct Pictures {
     pub own: Named,
     /// Where relative paths start. It is set only while something from a local file is in control.
     pub folder: Option<PathBuf>,
+    /// On the names under which the scene shows an asset, or would if there were one.
+    pub hold: Hold,
 }
 
 impl Pictures {
-    pub fn new(assets: Arc<Assets>) -> Self {
-        Self { assets, own: Named::new(), folder: None }
+    pub fn new(assets: Arc<Assets>, scene: &str) -> Self {
+        Self { hold: assets.hold(scene, Default::default()), assets, own: Named::new(), folder: None }
     }
 
     pub fn find(&mut self, name: &str) -> Result<Option<Arc<Picture>>> {
@@ -36,7 +40,10 @@ impl Pictures {
         }
         match self.own.get(name) {
             Some(picture) => Ok(Some(picture.clone())),
-            None => self.assets.picture(name),
+            None => {
+                self.hold.add(name);
+                self.assets.picture(name)
+            }
         }
     }
 
@@ -64,6 +71,12 @@ impl Pictures {
 
     /// Turns the `wanted` own pictures into assets, where the name is free or holds the same file.
     pub fn share(&mut self, wanted: impl Fn(&String) -> bool) {
-        self.own.retain(|name, picture| !(wanted(name) && self.assets.offer(name, picture)));
+        let before = self.hold.names();
+        let offer = |name: &String, picture: &Arc<Picture>| {
+            self.hold.add(name);
+            self.assets.offer(name, picture)
+        };
+        let shared = self.own.extract_if(.., |name, picture| wanted(name) && offer(name, picture));
+        self.hold.keep_only(&shared.map(|(name, _)| name).chain(before).collect());
     }
 }

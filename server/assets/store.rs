@@ -1,6 +1,8 @@
 //! The server's assets, in memory or in a folder that several servers may share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{Cursor, Read, Seek};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
@@ -10,6 +12,7 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::holds::{Hold, Holds, User};
 use crate::base::budget::{self, Lease};
 use crate::base::files::{self, FileVersion};
 use crate::base::{Error, Result, limits, names};
@@ -21,7 +24,12 @@ pub struct Assets {
     entries: Mutex<BTreeMap<String, Entry>>,
     /// Held over a whole change, so that the total stays within its limit.
     writing: Mutex<()>,
+    holds: Holds,
 }
+
+/// An asset's file as it was when it was opened, to be read a piece at a time.
+pub trait AssetFile: Read + Seek + Send {}
+impl<T: Read + Seek + Send> AssetFile for T {}
 
 struct Entry {
     file: Stored,
@@ -44,7 +52,26 @@ pub struct AssetInfo {
 impl Assets {
     pub fn open(folder: Option<PathBuf>) -> Result<Arc<Self>> {
         folder.as_deref().map(files::create_folder).transpose()?;
-        Ok(Arc::new(Self { folder, entries: Mutex::default(), writing: Mutex::default() }))
+        Ok(Arc::new(Self {
+            folder,
+            entries: Mutex::default(),
+            writing: Mutex::default(),
+            holds: Holds::default(),
+        }))
+    }
+
+    pub fn hold(&self, scene: &str, names: BTreeSet<String>) -> Hold {
+        self.holds.take(User { scene: scene.into(), is_save: false }, names)
+    }
+
+    /// The scenes that hold an asset, and their saves that do.
+    pub fn users(&self, name: &str) -> BTreeSet<User> {
+        self.holds.with_users(name, |users| users)
+    }
+
+    /// Tells one version of an asset in the folder from the next.
+    pub fn version(&self, name: &str) -> Option<FileVersion> {
+        files::version(&self.path(name)?)
     }
 
     pub fn check_name(name: &str) -> Result<()> {
@@ -79,10 +106,22 @@ impl Assets {
             .hint("upload one with PUT /v1/assets/{name}")
     }
 
+    pub fn open_file(&self, name: &str) -> Result<Option<Box<dyn AssetFile>>> {
+        let Some(path) = self.path(name) else {
+            return Ok(self.file(name)?.map(|file| Box::new(Cursor::new(file)) as _));
+        };
+        let open = || File::open(&path).map_err(|error| files::failure(&path, "read", &error));
+        path.is_file().then(|| Ok(Box::new(open()?) as _)).transpose()
+    }
+
     /// The file as it was uploaded.
-    pub fn file(&self, name: &str) -> Result<Option<Bytes>> {
+    fn file(&self, name: &str) -> Result<Option<Bytes>> {
         if let Some(path) = self.path(name) {
-            return path.is_file().then(|| files::read(&path).map(Bytes::from)).transpose();
+            let read = |version: FileVersion| {
+                let _lease = budget::reserve(version.bytes, "the asset")?;
+                files::read(&path).map(Bytes::from)
+            };
+            return files::version(&path).map(read).transpose();
         }
         Ok(match self.entries.lock().get(name) {
             Some(Entry { file: Stored::Memory { file, .. }, .. }) => Some(file.clone()),
@@ -91,7 +130,7 @@ impl Assets {
     }
 
     pub fn picture(&self, name: &str) -> Result<Option<Arc<Picture>>> {
-        let version = self.path(name).and_then(|path| files::version(&path));
+        let version = self.version(name);
         let current = |entry: &&Entry| !matches!(entry.file, Stored::Disk(known) if known != version);
         if let Some(picture) =
             self.entries.lock().get(name).filter(current).and_then(|entry| entry.picture.upgrade())
@@ -117,9 +156,15 @@ impl Assets {
         Ok(Some(picture))
     }
 
-    /// Stores a picture, and says whether the name is new.
-    pub fn put(&self, name: &str, picture: &Arc<Picture>) -> Result<bool> {
+    /// Stores a picture, and says whether the name is new. No other change comes between `check` and that.
+    pub fn put(
+        &self,
+        name: &str,
+        picture: &Arc<Picture>,
+        check: impl FnOnce() -> Result<()>,
+    ) -> Result<bool> {
         let _writing = self.writing.lock();
+        check()?;
         self.store(name, picture)
     }
 
@@ -133,14 +178,25 @@ impl Assets {
         }
     }
 
-    pub fn remove(&self, name: &str) -> Result<()> {
+    /// Refuses while anyone holds the asset. No other change comes between `check` and its removal.
+    pub fn remove(&self, name: &str, check: impl FnOnce() -> Result<()>) -> Result<()> {
         let _writing = self.writing.lock();
         if !self.contains(name) {
             return Err(self.unknown(name, &[]));
         }
-        self.path(name).as_deref().map(files::remove).transpose()?;
-        self.entries.lock().remove(name);
-        Ok(())
+        check()?;
+        self.holds.with_users(name, |users| {
+            let scenes: BTreeSet<_> = users.into_iter().map(|user| user.scene).collect();
+            if !scenes.is_empty() {
+                let ids = Vec::from_iter(scenes).join(", ");
+                return Err(Error::conflict(format!(
+                    "the asset `{name}` is in use; first take it out of the scenes {ids}"
+                )));
+            }
+            self.path(name).as_deref().map(files::remove).transpose()?;
+            self.entries.lock().remove(name);
+            Ok(())
+        })
     }
 
     /// Whether something else has replaced, in the folder, an asset that is in use. Says so once.
@@ -148,10 +204,9 @@ impl Assets {
         let mut entries = self.entries.lock();
         let before = entries.len();
         entries.retain(|name, entry| match entry.file {
-            Stored::Disk(known) if entry.picture.strong_count() > 0 => self
-                .path(name)
-                .and_then(|path| files::version(&path))
-                .is_none_or(|version| Some(version) == known),
+            Stored::Disk(known) if entry.picture.strong_count() > 0 => {
+                self.version(name).is_none_or(|version| Some(version) == known)
+            }
             _ => true,
         });
         entries.len() < before
@@ -160,6 +215,16 @@ impl Assets {
     fn store(&self, name: &str, picture: &Arc<Picture>) -> Result<bool> {
         Self::check_name(name)?;
         let (assets, bytes) = (self.list(), picture.file.len() as u64);
+        let is_new = assets.iter().all(|asset| asset.name != name);
+        if is_new
+            && let Some(twin) = assets.iter().find(|asset| asset.name.eq_ignore_ascii_case(name))
+            && self.version(name).is_some()
+        {
+            return Err(Error::conflict(format!(
+                "this disk cannot tell `{name}` from the asset `{}`; choose another name",
+                twin.name
+            )));
+        }
         let total =
             bytes + assets.iter().filter(|asset| asset.name != name).map(|asset| asset.bytes).sum::<u64>();
         if total > limits().assets {
@@ -174,7 +239,7 @@ impl Assets {
             }
         };
         self.entries.lock().insert(name.to_owned(), Entry { file, picture: Arc::downgrade(picture) });
-        Ok(assets.iter().all(|asset| asset.name != name))
+        Ok(is_new)
     }
 
     /// The one place where a name becomes a path.

@@ -52,7 +52,21 @@ pub fn available() -> u64 {
     limits().memory.saturating_sub(used())
 }
 
+/// Whether so little is left that what is only kept for slow clients must give way.
+pub fn is_tight() -> bool {
+    available() < limits().memory / 6
+}
+
+/// Counts bytes that are already made, without asking, for as long as anyone holds them.
+pub fn counted(bytes: impl Into<Vec<u8>>) -> Bytes {
+    Lease::default().hold(bytes.into())
+}
+
 impl Account {
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Sets aside `bytes` instead of what was before, or refuses, saying that `what` needs them.
     pub fn admit(&self, bytes: u64, what: &str) -> Result<()> {
         let balance = &mut *self.0.lock();
@@ -111,7 +125,7 @@ impl Lease {
     }
 
     /// Makes this the lease of `bytes`, for as long as they live.
-    pub fn hold(mut self, bytes: Vec<u8>) -> Bytes {
+    pub fn hold(mut self, mut bytes: Vec<u8>) -> Bytes {
         struct Held {
             bytes: Vec<u8>,
             _lease: Lease,
@@ -121,6 +135,7 @@ impl Lease {
                 &self.bytes
             }
         }
+        bytes.shrink_to_fit();
         self.record(bytes.len() as u64);
         Bytes::from_owner(Held { bytes, _lease: self })
     }

@@ -67,12 +67,22 @@ pub fn to_json(value: &impl Serialize) -> Value {
     json
 }
 
+/// One of our own values as JSON text.
+pub fn to_text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("our own types have string keys")
+}
+
 /// Like [`to_json`], for a struct.
 pub fn to_object(value: &impl Serialize) -> Object {
     match to_json(value) {
         Value::Object(object) => object,
         _ => Object::new(),
     }
+}
+
+/// The memory to set aside for a user's JSON text: its tree, and a copy while that is checked.
+pub fn parsing_bytes(json: &[u8]) -> u64 {
+    2 * super::footprint::of_text(json)
 }
 
 /// Parses a user's JSON text. An empty one means `{}`.

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::{Error, Fault, Result};
 
 /// How the names of unfinished files begin.
-pub const UNFINISHED: &str = ".tarn-unfinished-";
+const UNFINISHED: &str = ".tarn-unfinished-";
 
 /// What tells one version of a file from the next without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 /// Replaces `path` with what `write` writes, whole and synced, or leaves it as it was.
 pub fn write_with(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let file = unfinished(path)?;
+    // Tells a server that starts on the same folder that the file's writer is alive.
+    file.as_file().try_lock().ok();
     let mut writer = BufWriter::with_capacity(1 << 16, file.as_file());
     write(&mut writer).and_then(|()| writer.flush()).map_err(|error| failure(path, "write", &error))?;
     drop(writer);
@@ -56,6 +58,22 @@ pub fn unfinished(path: &Path) -> Result<NamedTempFile> {
 pub fn finish(file: NamedTempFile, path: &Path) -> Result<()> {
     let renamed = file.as_file().sync_all().and_then(|()| file.persist(path).map_err(|error| error.error));
     renamed.and_then(|_| sync_folder_of(path)).map_err(|error| failure(path, "write", &error))
+}
+
+/// Removes the unfinished files that killed processes have left in a folder.
+pub fn remove_leftovers(folder: &Path) {
+    for name in names_in(folder).into_iter().filter(|name| name.starts_with(UNFINISHED)) {
+        let path = folder.join(name);
+        let lock = File::options().write(true).open(&path).map(|file| file.try_lock());
+        if !matches!(lock, Ok(Err(fs::TryLockError::WouldBlock))) {
+            fs::remove_file(path).ok();
+        }
+    }
+}
+
+/// Refuses if the disk that `path` would be on is full or read-only.
+pub fn check_writable(path: &Path) -> Result<()> {
+    unfinished(path)?.write_all(&[0; 4096]).map_err(|error| failure(path, "write", &error))
 }
 
 /// Removes a file for good. One that is not there is no error.

@@ -18,3 +18,10 @@ pub fn hash2(a: u32, b: u32) -> u32 {
 pub fn unit(hash: u32) -> f32 {
     (hash >> 8) as f32 / 16_777_216.0
 }
+
+/// CRC-32, which is the same in every build and so can be saved.
+pub fn checksum(bytes: &[u8]) -> u32 {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(bytes);
+    checksum.sum()
+}

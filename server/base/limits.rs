@@ -1,5 +1,6 @@
 //! The process's limits. Each is declared once here, for its flag, its check and `/v1/info`.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use bytesize::ByteSize;
@@ -175,6 +176,39 @@ fn half_of_memory() -> u64 {
     let caps = [rlimit::Resource::AS, rlimit::Resource::DATA].map(|cap| cap.get_soft().ok());
     #[cfg(not(unix))]
     let caps = [None];
-    let known = [Some(system.total_memory()), container].into_iter().chain(caps).flatten();
+    let known =
+        [Some(system.total_memory()), container, own_cgroup_memory()].into_iter().chain(caps).flatten();
     known.filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30) / 2
+}
+
+/// The least limit on this process's control group and those above it, such as systemd's `MemoryMax`.
+fn own_cgroup_memory() -> Option<u64> {
+    least_cgroup_memory(Path::new("/sys/fs/cgroup"), &std::fs::read_to_string("/proc/self/cgroup").ok()?)
+}
+
+fn least_cgroup_memory(root: &Path, memberships: &str) -> Option<u64> {
+    let group = root.join(memberships.lines().find_map(|line| line.strip_prefix("0::/"))?);
+    let groups = group.ancestors().take_while(|group| group.starts_with(root));
+    let files = groups.flat_map(|group| ["memory.max", "memory.high"].map(|name| group.join(name)));
+    files.filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok()).min()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{create_dir_all, write};
+
+    #[test]
+    fn a_limit_on_a_service_or_on_its_slice_counts() {
+        let root = tempfile::tempdir().unwrap();
+        let (slice, service) =
+            (root.path().join("system.slice"), root.path().join("system.slice/tarn.service"));
+        let least = || super::least_cgroup_memory(root.path(), "0::/system.slice/tarn.service\n");
+        create_dir_all(&service).unwrap();
+        write(service.join("memory.max"), "max\n").unwrap();
+        assert_eq!(least(), None);
+        write(slice.join("memory.max"), "9000\n").unwrap();
+        assert_eq!(least(), Some(9000));
+        write(service.join("memory.max"), "4000\n").unwrap();
+        assert_eq!(least(), Some(4000));
+    }
 }

@@ -6,6 +6,7 @@ pub mod declare;
 pub mod embedded;
 mod error;
 pub mod files;
+pub mod footprint;
 mod georeference;
 mod grid;
 pub mod hash;

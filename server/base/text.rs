@@ -19,6 +19,12 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(text)
 }
 
+/// Like [`decode`], for a file of code. An editor may leave one empty for a moment while it saves.
+pub fn decode_source(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let text = decode(bytes)?;
+    if text.trim().is_empty() { Err(Error::invalid("the file is empty")) } else { Ok(text) }
+}
+
 /// What to tell the author of a text in which [`decode`] has replaced something.
 pub fn stray_byte_warning(text: &str) -> Option<String> {
     let line = 1 + text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER))?;

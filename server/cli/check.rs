@@ -40,10 +40,10 @@ impl Check {
 fn check(setup: &Arc<Setup>, file: &Path, progress: &Progress) -> Result<()> {
     if is_effect(file) {
         let (name, source) = (file.file_stem().unwrap_or_default().to_string_lossy(), files::read(file)?);
-        let checked = text::decode(&source).and_then(|source| Library::check_effect(&name, &source));
+        let checked = text::decode_source(&source).and_then(|source| Library::check_effect(&name, &source));
         return checked.map(drop).map_err(|error| Source::locate(error, file));
     }
-    let mut runner = engine::load(setup, file, None, progress)?;
+    let runner = engine::load(setup, file, None, progress)?;
     runner.advance(1);
     engine::check_script(&runner, file)
 }

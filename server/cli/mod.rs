@@ -4,10 +4,12 @@ mod check;
 mod convert;
 mod engine;
 mod erode;
+mod logging;
 mod maps;
 mod progress;
 mod render;
 mod serve;
+mod signals;
 
 use std::process::ExitCode;
 
@@ -15,6 +17,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 
 use crate::base::{Error, Result};
+use crate::script::{COMPILER_COMMAND, CompilerProcess};
 
 /// Simulated water, spring meshes, weather and terrain, scripted in Lua and streamed to thin clients.
 ///
@@ -42,6 +45,8 @@ enum Command {
     Check(check::Check),
     /// Print completions for a shell.
     Completions { shell: clap_complete::Shell },
+    #[command(name = COMPILER_COMMAND, hide = true)]
+    Compiler(CompilerProcess),
 }
 
 pub fn main() -> ExitCode {
@@ -78,6 +83,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Convert(convert) => convert.run()?,
         Command::Render(render) => render.run()?,
         Command::Check(check) => return check.run(),
+        Command::Compiler(compiler) => {
+            return compiler.run().map_err(|error| Error::unavailable(error.to_string()));
+        }
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "tarn", &mut std::io::stdout())
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::signals::StopSignals;
 use crate::base::{Cancel, Error, Result};
 use crate::runner::{Runner, Setup, Source};
 
@@ -56,43 +57,8 @@ impl Progress {
             setup,
             "local",
             source,
-            Rc::new(move |_, share| progress.set(share)),
+            Rc::new(move |_, share| progress.set(share.unwrap_or(0.0))),
             self.interrupted.clone(),
         )
-    }
-}
-
-/// Ctrl-C, and the signal that service managers stop a process with. Make it inside a runtime.
-pub struct StopSignals {
-    #[cfg(unix)]
-    signals: [tokio::signal::unix::Signal; 2],
-}
-
-impl StopSignals {
-    #[cfg(unix)]
-    pub fn new() -> Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        let catch =
-            |kind| signal(kind).map_err(|error| Error::unavailable(format!("cannot catch signals: {error}")));
-        Ok(Self { signals: [catch(SignalKind::interrupt())?, catch(SignalKind::terminate())?] })
-    }
-
-    #[cfg(unix)]
-    pub async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.signals;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-
-    #[cfg(not(unix))]
-    pub fn new() -> Result<Self> {
-        Ok(Self {})
-    }
-
-    #[cfg(not(unix))]
-    pub async fn next(&mut self) {
-        tokio::signal::ctrl_c().await.ok();
     }
 }

@@ -1,17 +1,23 @@
 //! `tarn serve`: the server.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
+use std::pin::pin;
+use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpSocket};
 
 use super::engine::Engine;
-use super::progress::StopSignals;
+use super::logging;
+use super::signals::{Stop, StopSignals};
 use crate::api::{self, Access, App};
-use crate::base::{Error, Result, limits};
+use crate::base::{Error, Result, files, limits};
 use crate::device;
 use crate::host::{self, DataFolder, Host};
+
+/// With what follows it, Ctrl-C ends the process within five seconds.
+const SAVE_WITHIN: Duration = Duration::from_millis(3800);
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -45,7 +51,7 @@ pub struct Serve {
 impl Serve {
     pub fn run(mut self) -> Result<()> {
         self.access.check(self.listen)?;
-        self.start_logging();
+        logging::start(self.log_level, self.log_json);
         // Every viewer is an open file, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(1 << 16).ok();
         let root =
@@ -55,6 +61,7 @@ impl Serve {
             .map(|root| DataFolder::open(root, self.engine.assets_dir.is_some()))
             .transpose()?;
         self.engine.assets_dir = self.engine.assets_dir.or(data.as_ref().map(DataFolder::assets));
+        self.engine.assets_dir.as_deref().map(files::remove_leftovers);
         let host = Host::new(self.engine.start()?, data, self.node);
 
         let cannot_start = |error| Error::unavailable(format!("cannot start: {error}"));
@@ -65,50 +72,46 @@ impl Serve {
             let listener = bind(self.listen)
                 .map_err(|error| Error::unavailable(format!("cannot listen on {}: {error}", self.listen)))?;
             let address = listener.local_addr().map_err(cannot_start)?;
-            host.open(&self.sources).await?;
-            writeln!(std::io::stdout(), "listening on http://{address}").ok();
-            tracing::info!(
-                version = env!("CARGO_PKG_VERSION"),
-                backend = host.setup.backend.name(),
-                adapter = device::gpu().map_or_else(|error| error.message, device::Gpu::description),
-                data = root.map_or("none".into(), |root| root.display().to_string()),
-                memory_budget = %bytesize::ByteSize(limits().memory),
-                "started"
-            );
-            let lost = tokio::select! {
-                () = api::listen(listener, App { host: host.clone(), access: self.access }) => None,
-                () = signals.next() => None,
-                lost = host::device_lost() => Some(lost),
+            let run = async {
+                announce(address, host.open(&self.sources)).await?;
+                tracing::info!(
+                    version = env!("CARGO_PKG_VERSION"),
+                    backend = host.setup.backend.name(),
+                    adapter = device::gpu().map_or_else(|error| error.message, device::Gpu::description),
+                    data = root.map_or("none".into(), |root| root.display().to_string()),
+                    memory_budget = %bytesize::ByteSize(limits().memory),
+                    "started"
+                );
+                let lost = host::device_lost().await;
+                tracing::error!("{lost}; saving what can be saved, and stopping");
+                Err(lost)
             };
-            match &lost {
-                Some(lost) => tracing::error!("{lost}; saving what can be saved, and stopping"),
-                None => tracing::info!("stopping"),
-            }
-            tokio::select! {
-                saved = host.shut_down() => lost.map_or(saved, Err),
-                () = signals.next() => Err(Error::conflict("stopped before everything was saved")),
-            }
+            let (stop, outcome) = tokio::select! {
+                () = api::listen(listener, App { host: host.clone(), access: self.access }) => (Stop::Terminate, Ok(())),
+                failure = run => (Stop::Terminate, failure),
+                stop = signals.next() => (stop, Ok(())),
+            };
+            outcome.iter().for_each(|()| tracing::info!("stopping"));
+            let unsaved = || Err(Error::conflict("stopped before everything was saved"));
+            let saved = tokio::select! {
+                saved = host.shut_down() => saved,
+                _ = signals.next() => unsaved(),
+                () = tokio::time::sleep(SAVE_WITHIN), if stop == Stop::Interrupt => unsaved(),
+            };
+            outcome.and(saved)
         });
         // Open streams are dropped; only a frame that is being drawn gets a moment to finish.
-        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+        runtime.shutdown_timeout(Duration::from_millis(300));
         outcome
     }
+}
 
-    fn start_logging(&self) {
-        let logger = tracing_subscriber::fmt()
-            .with_writer(std::io::stderr)
-            .with_max_level(self.log_level)
-            .with_target(false)
-            .log_internal_errors(false);
-        if self.log_json {
-            logger.json().flatten_event(true).init()
-        } else {
-            logger.with_ansi(std::io::stderr().is_terminal()).init()
-        }
-        std::panic::set_hook(Box::new(|panic| {
-            tracing::error!(thread = std::thread::current().name(), "{panic}")
-        }));
-    }
+/// Says where the server listens while it is `opening`. That waits a moment, so that a mistake in an argument comes instead.
+async fn announce(address: SocketAddr, opening: impl Future<Output = Result<()>>) -> Result<()> {
+    let mut opening = pin!(opening);
+    let early = tokio::time::timeout(Duration::from_secs(1), &mut opening).await.ok().transpose()?;
+    writeln!(std::io::stdout(), "listening on http://{address}").ok();
+    if early.is_some() { Ok(()) } else { opening.await }
 }
 
 fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {

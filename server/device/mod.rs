@@ -64,7 +64,7 @@ pub fn finish() {
     const GRACE: Duration = Duration::from_secs(2);
     let Some(Ok(gpu)) = GPU.get() else { return };
     if lost().is_none() {
-        gpu.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(GRACE) });
+        gpu.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(GRACE / 4) });
     }
     std::thread::spawn(|| {
         std::thread::sleep(GRACE);

@@ -6,17 +6,27 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::save_files::{Amendment, SaveFiles};
-use crate::base::{Error, Result, files, names};
-use crate::runner::{Snapshot, Source};
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Fault, Object, Result, files, names};
+use crate::runner::{Reading, Snapshot, Source, Summary};
+
+/// `scenes/ID.json`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Amendment {
+    /// The serial of the snapshot that it amends.
+    pub snapshot: u64,
+    pub patch: Object,
+}
 
 pub struct DataFolder {
     root: PathBuf,
     /// Whether the assets are kept elsewhere, so that a save must hold a copy of those it uses.
-    copies_assets: bool,
+    pub(super) copies_assets: bool,
+    /// As on Windows and macOS.
+    ignores_case: bool,
     /// Held for as long as the server runs.
     _lock: File,
 }
@@ -27,7 +37,9 @@ impl DataFolder {
         files::create_folder(&scenes)?;
         let lock = File::options()
             .create(true)
-            .append(true)
+            // Windows cannot lock a file that is open only to append.
+            .write(true)
+            .truncate(false)
             .open(&lock_path)
             .map_err(|error| files::failure(&lock_path, "write", &error))?;
         lock.try_lock().map_err(|error| match error {
@@ -37,12 +49,9 @@ impl DataFolder {
             )),
             std::fs::TryLockError::Error(error) => files::failure(&lock_path, "lock", &error),
         })?;
-        for folder in [scenes, root.join("assets")] {
-            let leftovers =
-                files::names_in(&folder).into_iter().filter(|name| name.starts_with(files::UNFINISHED));
-            leftovers.into_iter().try_for_each(|name| files::remove(&folder.join(name)))?;
-        }
-        Ok(Self { root: root.into(), copies_assets: assets_are_elsewhere, _lock: lock })
+        files::remove_leftovers(&scenes);
+        let ignores_case = root.join("LOCK").exists();
+        Ok(Self { root: root.into(), copies_assets: assets_are_elsewhere, ignores_case, _lock: lock })
     }
 
     /// Where assets go unless `--assets-dir` says otherwise.
@@ -50,16 +59,27 @@ impl DataFolder {
         self.root.join("assets")
     }
 
-    /// Refuses a new scene that would overwrite a save that was not resumed.
-    pub(super) fn check_free(&self, id: &str) -> Result<()> {
+    /// Refuses a new scene whose save would be the file of one of the `others`, or one that is there.
+    pub(super) fn check_free<'a>(
+        &self,
+        id: &str,
+        mut others: impl Iterator<Item = &'a String>,
+    ) -> Result<()> {
         let [zip, _] = self.paths(id);
-        if !zip.exists() {
-            return Ok(());
-        }
-        Err(Error::conflict(format!(
-            "the id `{id}` belongs to {}, which could not be resumed; choose another, or move that file away",
-            zip.display()
-        )))
+        let problem = match others.find(|other| self.ignores_case && other.eq_ignore_ascii_case(id)) {
+            Some(twin) => {
+                format!("this disk cannot tell `{id}` from the scene `{twin}`; choose another `id`")
+            }
+            None if zip.exists() => {
+                format!("the id `{id}` belongs to {}; choose another, or move that file away", zip.display())
+            }
+            None => return Ok(()),
+        };
+        Err(Error::conflict(problem))
+    }
+
+    pub(super) fn check_writable(&self) -> Result<()> {
+        files::check_writable(&self.root.join("scenes").join("probe"))
     }
 
     pub(super) fn saved_ids(&self) -> Vec<String> {
@@ -70,21 +90,35 @@ impl DataFolder {
     }
 
     pub(super) fn load(&self, id: &str) -> Result<Source> {
-        let [zip, json] = self.paths(id);
-        let mut snapshot = Snapshot::read(BufReader::new(
-            File::open(&zip).map_err(|error| files::failure(&zip, "read", &error))?,
-        ))?;
-        snapshot.is_own_save = true;
-        let amendment = files::read(&json).ok().and_then(|bytes| {
-            let parsed = serde_json::from_slice::<Amendment>(&bytes);
-            parsed.inspect_err(|error| self.set_aside(id, std::slice::from_ref(&json), error)).ok()
-        });
-        let mut document = amendment
-            .filter(|amendment| amendment.snapshot == snapshot.serial())
-            .map(|amendment| amendment.patch)
-            .unwrap_or_default();
-        document.insert("id".into(), id.into());
+        let snapshot = Snapshot::read(self.open_snapshot(id)?, Reading::OwnSave)?;
+        let document = self.amendment(id, snapshot.serial())?;
         Ok(Source { snapshot: Some(snapshot.into()), ..Source::of(document) })
+    }
+
+    pub(super) fn summary(&self, id: &str) -> Result<Summary> {
+        let mut summary = Summary::read(self.open_snapshot(id)?)?;
+        summary.document.extend(self.amendment(id, summary.serial)?);
+        Ok(summary)
+    }
+
+    fn open_snapshot(&self, id: &str) -> Result<BufReader<File>> {
+        let [zip, _] = self.paths(id);
+        File::open(&zip).map(BufReader::new).map_err(|error| files::failure(&zip, "read", &error))
+    }
+
+    /// What has changed since the snapshot with this serial.
+    fn amendment(&self, id: &str, serial: u64) -> Result<Object> {
+        let [_, json] = self.paths(id);
+        let bytes = match files::read(&json) {
+            Err(error) if error.fault == Fault::NotFound => return Ok(Object::new()),
+            read => read?,
+        };
+        let parsed = serde_json::from_slice::<Amendment>(&bytes);
+        let amendment = parsed.inspect_err(|error| self.set_aside(id, &[json], error)).ok();
+        Ok(amendment
+            .filter(|amendment| amendment.snapshot == serial)
+            .map(|amendment| amendment.patch)
+            .unwrap_or_default())
     }
 
     /// Moves a save that cannot be loaded to `set-aside/`, where nothing overwrites it.
@@ -109,9 +143,5 @@ impl DataFolder {
 
     pub(super) fn paths(&self, id: &str) -> [PathBuf; 2] {
         ["zip", "json"].map(|extension| self.root.join("scenes").join(format!("{id}.{extension}")))
-    }
-
-    pub(super) fn saves(&self, id: &str) -> Arc<SaveFiles> {
-        Arc::new(SaveFiles::new(self.paths(id), self.copies_assets))
     }
 }

@@ -57,7 +57,7 @@ fn draw(setup: &Arc<Setup>, preset: String) -> Result<Bytes> {
     device::gpu()?;
     let (source, started) =
         (Source::of(Object::from_iter([("preset".into(), preset.into())])), Instant::now());
-    let mut runner = Runner::new(setup, "gallery", source, Rc::new(|_, _| Ok(())), Cancel::default())?;
+    let runner = Runner::new(setup, "gallery", source, Rc::new(|_, _| Ok(())), Cancel::default())?;
     while runner.scene().time() < SCENE_SECONDS && started.elapsed() < TIME_ALLOWED {
         runner.advance(4);
         runner.outbox().take();

@@ -1,24 +1,26 @@
-//! The handle through which other threads use a running scene.
+//! The handle through which other threads use a scene, whatever its state.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::save_files::SaveFiles;
+use super::document::DocumentText;
+use super::resume::Dormancy;
+use super::running::Running;
 use super::saver::Saver;
 use super::shared::Shared;
 use super::stream::{Content, Stream};
-use super::thread::{Glance, Job, SceneThread, Start};
-use super::{Probe, blocking, device_lost};
-use crate::base::{Error, Object, Result, limits};
+use super::thread::{Arrival, Load, Request, SceneThread};
+use super::window::{Glance, Window};
+use super::writer::{Revision, Writer};
+use super::{DataFolder, Probe, Status};
+use crate::base::{Error, Result};
 use crate::render::Painter;
-use crate::runner::{Runner, Setup, Source};
+use crate::runner::{Runner, Setup, Snapshot, Source};
 use crate::scene::Scene;
 
 const QUEUE_LENGTH: usize = 256;
@@ -27,129 +29,111 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// Room for Luau's deepest recursion through C, and for compiling shaders.
 const STACK_BYTES: usize = 8 << 20;
 
-static VIEWERS: AtomicUsize = AtomicUsize::new(0);
-
 pub struct Live {
     pub id: String,
     pub shared: Arc<Shared>,
     pub(super) streams: Mutex<HashMap<(Content, Duration), Weak<Stream>>>,
     /// Draws single frames, and is kept for a while after the last one.
     pub(super) painter: tokio::sync::Mutex<Option<(Painter, Instant)>>,
-    saves: Option<Arc<SaveFiles>>,
-    jobs: mpsc::Sender<Job>,
+    pub(super) dormancy: Mutex<Option<Dormancy>>,
+    pub(super) writer: Option<Arc<Writer>>,
+    requests: mpsc::Sender<Request>,
     glances: mpsc::Sender<Glance>,
-    thread: std::thread::Thread,
+    pub(super) thread: std::thread::Thread,
 }
 
-/// One viewer's place in the counts, for as long as it is held.
-pub struct Seat(Arc<Shared>);
+/// A scene that is built, and whose first handlers are running.
+pub(super) struct Starting(oneshot::Receiver<Result<Revision>>);
 
 impl Live {
-    /// With `is_new`, it is saved before this returns.
-    pub(super) async fn start(
-        setup: &Arc<Setup>,
-        id: &str,
-        source: Source,
-        saves: Option<Arc<SaveFiles>>,
-        is_new: bool,
-    ) -> Result<Arc<Self>> {
-        let shared = Arc::new(Shared::new(setup.backend.name()));
-        let ((jobs, job_queue), (glances, glance_queue)) =
+    /// It has no scene until one is [`Live::load`]ed. With `data`, it is saved there.
+    pub(super) fn new(setup: &Arc<Setup>, id: &str, data: Option<&DataFolder>) -> Result<Arc<Self>> {
+        let shared = Arc::new(Shared::new(id, setup.backend.name()));
+        let ((requests, request_queue), (glances, glance_queue)) =
             (mpsc::channel(QUEUE_LENGTH), mpsc::channel(QUEUE_LENGTH));
-        let (started, outcome) = oneshot::channel();
-        let saver = saves.clone().map(|saves| Saver::new(saves, shared.clone(), is_new));
-        let start = Start {
-            setup: setup.clone(),
-            id: id.into(),
-            source,
-            shared: shared.clone(),
-            saver,
-            jobs: job_queue,
-            glances: glance_queue,
-            started,
-        };
+        let writer = data.map(|data| Writer::start(data.paths(id), data.copies_assets, shared.clone()));
+        let (setup, shown, saver) = (setup.clone(), shared.clone(), writer.clone().map(Saver::new));
         let spawned = std::thread::Builder::new()
             .name(format!("scene {id}"))
             .stack_size(STACK_BYTES)
-            .spawn(|| start.run());
-        let thread = spawned
-            .map_err(|error| Error::unavailable(format!("cannot start the scene's thread: {error}")))?
-            .thread()
-            .clone();
-        outcome.await.map_err(|_| Error::unavailable("the scene stopped while it was starting"))??;
-        let live = Self {
+            .spawn(|| SceneThread::new(setup, Window::new(shown, glance_queue, saver), request_queue).run());
+        let thread = spawned.map(|handle| handle.thread().clone()).map_err(|error| {
+            writer.as_deref().map(Writer::retire);
+            Error::unavailable(format!("cannot start the scene's thread: {error}"))
+        })?;
+        let (streams, painter, dormancy) = Default::default();
+        Ok(Arc::new(Self {
             id: id.into(),
             shared,
-            streams: Mutex::default(),
-            painter: Default::default(),
-            saves,
-            jobs,
+            streams,
+            painter,
+            dormancy,
+            writer,
+            requests,
             glances,
             thread,
-        };
-        if is_new && let Err(error) = live.flush().await {
-            live.forget_saves().await.ok();
-            live.end().await;
-            return Err(error.within("the scene was not created, as it could not be saved"));
-        }
-        tracing::info!(scene = id, "started");
-        Ok(Arc::new(live))
+        }))
     }
 
-    /// Runs a command between ticks, after those before it.
+    /// Builds a scene from `source`, or refuses it and leaves what was there.
+    pub(super) async fn load(&self, source: Source, arrival: Arrival) -> Result<Starting> {
+        let ((built, outcome), (started, starting)) = (oneshot::channel(), oneshot::channel());
+        let load = Request::Load(Load { source, arrival, built, started }.into());
+        self.ask(&self.requests, load, outcome).await.map(|()| Starting(starting))
+    }
+
+    /// Waits until the scene is live, and gives the revision that holds it.
+    pub(super) async fn started(&self, starting: Starting) -> Result<Revision> {
+        self.answer(starting.0).await
+    }
+
+    /// Runs a command between ticks, after those before it. What it changes is saved in due course.
     pub async fn run<R: Send + 'static>(
         &self,
-        command: impl FnOnce(&mut Runner) -> Result<R> + Send + 'static,
+        command: impl FnOnce(&Runner) -> Result<R> + Send + 'static,
     ) -> Result<R> {
-        self.job(|thread| command(&mut thread.runner)).await
+        Ok(self.job(false, |running| command(&running.runner)).await?.0)
     }
 
-    /// Like [`Live::run`], but what it changes in the document is on disk before it returns.
-    pub async fn change<R: Send + 'static>(
+    /// Like [`Live::run`], but whatever it states of the document is on disk before it returns.
+    pub async fn run_and_save<R: Send + 'static>(
         &self,
-        command: impl FnOnce(&mut Runner) -> Result<R> + Send + 'static,
+        command: impl FnOnce(&Runner) -> Result<R> + Send + 'static,
     ) -> Result<R> {
-        let job = self.job(|thread| {
-            let before = thread.runner.scene().changes();
-            let result = command(&mut thread.runner)?;
-            let changed = thread.runner.scene().changes().document != before.document;
-            Ok((
-                result,
-                thread
-                    .saver
-                    .as_mut()
-                    .filter(|_| changed)
-                    .map(|saver| saver.stage_change(&thread.runner))
-                    .transpose()?
-                    .is_some(),
-            ))
-        });
-        let (result, staged) = job.await?;
-        if staged {
-            self.flush().await.map_err(|error| error.within("the change is live, but could not be saved"))?;
-        }
-        Ok(result)
+        let (result, revision) = self.job(true, |running| command(&running.runner)).await?;
+        self.wait_for(revision).await.map(|()| result)
     }
 
-    /// Like [`Live::change`], for a command whose purpose is to change the document. It is refused
-    /// beforehand if that could not be saved, since what a change drops cannot be brought back.
-    pub async fn edit(&self, command: impl FnOnce(&mut Runner) -> Result<()> + Send + 'static) -> Result<()> {
-        if let Some(saves) = self.saves.clone() {
-            let checked = blocking(move || saves.check_writable()).await;
-            checked.map_err(|error| error.within("nothing was changed, as it could not be saved"))?;
-        }
-        self.change(command).await
+    /// Like [`Live::run_and_save`], for a command that may take long and drop what cannot be brought back.
+    /// It is refused beforehand if it could not be saved.
+    pub async fn edit(&self, command: impl FnOnce(&Runner) -> Result<()> + Send + 'static) -> Result<()> {
+        self.check_writable().await?;
+        let job = self.job(true, |running| {
+            running.window.with_saver(|saver, runner| saver.save_early(runner, &runner.scene()));
+            command(&running.runner)?;
+            running.window.update_document(&running.runner.scene());
+            Ok(())
+        });
+        self.wait_for(job.await?.1).await
+    }
+
+    /// Replaces the scene with a snapshot, whole or not at all. Its streams carry on.
+    pub async fn restore(&self, snapshot: Snapshot) -> Result<()> {
+        self.check_writable().await?;
+        let source = Source { snapshot: Some(snapshot.into()), ..Source::default() };
+        let starting = self.load(source, Arrival::Restoration).await?;
+        self.dormancy.lock().take();
+        self.wait_for(self.started(starting).await?).await
     }
 
     /// Runs exactly `ticks`, and gives the document as of their end.
-    pub async fn step(&self, ticks: u64) -> Result<Value> {
-        let shared = self.shared.clone();
-        self.job(move |thread| {
-            thread.step(ticks)?;
-            thread.settle();
-            Ok(shared.with_status(thread.document()))
-        })
-        .await
+    pub async fn step(&self, ticks: u64) -> Result<(Arc<DocumentText>, Status)> {
+        let job = self.job(false, move |running| {
+            running.step(ticks)?;
+            running.settle();
+            Ok((running.window.document(&running.runner.scene()).into(), running.window.shared.status()))
+        });
+        Ok(job.await?.0)
     }
 
     /// Looks at the scene between ticks, or between slices of long work.
@@ -157,67 +141,32 @@ impl Live {
         &self,
         look: impl FnOnce(&Scene) -> Result<R> + Send + 'static,
     ) -> Result<R> {
-        let (answer, answered) = oneshot::channel();
-        self.ask(&self.glances, Box::new(|scene: &Scene| drop(answer.send(look(scene)))), answered).await
+        self.look(|scene, _| look(scene)).await
     }
 
     /// The scene document. It answers promptly, whatever the scene is doing.
-    pub async fn document(&self) -> Value {
-        let fresh = timeout(
-            PATIENCE,
-            self.glance(|scene| {
-                Ok(scene.document()).and_then(|fresh| scene.workspace().check().map(|()| fresh))
-            }),
-        )
-        .await;
-        let mut document = Object::clone(&self.shared.document.borrow());
-        document.extend(fresh.ok().and_then(Result::ok).unwrap_or_default());
-        self.shared.with_status(document)
+    pub async fn document(&self) -> (Arc<DocumentText>, Status) {
+        let fresh = self.look(|scene, window| {
+            let document = window.document(scene);
+            scene.workspace().check().map(|()| Arc::new(document))
+        });
+        let fresh = timeout(PATIENCE, fresh).await.ok().and_then(Result::ok);
+        (fresh.unwrap_or_else(|| self.shared.document.borrow().clone()), self.shared.status())
     }
 
     /// Starts recording some points of a field, beginning with their values now.
     pub async fn probe(&self, layer: String, field: String, points: Vec<[f64; 2]>) -> Result<Arc<Probe>> {
-        self.job(|thread| {
-            let probe = Probe::new(&thread.runner.scene(), layer, field, points)?;
-            thread.probes.push(Arc::downgrade(&probe));
+        let job = self.job(false, |running| {
+            let probe = Probe::new(&running.runner.scene(), layer, field, points)?;
+            running.probes.push(Arc::downgrade(&probe));
             Ok(probe)
-        })
-        .await
-    }
-
-    pub fn take_seat(&self) -> Result<Seat> {
-        if VIEWERS
-            .fetch_update(Relaxed, Relaxed, |viewers| (viewers < limits().viewers).then_some(viewers + 1))
-            .is_err()
-        {
-            return Err(Error::unavailable(format!(
-                "the server is at its limit of {} viewers (--max-viewers)",
-                limits().viewers
-            )));
-        }
-        self.shared.viewers.fetch_add(1, Relaxed);
-        self.thread.unpark();
-        Ok(Seat(self.shared.clone()))
+        });
+        Ok(job.await?.0)
     }
 
     /// Notes a request, which puts off the scene's `ttl`.
-    pub fn touch(&self) {
+    pub fn note_use(&self) {
         self.shared.report.lock().last_used = Instant::now();
-    }
-
-    /// Cancels the running step or erosion, and says whether there was one.
-    pub fn cancel(&self) -> bool {
-        let report = self.shared.report.lock();
-        let is_busy = report.status.progress.is_some();
-        if is_busy {
-            self.shared.cancel.request();
-        }
-        is_busy
-    }
-
-    /// Whether a layer shows the asset of this name, or would if there were one.
-    pub fn names_picture(&self, name: &str) -> bool {
-        self.shared.report.lock().assets.iter().any(|used| used == name)
     }
 
     /// Waits until the scene has ended, and says why it did.
@@ -227,7 +176,7 @@ impl Live {
         reason.unwrap_or_else(|| Error::unavailable("the scene has ended"))
     }
 
-    /// A scene that is busy with long work catches up when that is done.
+    /// Has it look again at the things that it uses by name. One that is busy with long work catches up afterwards.
     pub(super) async fn refresh(&self) {
         let refresh = self.run(|runner| {
             let outcome = runner.scene_mut().refresh();
@@ -236,72 +185,66 @@ impl Live {
         timeout(8 * PATIENCE, refresh).await.ok();
     }
 
-    /// Saves again if the last save may still need an asset that the scene has stopped using.
-    pub async fn release_asset(&self, name: &str) -> Result<()> {
-        let Some(saves) = self.saves.as_ref().filter(|saves| saves.assets.lock().contains(name)) else {
-            return Ok(());
-        };
-        self.job(|thread| {
-            thread.saver.as_mut().map(|saver| saver.stage_snapshot(&thread.runner)).transpose()
-        })
-        .await?;
-        self.flush().await?;
-        saves.assets.lock().remove(name);
-        Ok(())
-    }
-
-    pub(super) async fn forget_saves(&self) -> Result<()> {
-        let Some(saves) = self.saves.clone() else { return Ok(()) };
-        blocking(move || saves.delete()).await
-    }
-
-    /// Ends a deleted scene, and gives it a moment to free its memory.
-    pub(super) async fn end(&self) {
-        timeout(8 * PATIENCE, self.stop(Error::not_found(format!("the scene `{}` was deleted", self.id))))
-            .await
-            .ok();
-    }
-
-    pub(super) async fn end_and_save(&self) -> Result<()> {
-        let stopped = self.stop(Error::unavailable("the server is stopping"));
-        if self.saves.is_some() {
-            // A thread may never come back from a device that has hung.
-            let given_up = async {
-                device_lost().await;
-                tokio::time::sleep(8 * PATIENCE).await;
-            };
-            tokio::select! { () = stopped => {}, () = given_up => {} }
-        } else {
-            timeout(2 * PATIENCE, stopped).await.ok();
-        }
-        self.flush().await
+    /// Replaces its save, which may need an asset that the scene has stopped using.
+    pub(super) async fn save_afresh(&self) -> Result<()> {
+        let job = self.job(false, |running| {
+            running
+                .window
+                .with_saver(|saver, runner| saver.save_snapshot(runner, &runner.scene()))
+                .unwrap_or(Ok(0))
+        });
+        let revision = job.await?.0;
+        self.wait_for_disk(revision).await
     }
 
     /// Tells the thread to stop; the future waits until it has.
-    fn stop(&self, reason: Error) -> impl Future<Output = ()> {
-        self.shared.end(reason);
+    pub(super) fn close(&self, reason: Error) -> impl Future<Output = ()> {
+        self.shared.close(reason);
         self.thread.unpark();
-        self.jobs.closed()
+        self.requests.closed()
     }
 
-    async fn flush(&self) -> Result<()> {
-        let (Some(saves), shared) = (self.saves.clone(), self.shared.clone()) else { return Ok(()) };
-        blocking(move || saves.flush(&shared)).await
+    pub(super) async fn wait_for_disk(&self, revision: Revision) -> Result<()> {
+        let Some(writer) = &self.writer else { return Ok(()) };
+        writer.wait_for(revision).await
+    }
+
+    async fn wait_for(&self, revision: Revision) -> Result<()> {
+        self.wait_for_disk(revision)
+            .await
+            .map_err(|error| error.within("the change is live, but could not be saved"))
+    }
+
+    async fn check_writable(&self) -> Result<()> {
+        let Some(writer) = &self.writer else { return Ok(()) };
+        writer
+            .check_writable()
+            .await
+            .map_err(|error| error.within("nothing was changed, as it could not be saved"))
+    }
+
+    async fn look<R: Send + 'static>(
+        &self,
+        look: impl FnOnce(&Scene, &Window) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        let (answer, answered) = oneshot::channel();
+        // Those who have stopped waiting may be many, after a long tick.
+        let glance = |scene: &Scene, window: &Window| {
+            if !answer.is_closed() {
+                answer.send(look(scene, window)).ok();
+            }
+        };
+        self.ask(&self.glances, Box::new(glance), answered).await
     }
 
     async fn job<R: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut SceneThread) -> Result<R> + Send + 'static,
-    ) -> Result<R> {
+        is_kept: bool,
+        work: impl FnOnce(&mut Running) -> Result<R> + Send + 'static,
+    ) -> Result<(R, Revision)> {
         let (answer, answered) = oneshot::channel();
-        let job = |thread: &mut SceneThread| {
-            let result = work(thread);
-            let result = thread.flush_when_due().and(result);
-            thread.settle();
-            thread.update_document();
-            answer.send(result).ok();
-        };
-        self.ask(&self.jobs, Box::new(job), answered).await
+        let job = move |running: &mut Running| drop(answer.send(running.work(is_kept, work)));
+        self.ask(&self.requests, Request::Job(Box::new(job)), answered).await
     }
 
     async fn ask<T, R>(
@@ -310,20 +253,18 @@ impl Live {
         request: T,
         answered: oneshot::Receiver<Result<R>>,
     ) -> Result<R> {
-        if queue.send(request).await.is_ok() {
-            self.thread.unpark();
-            if let Ok(result) = answered.await {
-                return result;
-            }
-        }
-        Err(self.ended().await)
+        queue.send(request).await.ok();
+        self.thread.unpark();
+        self.answer(answered).await
     }
-}
 
-impl Drop for Seat {
-    fn drop(&mut self) {
-        self.0.report.lock().last_used = Instant::now();
-        self.0.viewers.fetch_sub(1, Relaxed);
-        VIEWERS.fetch_sub(1, Relaxed);
+    async fn answer<R>(&self, answered: oneshot::Receiver<Result<R>>) -> Result<R> {
+        match answered.await {
+            Ok(result) => result,
+            // The reason follows a panic by a moment.
+            Err(_) => Err(timeout(8 * PATIENCE, self.ended())
+                .await
+                .unwrap_or_else(|_| Error::unavailable("the scene is not running"))),
+        }
     }
 }

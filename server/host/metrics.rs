@@ -11,7 +11,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::{Host, Status};
+use super::{Host, State, Status};
 use crate::base::{budget, limits};
 use crate::device::COUNTS;
 
@@ -85,12 +85,17 @@ pub fn render(host: &Host) -> String {
     };
     registry.register(
         "scene_pace",
-        "Scene time over real time, for running scenes",
+        "A running scene's speed over the one that was asked for",
         per_scene(|status| status.pace),
     );
     registry.register("scene_viewers", "Viewers of a scene", per_scene(|status| Some(status.viewers as f64)));
     for (name, help, value) in [
         ("scenes", "Scenes", scenes.len() as u64),
+        (
+            "scenes_dormant",
+            "Saved scenes that cannot run here",
+            scenes.iter().filter(|(_, status)| status.state == State::Dormant).count() as u64,
+        ),
         ("viewers", "Viewers of all scenes", scenes.iter().map(|(_, status)| status.viewers as u64).sum()),
         ("ready", "1 if a new scene would be taken", host.check_ready().is_ok().into()),
         ("memory_used_bytes", "The part of the memory budget that is taken", budget::used()),

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use super::most_backlog_bytes;
 use super::protocol::Samples;
 use crate::base::budget::Lease;
 use crate::base::{Error, Result};
 use crate::scene::Scene;
 
-/// What may wait for a slow client: a million ticks of a few points.
-const MOST_BYTES: u64 = 64 << 20;
 /// Keeps a message under the 1 MiB that many clients accept by default.
 const VALUES_PER_MESSAGE: usize = 20_000;
 
@@ -51,7 +50,7 @@ impl Probe {
         let waiting = &mut *self.waiting.lock();
         let bytes = 8 * (waiting.ticks.len() + waiting.values.len()) as u64;
         let room = match bytes {
-            ..MOST_BYTES => waiting.lease.resize(bytes, "the probe's unread samples"),
+            _ if bytes < most_backlog_bytes() => waiting.lease.resize(bytes, "the probe's unread samples"),
             _ => Err(Error::unavailable("samples are being dropped, because they are not read fast enough")),
         };
         match room.and(row) {

@@ -1,8 +1,10 @@
 //! Every message of a scene's WebSocket, both ways. `docs/websocket.md` describes them to users.
 
+use bytes::Bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::base::{Error, Location, Object, declare};
 use crate::script::LogLine;
@@ -29,13 +31,10 @@ pub enum Command {
     },
 }
 
-/// A text message from the server.
+/// A text message from the server. The other one is [`scene_message`].
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Message<'a> {
-    Scene {
-        scene: Value,
-    },
     /// The command with this `id` has been done.
     Result {
         id: Value,
@@ -51,7 +50,7 @@ pub enum Message<'a> {
     Samples(Samples),
     Event {
         name: &'a str,
-        data: &'a Value,
+        data: &'a RawValue,
     },
     Log(&'a LogLine),
 }
@@ -109,8 +108,13 @@ pub struct Levels {
 
 impl Message<'_> {
     pub fn to_json(&self) -> String {
-        serde_json::to_string(self).expect("messages have string keys")
+        declare::to_text(self)
     }
+}
+
+/// `scene {scene}`, around the pieces of a document, which many viewers share.
+pub fn scene_message(document: Vec<Bytes>) -> Vec<Bytes> {
+    [r#"{"type":"scene","scene":"#.into()].into_iter().chain(document).chain(["}".into()]).collect()
 }
 
 impl Header {

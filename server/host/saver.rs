@@ -1,104 +1,164 @@
-//! Decides, on a scene's thread, what to save and when.
+//! Decides, on a scene's thread, what to hand to its writer and when.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::save_files::{Amendment, SaveFiles};
-use super::shared::Shared;
-use crate::base::Result;
+use super::data_folder::Amendment;
+use super::writer::{Revision, Save, Writer};
+use crate::base::{Result, budget, declare};
 use crate::runner::Runner;
-use crate::scene::Changes;
+use crate::scene::{Changes, Scene};
 
-const SAVE_RUNNING_AFTER: Duration = Duration::from_secs(30);
-/// This leaves more than a second of the promised two for the writing.
-const SAVE_PAUSED_AFTER: Duration = Duration::from_millis(500);
+/// For what the clock changes.
+const LATER: Duration = Duration::from_secs(30);
+/// For what commands change. This leaves more than a second of the promised two for the writing.
+const SOON: Duration = Duration::from_millis(500);
 
-pub(super) struct Saver {
-    saves: Arc<SaveFiles>,
-    shared: Arc<Shared>,
-    runtime: tokio::runtime::Handle,
-    is_new: bool,
-    /// The serial of the last snapshot, and what the scene had seen by then.
-    staged: (Option<u64>, Changes),
-    /// Its tick. A clock that alone has moved on is saved only when the scene ends.
-    staged_tick: u64,
-    unsaved_since: Option<Instant>,
+/// Its methods take the scene beside its runner, since long work may have it borrowed.
+pub struct Saver {
+    writer: Arc<Writer>,
+    /// The last snapshot that the writer has had.
+    snapshot: Option<Taken>,
+    /// The scene's count of changes to the document as the writer has last had it, and that revision.
+    document: (u64, Revision),
+    snapshot_due: Option<Instant>,
+    document_due: Option<Instant>,
+    /// Whether the last ticks moved anything.
+    is_moving: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Taken {
+    serial: u64,
+    changes: Changes,
+    /// A clock that alone has moved on is saved only when the scene ends.
+    tick: u64,
 }
 
 impl Saver {
-    pub(super) fn new(saves: Arc<SaveFiles>, shared: Arc<Shared>, is_new: bool) -> Self {
+    pub fn new(writer: Arc<Writer>) -> Self {
         Self {
-            saves,
-            shared,
-            runtime: tokio::runtime::Handle::current(),
-            is_new,
-            staged: Default::default(),
-            staged_tick: 0,
-            unsaved_since: None,
+            writer,
+            snapshot: None,
+            document: (0, 0),
+            snapshot_due: None,
+            document_due: None,
+            is_moving: false,
         }
     }
 
-    /// `resumed` is the serial of the save that the scene came from, unless it is new.
-    pub(super) fn begin(&mut self, runner: &Runner, resumed: Option<u64>) -> Result<()> {
-        self.saves.assets.lock().extend(runner.scene().asset_names());
-        (self.staged, self.staged_tick) = ((resumed, runner.scene().changes()), runner.scene().tick());
-        if self.is_new { self.stage_snapshot(runner) } else { Ok(()) }
+    /// Starts over with a scene that has come from the save with this serial.
+    pub fn resume(&mut self, scene: &Scene, serial: u64) -> Revision {
+        self.note_snapshot(scene, serial, 0);
+        0
     }
 
-    /// Stages a change of the document in the cheapest way that keeps it.
-    pub(super) fn stage_change(&mut self, runner: &Runner) -> Result<()> {
-        if self.stage_document(runner) { Ok(()) } else { self.stage_snapshot(runner) }
+    /// Hears of a command, which found the scene as `before`.
+    pub fn note_command(&mut self, scene: &Scene, before: Changes) {
+        let now = scene.changes();
+        if now.edits != before.edits && now.document != self.document.0 {
+            bring_forward(&mut self.document_due, SOON);
+        }
+        self.note_state(scene, !self.is_moving && now.moves != before.moves);
     }
 
-    /// Stages all that is unsaved of a scene that is ending. Without its state, the document may still be.
-    pub(super) fn stage_all(&mut self, runner: &Runner) {
+    /// Hears of ticks that ran by themselves.
+    pub fn note_ticks(&mut self, scene: &Scene, before: Changes) {
+        self.is_moving = scene.changes().moves != before.moves;
+        self.note_state(scene, false);
+    }
+
+    /// Hands over what is due, and says when to ask again.
+    pub fn save_when_due(&mut self, runner: &Runner, scene: &Scene) -> Option<Instant> {
+        let now = Instant::now();
+        if self.snapshot_due.is_some_and(|due| due <= now) && self.writer.is_busy() {
+            self.snapshot_due = Some(now + SOON / 5);
+        }
+        self.save_what_is_due_by(now, runner, scene);
+        self.snapshot_due.into_iter().chain(self.document_due).min()
+    }
+
+    /// Hands over what would soon be due, before work that cannot stop for it.
+    pub fn save_early(&mut self, runner: &Runner, scene: &Scene) {
+        self.save_what_is_due_by(Instant::now() + SOON, runner, scene);
+    }
+
+    /// The revision that holds the document as it is now. It is handed over in the cheapest way, if need be.
+    pub fn save_document(&mut self, runner: &Runner, scene: &Scene) -> Result<Revision> {
+        self.amend(scene).map_or_else(|| self.save_snapshot(runner, scene), Ok)
+    }
+
+    pub fn save_snapshot(&mut self, runner: &Runner, scene: &Scene) -> Result<Revision> {
+        let snapshot = runner.snapshot(scene, self.writer.copies_assets)?;
+        let serial = snapshot.serial();
+        let revision = self.writer.hand_over(Save::Snapshot(snapshot.into(), scene.pictures.hold.for_save()));
+        self.note_snapshot(scene, serial, revision);
+        Ok(revision)
+    }
+
+    /// Hands over all that is unsaved of a scene that is ending. Without its state, the document may still be.
+    pub fn save_all(&mut self, runner: &Runner, scene: &Scene) {
+        if self.writer.is_deleted() {
+            return;
+        }
+        self.amend(scene);
         let is_unsaved =
-            (self.staged.1, self.staged_tick) != (runner.scene().changes(), runner.scene().tick());
-        if is_unsaved
-            && !self.saves.is_deleted()
-            && let Err(error) = self.stage_snapshot(runner)
-        {
-            self.stage_document(runner);
+            self.has_unsaved_state(scene) || self.snapshot.is_none_or(|taken| taken.tick != scene.tick());
+        if is_unsaved && let Err(error) = self.save_snapshot(runner, scene) {
             tracing::error!(scene = runner.id, "its state stays as it was last saved: {error}");
         }
     }
 
-    /// Stages the document alone, unless it no longer fits the last snapshot.
-    fn stage_document(&mut self, runner: &Runner) -> bool {
-        let ((snapshot, changes), scene) = (self.staged, runner.scene());
-        let snapshot = snapshot.filter(|_| changes.structure == scene.changes().structure);
-        let amendment = snapshot.map(|snapshot| Amendment { snapshot, patch: scene.blueprint().to_object() });
-        amendment.map(|amendment| self.saves.stage_amendment(amendment)).is_some()
+    /// Forgets what was due of a scene that is being replaced.
+    pub fn forget_scene(&mut self) {
+        *self = Self::new(self.writer.clone());
     }
 
-    /// Starts a save if one is due, and says when to ask again.
-    pub(super) fn save_when_due(&mut self, runner: &Runner) -> Option<Instant> {
-        let failing = self.shared.report.lock().status.save_error.is_some();
-        if self.staged.1 == runner.scene().changes() && !failing {
-            return None;
+    fn save_what_is_due_by(&mut self, time: Instant, runner: &Runner, scene: &Scene) {
+        // These fail only with the device, which ends the scene.
+        if self.document_due.take_if(|due| *due <= time).is_some() {
+            self.save_document(runner, scene).ok();
         }
-        let wait =
-            if runner.scene().settings().running || failing { SAVE_RUNNING_AFTER } else { SAVE_PAUSED_AFTER };
-        let (now, due) = (Instant::now(), *self.unsaved_since.get_or_insert_with(Instant::now) + wait);
-        if now < due {
-            return Some(due);
+        if self.snapshot_due.take_if(|due| *due <= time).is_some() {
+            self.save_snapshot(runner, scene).ok();
         }
-        if self.saves.is_being_written() {
-            return Some(now + SAVE_PAUSED_AFTER / 5);
-        }
-        // It fails only with the device, which ends the scene.
-        self.stage_snapshot(runner).ok()?;
-        let (saves, shared) = (self.saves.clone(), self.shared.clone());
-        self.runtime.spawn_blocking(move || saves.flush(&shared).ok());
-        Some(now + SAVE_RUNNING_AFTER)
     }
 
-    pub(super) fn stage_snapshot(&mut self, runner: &Runner) -> Result<()> {
-        self.saves.assets.lock().extend(runner.scene().asset_names());
-        let snapshot = runner.snapshot(self.saves.copies_assets)?;
-        (self.staged, self.unsaved_since) = ((Some(snapshot.serial()), runner.scene().changes()), None);
-        self.staged_tick = runner.scene().tick();
-        self.saves.stage_snapshot(snapshot);
-        Ok(())
+    /// `None` if the document no longer fits the last snapshot.
+    fn amend(&mut self, scene: &Scene) -> Option<Revision> {
+        let taken = self.snapshot.filter(|taken| taken.changes.structure == scene.changes().structure)?;
+        if self.document.0 != scene.changes().document {
+            let text =
+                declare::to_text(&Amendment { snapshot: taken.serial, patch: scene.blueprint().to_object() });
+            let revision = self.writer.hand_over(Save::Amendment(budget::counted(text), taken.serial));
+            self.document = (scene.changes().document, revision);
+        }
+        self.document_due = None;
+        Some(self.document.1)
     }
+
+    fn note_state(&mut self, scene: &Scene, is_urgent: bool) {
+        let wait = if scene.settings().running && !is_urgent { LATER } else { SOON };
+        if self.has_unsaved_state(scene) {
+            bring_forward(&mut self.snapshot_due, wait);
+        }
+        if self.document.0 != scene.changes().document {
+            bring_forward(&mut self.document_due, wait);
+        }
+    }
+
+    fn note_snapshot(&mut self, scene: &Scene, serial: u64, revision: Revision) {
+        self.snapshot = Some(Taken { serial, changes: scene.changes(), tick: scene.tick() });
+        self.document = (scene.changes().document, revision);
+        (self.snapshot_due, self.document_due) = (None, None);
+    }
+
+    fn has_unsaved_state(&self, scene: &Scene) -> bool {
+        let state = |changes: Changes| [changes.moves, changes.handlers, changes.structure];
+        self.snapshot.is_none_or(|taken| state(taken.changes) != state(scene.changes()))
+    }
+}
+
+fn bring_forward(due: &mut Option<Instant>, wait: Duration) {
+    *due = due.iter().copied().chain([Instant::now() + wait]).min();
 }

@@ -2,33 +2,38 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
-use tokio::sync::{broadcast, watch};
+use tokio::sync::watch;
 
+use super::document::DocumentText;
+use super::metrics;
+use super::notices::Notices;
 use super::protocol::Message;
-use crate::base::budget::Lease;
-use crate::base::{Cancel, Error, Object, declare};
+use crate::base::{Cancel, Error, Object};
 use crate::script::{LOG_LINES, Level, LogLine, Outbox};
 
-/// A viewer that falls further behind than this many log lines and events loses the oldest.
-const NOTICES: usize = 2048;
+/// A tick or command that has taken this long counts as long work, though it reports no progress.
+const LONG_WORK: Duration = Duration::from_millis(500);
+/// A scene puts so many of its script's errors in the server's log in so long a time. A guest can cause them.
+const LOGGED_ERRORS: (u32, Duration) = (10, Duration::from_secs(60));
 
 pub struct Shared {
+    pub id: String,
     pub report: Mutex<Report>,
     /// The scene's count of state changes; streams draw when it rises.
     pub version: watch::Sender<u64>,
-    /// The document without the scene's status, as of its last change.
-    pub document: watch::Sender<Arc<Object>>,
-    pub notices: broadcast::Sender<Arc<Notice>>,
-    /// Why the scene has ended, once it has.
+    /// As of its last change.
+    pub document: watch::Sender<Arc<DocumentText>>,
+    pub notices: Notices,
+    /// Why the scene takes no commands, while it does not.
     pub ended: watch::Sender<Option<Error>>,
-    /// Asks the running work to stop.
+    /// Whether it was deleted or the server is stopping, so that it will not start again.
+    is_closed: AtomicBool,
     pub cancel: Cancel,
     pub viewers: AtomicUsize,
     pub frames_encoded: AtomicU64,
@@ -37,15 +42,31 @@ pub struct Shared {
 pub struct Report {
     pub status: Status,
     pub log: VecDeque<LogLine>,
-    /// The assets that the layers name.
-    pub assets: Vec<String>,
     /// When a request or viewer last needed the scene.
     pub last_used: Instant,
+    /// When the ticks or the command that its thread is at began.
+    busy_since: Option<Instant>,
+    /// How many errors it has logged since when.
+    logged: (u32, Instant),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// Its `on_start` or `on_load` is running.
+    #[default]
+    Starting,
+    Live,
+    /// It has stopped after an internal or GPU error.
+    Failed,
+    /// It is saved, but cannot run here.
+    Dormant,
 }
 
 /// The read-only part of a scene document.
 #[derive(Clone, Default, Serialize, JsonSchema)]
 pub struct Status {
+    pub state: State,
     pub tick: u64,
     /// Scene time in seconds.
     pub time: f64,
@@ -56,38 +77,34 @@ pub struct Status {
     pub frames_encoded: u64,
     /// The script's latest failure since it was loaded.
     pub script_error: Option<String>,
-    /// 0 to 1 during a step or an erosion.
+    /// 0 to 1 while it starts, and during a step, an erosion or other long work.
     pub progress: Option<f64>,
-    /// Scene time over real time, while it runs: below 1 if it cannot keep up.
+    /// While it runs, its speed over the one that `time_scale` asks for: below 1 if it cannot keep up.
     pub pace: Option<f64>,
     /// Why its last save failed, if it did.
     pub save_error: Option<String>,
-    /// Why it has stopped for good, if it has.
+    /// Why it has failed, or is dormant.
     pub error: Option<String>,
 }
 
-/// A text message for every WebSocket client.
-pub struct Notice {
-    pub json: String,
-    /// Whether clients with only the view token get it too.
-    pub is_public: bool,
-    _lease: Lease,
-}
-
 impl Shared {
-    pub fn new(backend: &'static str) -> Self {
-        let status = Status { backend, ..Status::default() };
+    pub fn new(id: &str, backend: &'static str) -> Self {
+        let (status, now) = (Status { backend, progress: Some(0.0), ..Status::default() }, Instant::now());
         Self {
-            report: Mutex::new(Report {
+            id: id.into(),
+            report: Report {
                 status,
                 log: VecDeque::new(),
-                assets: Vec::new(),
-                last_used: Instant::now(),
-            }),
+                last_used: now,
+                busy_since: None,
+                logged: (0, now),
+            }
+            .into(),
             version: watch::Sender::new(0),
-            document: watch::Sender::default(),
-            notices: broadcast::Sender::new(NOTICES),
+            document: watch::Sender::new(DocumentText::unbuilt(id, Object::new()).into()),
+            notices: Notices::default(),
             ended: watch::Sender::new(None),
+            is_closed: AtomicBool::new(false),
             cancel: Cancel::default(),
             viewers: AtomicUsize::new(0),
             frames_encoded: AtomicU64::new(0),
@@ -95,66 +112,126 @@ impl Shared {
     }
 
     pub fn status(&self) -> Status {
-        let status = self.report.lock().status.clone();
+        let report = self.report.lock();
         Status {
+            progress: report.progress(),
             viewers: self.viewers.load(Relaxed),
             frames_encoded: self.frames_encoded.load(Relaxed),
-            ..status
+            ..report.status.clone()
         }
     }
 
-    /// Completes a document with the scene's status.
-    pub fn with_status(&self, mut document: Object) -> Value {
-        document.insert("status".into(), declare::to_json(&self.status()));
-        document.into()
+    pub fn state(&self) -> State {
+        self.report.lock().status.state
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Relaxed)
+    }
+
+    pub fn begin_work(&self) {
+        self.report.lock().busy_since = Some(Instant::now());
+    }
+
+    /// A cancel is for the work that was running, and only one that closes the scene stays.
+    pub fn end_work(&self) {
+        let mut report = self.report.lock();
+        report.busy_since = None;
+        if report.status.progress.take().is_some() {
+            report.last_used = Instant::now();
+        }
+        if !self.is_closed() {
+            self.cancel.withdraw();
+        }
+    }
+
+    /// Cancels long work, and says whether there was any.
+    pub fn cancel_work(&self) -> bool {
+        self.report.lock().progress().inspect(|_| self.cancel.request()).is_some()
     }
 
     /// Passes on what the script has said.
-    pub fn relay(&self, id: &str, outbox: &Outbox) {
+    pub fn relay(&self, outbox: &Outbox) {
         let (lines, events) = outbox.take();
         let mut report = self.report.lock();
         let error = outbox.error().map(|error| error.to_string());
         if error != report.status.script_error {
-            error.as_ref().inspect(|error| tracing::warn!(scene = id, "{error}"));
+            error
+                .iter()
+                .filter(|_| report.may_log())
+                .for_each(|error| tracing::warn!(scene = self.id, "{error}"));
             report.status.script_error = error;
         }
         for line in lines {
-            self.announce(Message::Log(&line), false, Lease::default());
-            super::metrics::get().script_errors.inc_by(u64::from(line.level == Level::Error));
+            self.notices.announce(&Message::Log(&line));
+            metrics::get().script_errors.inc_by(u64::from(line.level == Level::Error));
             if report.log.len() == LOG_LINES {
                 report.log.pop_front();
             }
             report.log.push_back(line);
         }
         for event in events {
-            self.announce(Message::Event { name: &event.name, data: &event.data }, true, event.lease);
+            self.notices.announce(&Message::Event { name: &event.name, data: &event.data });
         }
     }
 
-    /// Ends the scene, unless it has ended already. Its thread must then be woken.
-    pub fn end(&self, reason: Error) {
-        self.ended.send_if_modified(|ended| ended.is_none() && ended.replace(reason).is_none());
+    /// Says that a scene has been built, in the place of whatever was there.
+    pub fn start(&self) {
+        let status = &mut self.report.lock().status;
+        (status.state, status.error, status.progress) = (State::Starting, None, Some(0.0));
+        self.ended.send_if_modified(|ended| !self.is_closed() && ended.take().is_some());
+    }
+
+    /// Stops the scene for a fault of ours, and keeps the reason in its status.
+    pub fn fail(&self, error: Error) {
+        if self.state() != State::Failed {
+            tracing::error!(scene = self.id, "the scene has stopped: {error}");
+            metrics::get().scene_failures.inc();
+            let advice =
+                "the scene has stopped; delete it, or restart the server to go back to its last save";
+            self.stop(State::Failed, error, advice);
+        }
+    }
+
+    pub fn lie_dormant(&self, error: Error) {
+        self.stop(State::Dormant, error, "the scene is dormant, as its save cannot run here");
+    }
+
+    /// Ends the scene for good. Its thread must then be woken.
+    pub fn close(&self, reason: Error) {
+        let _no_change_of_state = self.report.lock();
+        if !self.is_closed.swap(true, Relaxed) {
+            self.ended.send_replace(Some(reason));
+        }
         self.cancel.request();
     }
 
-    /// Ends the scene for a fault of ours, and keeps the reason in its status.
-    pub fn fail(&self, id: &str, error: Error) {
-        if self.report.lock().status.error.is_some() {
-            return;
+    fn stop(&self, state: State, error: Error, context: &str) {
+        let mut report = self.report.lock();
+        let status = &mut report.status;
+        (status.state, status.error, status.progress, status.pace) =
+            (state, Some(error.to_string()), None, None);
+        report.busy_since = None;
+        if !self.is_closed() {
+            self.ended.send_replace(Some(Error {
+                hint: error.hint.clone(),
+                ..Error::unavailable(error.without_hint()).within(context)
+            }));
         }
-        tracing::error!(scene = id, "the scene has stopped: {error}");
-        super::metrics::get().scene_failures.inc();
-        self.report.lock().status.error = Some(error.to_string());
-        self.end(
-            error.within(
-                "the scene has stopped; delete it, or restart the server to go back to its last save",
-            ),
-        );
+    }
+}
+
+impl Report {
+    pub fn progress(&self) -> Option<f64> {
+        self.status.progress.or(self.busy_since.filter(|since| since.elapsed() > LONG_WORK).map(|_| 0.0))
     }
 
-    fn announce(&self, message: Message, is_public: bool, lease: Lease) {
-        if self.notices.receiver_count() > 0 {
-            self.notices.send(Arc::new(Notice { json: message.to_json(), is_public, _lease: lease })).ok();
+    fn may_log(&mut self) -> bool {
+        let (most, period) = LOGGED_ERRORS;
+        if self.logged.1.elapsed() > period {
+            self.logged = (0, Instant::now());
         }
+        self.logged.0 = self.logged.0.saturating_add(1);
+        self.logged.0 <= most
     }
 }

@@ -13,7 +13,7 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
 use super::protocol::{Header, Levels};
-use super::{Live, blocking, metrics};
+use super::{Caller, Live, blocking, metrics};
 use crate::base::budget::{self, Lease};
 use crate::base::{Error, Grid, Result, limits};
 use crate::compute::Reading;
@@ -24,6 +24,8 @@ use crate::render::{DrawList, Framing, Painter};
 use crate::scene::Scene;
 
 const RETRY_AFTER: Duration = Duration::from_secs(1);
+
+static GUESTS_TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 /// What a stream carries.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,6 +55,7 @@ pub(super) struct Stream {
     /// How many viewers are ready for a packet.
     ready: watch::Sender<usize>,
     interval: Duration,
+    started_by: Caller,
     task: AbortHandle,
 }
 
@@ -88,25 +91,30 @@ enum Subject {
 
 impl Live {
     /// Joins a stream, starting it if this is its first viewer.
-    pub async fn watch(self: &Arc<Self>, content: Content, fps: f64) -> Result<Viewer> {
+    pub async fn watch(self: &Arc<Self>, content: Content, fps: f64, caller: Caller) -> Result<Viewer> {
         let checked = content.clone();
         self.glance(move |scene| checked.check(scene)).await?;
         let key = (content.clone(), Duration::from_secs_f64(1.0 / fps));
         let mut streams = self.streams.lock();
         streams.retain(|_, stream| stream.strong_count() > 0);
+        let rivals = streams
+            .values()
+            .filter_map(Weak::upgrade)
+            .filter(|stream| caller.competes_with(stream.started_by));
         let stream = match streams.get(&key).and_then(Weak::upgrade) {
             Some(stream) => stream,
-            None if streams.len() >= limits().streams => {
+            None if rivals.count() >= limits().streams => {
                 return Err(Error::unavailable(format!(
-                    "the scene is at its limit of {} distinct streams (--max-streams); use the options of one that is running",
+                    "the scene is at its limit of {} distinct streams; use the options of one that is running",
                     limits().streams
-                )));
+                )).hint("--max-streams"));
             }
             None => {
                 let ((sender, latest), ready) = (watch::channel(None), watch::Sender::new(0));
-                let task = tokio::spawn(produce(self.clone(), content, key.1, sender, ready.subscribe()))
-                    .abort_handle();
-                Arc::new(Stream { latest, ready, interval: key.1, task })
+                let task =
+                    tokio::spawn(produce(self.clone(), content, key.1, caller, sender, ready.subscribe()))
+                        .abort_handle();
+                Arc::new(Stream { latest, ready, interval: key.1, started_by: caller, task })
             }
         };
         streams.insert(key, Arc::downgrade(&stream));
@@ -114,12 +122,12 @@ impl Live {
     }
 
     /// The current frame, on its own.
-    pub async fn frame(&self, framing: Framing, format: FrameFormat) -> Result<Packet> {
+    pub async fn frame(&self, framing: Framing, format: FrameFormat, caller: Caller) -> Result<Packet> {
         let mut kept = self.painter.lock().await;
         let mut painter = kept.take().map(|(painter, _)| painter).unwrap_or_default();
         let capture = self.glance(move |scene| Content::Frames(framing, format).capture(scene)).await?;
         let packet = self.encode(capture, &mut painter).await;
-        *kept = Some((painter, Instant::now()));
+        *kept = (caller == Caller::Owner || !budget::is_tight()).then(|| (painter, Instant::now()));
         packet
     }
 
@@ -138,10 +146,12 @@ async fn produce(
     live: Arc<Live>,
     content: Content,
     interval: Duration,
+    caller: Caller,
     latest: watch::Sender<Option<Latest>>,
     mut ready: watch::Receiver<usize>,
 ) {
     let (mut versions, mut painter) = (live.shared.version.subscribe(), Painter::default());
+    let is_drawn = matches!(content, Content::Frames(..));
     let (mut slot, mut serial) = (Instant::now(), 0);
     // The scene's version when the last packet was made, unless that failed.
     let mut shown = None;
@@ -155,7 +165,20 @@ async fn produce(
         });
         let (version, capture) = glance.await.unwrap_or_else(|error| (earlier, Some(Err(error))));
         if let Some(capture) = capture {
+            // Guests' streams take room one at a time, and keep it between frames only while others have some.
+            let turn = if caller == Caller::Guest && is_drawn && painter.is_empty() {
+                Some(GUESTS_TURN.lock().await)
+            } else {
+                None
+            };
             let packet = async { live.encode(capture?, &mut painter).await.map(Arc::new) }.await;
+            if caller == Caller::Guest
+                && budget::is_tight()
+                && live.streams.lock().values().filter(|stream| stream.strong_count() > 0).count() > 1
+            {
+                painter = Painter::default();
+            }
+            drop(turn);
             (serial, shown) = (serial + 1, packet.is_ok().then_some(version));
             latest.send_replace(Some(Latest { serial, version, made: Instant::now(), packet }));
         } else {
@@ -203,7 +226,11 @@ impl Viewer {
                     .and_then(|latest| latest.clone())
             }
         };
-        let latest = latest.ok_or_else(|| Error::unavailable("the stream has ended"))?;
+        // Only a panic ends the stream's task while it has a viewer.
+        let Some(latest) = latest else {
+            tokio::time::sleep(RETRY_AFTER).await;
+            return Err(Error::unavailable("the stream has ended"));
+        };
         if self.seen > 0 {
             metrics::get().frames_skipped.inc_by(latest.serial - self.seen - 1);
         }

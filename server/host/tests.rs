@@ -15,10 +15,11 @@ async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
     let setup = Setup { backend, assets: Assets::open(None).unwrap(), library: Library::new(None).into() };
     let host = Host::new(setup.into(), None, None);
     let document = json!({ "running": false, "size": [8, 8], "layers": [{ "kind": "ripples" }] });
-    let pond = async || host.create(Source::of(declare::to_object(&document)), SaveMode::New).await.unwrap();
+    let pond =
+        async || host.create(Source::of(declare::to_object(&document)), SaveMode::Saved).await.unwrap();
     let bystander = pond().await;
 
-    let faults: [(fn(&mut Runner), &str); 2] = [
+    let faults: [(fn(&Runner), &str); 2] = [
         (|_| panic!("a bug of ours"), "a bug of ours"),
         (
             |runner| drop(Surface::new(runner.scene().workspace(), [0, 0])),
@@ -33,8 +34,15 @@ async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
         });
         let error = outcome.await.unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
-        assert!(live.document().await["status"]["error"].as_str().unwrap().contains(cause));
+        assert!(
+            live.document().await.1.error.unwrap().contains(cause) && live.shared.state() == State::Failed
+        );
         assert!(live.step(1).await.is_err() && bystander.step(1).await.is_ok());
+        let snapshot = bystander.run(|runner| runner.snapshot(&runner.scene(), true)).await.unwrap();
+        live.restore(snapshot).await.unwrap();
+        assert!(
+            live.step(1).await.is_ok_and(|(_, status)| status.state == State::Live && status.error.is_none())
+        );
         host.delete(&live.id).await.unwrap();
     }
 }

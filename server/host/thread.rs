@@ -1,276 +1,137 @@
-//! The thread that owns a scene.
+//! The thread that owns a scene, through all its states.
 //!
-//! Jobs reach it through one bounded queue and run between ticks. Glances, which only look at the
+//! Requests reach it through one bounded queue and run between ticks. Glances, which only look at the
 //! scene, have a queue of their own that is also served in the middle of long work. A sender wakes
-//! the thread by unparking it.
+//! the thread by unparking it. While it has no scene, it drops both, and their senders ask why.
 
-use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::metrics;
-use super::pace::Pace;
-use super::probe::Probe;
-use super::saver::Saver;
-use super::shared::Shared;
-use crate::base::{Error, Object, Result};
+use super::running::Running;
+use super::shared::State;
+use super::window::Window;
+use super::writer::Revision;
+use crate::base::{Error, Result};
 use crate::runner::{Runner, Setup, Source};
-use crate::scene::{Changes, Scene};
+use crate::scene::Scene;
 
-pub type Job = Box<dyn FnOnce(&mut SceneThread) + Send>;
-pub type Glance = Box<dyn FnOnce(&Scene) + Send>;
+pub enum Request {
+    Job(Box<dyn FnOnce(&mut Running) + Send>),
+    Load(Box<Load>),
+}
 
-/// A script may change parameters in every tick; its viewers hear of that this often.
-const DOCUMENT_INTERVAL: Duration = Duration::from_millis(100);
-/// How long a queue of jobs may hold up the clock.
-const JOBS_TURN: Duration = Duration::from_millis(20);
-
-/// What a scene's thread starts from.
-pub struct Start {
-    pub setup: Arc<Setup>,
-    pub id: String,
+/// Builds a scene in the place of whatever the thread has, unless that is refused.
+pub struct Load {
     pub source: Source,
-    pub shared: Arc<Shared>,
-    pub saver: Option<Saver>,
-    pub jobs: mpsc::Receiver<Job>,
-    pub glances: mpsc::Receiver<Glance>,
-    pub started: oneshot::Sender<Result<()>>,
+    pub arrival: Arrival,
+    pub built: oneshot::Sender<Result<()>>,
+    /// Gets the revision that holds the scene, once it is live.
+    pub started: oneshot::Sender<Result<Revision>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Arrival {
+    Creation,
+    /// From its own save.
+    Resumption,
+    /// From a snapshot, in place.
+    Restoration,
 }
 
 pub struct SceneThread {
-    pub runner: Runner,
-    pub saver: Option<Saver>,
-    pub probes: Vec<Weak<Probe>>,
+    setup: Arc<Setup>,
     window: Rc<Window>,
-    pace: Pace,
-    /// The changes that the shared document shows, and when it was made.
-    shown: (Changes, Instant),
-}
-
-/// The part of the thread that long work can reach while it holds the scene.
-struct Window {
-    shared: Arc<Shared>,
-    glances: RefCell<mpsc::Receiver<Glance>>,
-    /// Whether there has been long work since the clock last ran.
-    was_busy: Cell<bool>,
-}
-
-impl Window {
-    fn show(&self, scene: &Scene) {
-        let mut report = self.shared.report.lock();
-        (report.status.tick, report.status.time) = (scene.tick(), scene.time());
-        drop(report);
-        let state = scene.changes().state;
-        self.shared.version.send_if_modified(|version| std::mem::replace(version, state) != state);
-    }
-
-    fn serve_glances(&self, scene: &Scene) {
-        let mut glances = self.glances.borrow_mut();
-        for _ in 0..glances.len() {
-            glances.try_recv().map(|glance| glance(scene)).ok();
-        }
-    }
-
-    fn report_progress(&self, scene: &Scene, progress: f32) -> Result<()> {
-        self.was_busy.set(true);
-        self.shared.report.lock().status.progress =
-            Some((f64::from(progress.clamp(0.0, 1.0)) * 1e4).floor() / 1e4);
-        self.show(scene);
-        self.serve_glances(scene);
-        scene.workspace().check()?;
-        if self.shared.cancel.is_requested() {
-            return Err(Error::conflict(format!("the work was cancelled at {:.0}%", progress * 100.0)));
-        }
-        Ok(())
-    }
-}
-
-impl Start {
-    /// The thread's whole life. A panic ends this scene alone.
-    pub fn run(self) {
-        let Self { setup, id, source, shared, saver, mut jobs, glances, started } = self;
-        let window = Rc::new(Window {
-            shared: shared.clone(),
-            glances: RefCell::new(glances),
-            was_busy: Cell::new(false),
-        });
-        let resumed = source.snapshot.as_ref().map(|snapshot| snapshot.serial());
-        let create = AssertUnwindSafe(|| {
-            let watching = window.clone();
-            let watcher = Rc::new(move |scene: &Scene, progress| watching.report_progress(scene, progress));
-            let runner = Runner::new(&setup, &id, source, watcher, shared.cancel.clone())?;
-            let shown = (Changes::default(), Instant::now());
-            let mut thread = SceneThread {
-                runner,
-                saver,
-                probes: Vec::new(),
-                window: window.clone(),
-                pace: Pace::new(),
-                shown,
-            };
-            thread.post_document();
-            thread.settle();
-            thread.saver.iter_mut().try_for_each(|saver| saver.begin(&thread.runner, resumed))?;
-            Ok(thread)
-        });
-        let mut thread = match catch_unwind(create).unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
-            Ok(thread) => thread,
-            Err(error) => return drop(started.send(Err(error))),
-        };
-        started.send(Ok(())).ok();
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| thread.live(&mut jobs))) {
-            shared.fail(&id, Error::from_panic(&*panic));
-        }
-        // The queue closes last, which tells whoever waits that the scene's memory is free.
-        drop(thread);
-        drop(jobs);
-    }
+    running: Option<Running>,
+    /// Last, since its closing tells whoever waits that the scene's memory is free.
+    requests: mpsc::Receiver<Request>,
 }
 
 impl SceneThread {
-    /// Runs exactly `ticks` at full speed.
-    pub fn step(&mut self, ticks: u64) -> Result<()> {
-        let mut done = 0;
-        while done < ticks {
-            self.window.report_progress(&self.runner.scene(), done as f32 / ticks as f32)?;
-            done += u64::from(self.advance(ticks - done));
-            // Whoever steps a scene may be waiting for its streams to show the new tick.
-            self.runner.scene_mut().count_change_of_all();
-        }
-        Ok(())
+    pub fn new(setup: Arc<Setup>, window: Window, requests: mpsc::Receiver<Request>) -> Self {
+        Self { setup, window: window.into(), running: None, requests }
     }
 
-    /// Sends the scene's work to the device in time, and says when to ask again. A failure ends the scene.
-    pub fn flush_when_due(&self) -> Result<Option<Instant>> {
-        self.runner
-            .scene()
-            .workspace()
-            .flush_when_due()
-            .inspect_err(|error| self.window.shared.fail(&self.runner.id, error.clone()))
-    }
-
-    /// The scene document, without the scene's status.
-    pub fn document(&self) -> Object {
-        let mut document = Object::from_iter([("id".into(), self.runner.id.as_str().into())]);
-        document.extend(self.runner.scene().document());
-        document.insert("script".into(), self.runner.script().as_deref().into());
-        document
-    }
-
-    /// Shows others what a job has done. It comes before the job's answer.
-    pub fn settle(&mut self) {
-        let shared = &self.window.shared;
-        let mut report = shared.report.lock();
-        if report.status.progress.take().is_some() {
-            report.last_used = Instant::now();
-        }
-        let running = self.runner.scene().settings().running;
-        report.status.pace = running.then(|| (self.pace.ratio * 100.0).round() / 100.0);
-        drop(report);
-        // A cancel is for the work that was running, and one that ends the scene stays.
-        shared.cancel.withdraw();
-        if shared.ended.borrow().is_some() {
-            shared.cancel.request();
-        }
-        shared.relay(&self.runner.id, self.runner.outbox());
-        self.window.show(&self.runner.scene());
-    }
-
-    /// Shares the document if it has changed.
-    pub fn update_document(&mut self) {
-        if self.is_document_stale() {
-            self.post_document();
-        }
-    }
-
-    fn is_document_stale(&self) -> bool {
-        self.runner.scene().changes().document != self.shown.0.document
-    }
-
-    fn post_document(&mut self) {
-        let (scene, shared) = (self.runner.scene(), &self.window.shared);
-        shared.report.lock().assets = scene.asset_names();
-        shared.document.send_replace(self.document().into());
-        self.shown = (scene.changes(), Instant::now());
-    }
-
-    fn live(&mut self, jobs: &mut mpsc::Receiver<Job>) {
-        let shared = self.window.shared.clone();
-        let mut clock = None;
-        while shared.ended.borrow().is_none() {
-            let settings = self.runner.scene().settings().clone();
-            let wanted = settings.running.then_some(settings.tick_rate);
-            if self.window.was_busy.take() | (std::mem::replace(&mut clock, wanted) != wanted) {
-                self.pace.restart(settings.tick_rate);
+    /// The thread's whole life. A panic ends this scene alone.
+    pub fn run(mut self) {
+        while !self.window.shared.is_closed() || self.running.is_some() {
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.take_turn())) {
+                self.window.shared.fail(Error::from_panic(&*panic));
+                self.running = None;
             }
-            let is_behind = settings.running && self.keep_time(settings.tick_rate);
-            self.window.serve_glances(&self.runner.scene());
-            let worked = self.serve_jobs(jobs);
-            if self.shown.1.elapsed() >= DOCUMENT_INTERVAL {
-                self.update_document();
+        }
+    }
+
+    fn take_turn(&mut self) {
+        let load = match &mut self.running {
+            Some(running) => running.run(&mut self.requests),
+            None => self.wait_for_load(),
+        };
+        match load {
+            Some(load) => self.load(*load),
+            None => {
+                self.window.with_saver(|saver, runner| saver.save_all(runner, &runner.scene()));
+                self.running = None;
             }
-            let save_at = self.saver.as_mut().and_then(|saver| saver.save_when_due(&self.runner));
-            if let Ok(flush_at) = self.flush_when_due()
-                && !(is_behind || worked)
-            {
-                let tick_at = settings.running.then(|| self.pace.wake_at(shared.viewers.load(Relaxed) > 0));
-                let post_at = self.is_document_stale().then(|| self.shown.1 + DOCUMENT_INTERVAL);
-                match [tick_at, post_at, save_at, flush_at].into_iter().flatten().min() {
-                    Some(wake_at) => {
-                        std::thread::park_timeout(wake_at.saturating_duration_since(Instant::now()))
-                    }
-                    None => std::thread::park(),
+        }
+    }
+
+    fn wait_for_load(&mut self) -> Option<Box<Load>> {
+        while !self.window.shared.is_closed() {
+            match self.requests.try_recv() {
+                Ok(Request::Load(load)) => return Some(load),
+                Ok(Request::Job(_)) => {}
+                Err(_) => {
+                    self.window.refuse_glances();
+                    std::thread::park();
                 }
             }
         }
-        if let Some(saver) = &mut self.saver {
-            saver.stage_all(&self.runner);
-        }
+        None
     }
 
-    /// Runs the ticks that are due, for one turn at most. Says whether more are due.
-    fn keep_time(&mut self, tick_rate: f64) -> bool {
-        let (started, mut due) = (Instant::now(), self.pace.due(tick_rate));
-        while due > 0 && started.elapsed() < JOBS_TURN {
-            let ticks = self.advance(due);
-            self.pace.ran(ticks, tick_rate);
-            due = if self.runner.scene().settings().running { due - u64::from(ticks) } else { 0 };
-            self.settle();
-        }
-        due > 0
-    }
+    fn load(&mut self, Load { source, arrival, built, started }: Load) {
+        let (window, shared) = (self.window.clone(), &self.window.shared);
+        window.with_saver(|saver, runner| saver.save_early(runner, &runner.scene()));
+        let serial = source.snapshot.as_ref().map(|snapshot| snapshot.serial());
+        let watching = window.clone();
+        let watcher = Rc::new(move |scene: &Scene, share| watching.report_progress(scene, share));
+        let build = AssertUnwindSafe(|| {
+            Runner::build(&self.setup, &shared.id, source, watcher, shared.cancel.clone())
+        });
+        let runner = match catch_unwind(build).unwrap_or_else(|panic| Err(Error::from_panic(&*panic))) {
+            Ok(runner) => Rc::new(runner),
+            Err(error) => return drop(built.send(Err(error))),
+        };
+        let old = self.running.take();
+        old.iter().for_each(|old| runner.succeed(&old.runner));
+        let mut running =
+            Running::new(runner.clone(), window.clone(), old.map(|old| old.probes).unwrap_or_default());
+        shared.start();
+        window.open_on(&runner);
+        built.send(Ok(())).ok();
 
-    fn serve_jobs(&mut self, jobs: &mut mpsc::Receiver<Job>) -> bool {
-        let (started, mut worked) = (Instant::now(), false);
-        while started.elapsed() < JOBS_TURN
-            && self.window.shared.ended.borrow().is_none()
-            && let Ok(job) = jobs.try_recv()
-        {
-            let before = self.runner.scene().changes().document;
-            job(self);
-            worked = true;
-            if self.runner.scene().changes().document != before {
-                self.pace.forget_cost();
-            }
+        runner.catch_up();
+        // Half an `on_start` would never be finished, and a save that is there is better left as it is.
+        if shared.is_closed() && arrival != Arrival::Restoration {
+            return;
         }
-        worked
-    }
-
-    /// Runs one batch of at most `most` ticks, and says how many.
-    fn advance(&mut self, most: u64) -> u32 {
-        self.probes.retain(|probe| probe.strong_count() > 0);
-        let batch = if self.probes.is_empty() { most.min(self.pace.batch().into()) as u32 } else { 1 };
-        let started = Instant::now();
-        let ticks = self.runner.advance(batch);
-        self.pace.timed(ticks, started.elapsed());
-        metrics::get().tick_seconds.observe(started.elapsed().as_secs_f64() / f64::from(ticks));
-        self.probes.iter().filter_map(Weak::upgrade).for_each(|probe| probe.record(&self.runner.scene()));
-        self.window.shared.relay(&self.runner.id, self.runner.outbox());
-        ticks
+        let saved = running.flush().and_then(|()| {
+            let saved =
+                window.with_saver(|saver, runner| match serial.filter(|_| arrival == Arrival::Resumption) {
+                    Some(serial) => Ok(saver.resume(&runner.scene(), serial)),
+                    None => saver.save_snapshot(runner, &runner.scene()),
+                });
+            saved.unwrap_or(Ok(0))
+        });
+        if saved.is_ok() {
+            shared.report.lock().status.state = State::Live;
+        }
+        running.settle();
+        window.update_document(&runner.scene());
+        self.running = Some(running);
+        started.send(saved).ok();
     }
 }

@@ -11,6 +11,14 @@ pub const GREATEST: f64 = 1e12;
 /// A tick handler, timer or effect that fails this many times running is switched off.
 pub const STRIKES: u32 = 3;
 
+/// The end of the report of that last failure.
+pub fn switched_off(retry_ticks: Option<u64>, tick_rate: f64) -> String {
+    let until = retry_ticks.map_or("until the next load".into(), |ticks| {
+        format!("for {} s", (ticks as f64 / tick_rate * 1e3).round() / 1e3)
+    });
+    format!("it failed three times running, and is switched off {until}")
+}
+
 /// The effects that a scene can use.
 pub trait Effects {
     fn names(&self) -> Vec<String>;

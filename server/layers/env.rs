@@ -20,6 +20,8 @@ pub struct Env<'a> {
     /// The scene's seed, folded to the width of the kernels' hash.
     pub seed: u32,
     pub tick: u64,
+    /// After how many ticks something that was switched off is tried again, if ever.
+    pub retry_ticks: Option<u64>,
     /// The layer's own.
     pub name: &'a str,
     /// Those of [`super::Needs::pictures`] that are not built in.

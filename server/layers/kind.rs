@@ -59,6 +59,12 @@ pub trait Kind: Sized + 'static {
     /// Takes new parameters and keeps its state. Also called when a picture that it uses is replaced.
     fn configure(&mut self, params: Self::Params, prepared: Self::Prepared, env: &Env);
 
+    /// A short cut for a kind whose parameters can be large. If a merge patch changes only how it is
+    /// drawn, it takes that whole or not at all, and gives the new values of the patch's keys.
+    fn restyle(&mut self, _patch: &Object) -> Option<Result<Object>> {
+        None
+    }
+
     /// Moves on from `env.tick`, and says whether that may show in a frame or a field. The result
     /// must not depend on how ticks are batched.
     fn step(&mut self, _ticks: u32, _env: &Env) -> bool {

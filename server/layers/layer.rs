@@ -134,6 +134,7 @@ fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Res
 pub trait Layer: std::any::Any {
     fn params(&self) -> Object;
     fn shown_params(&self) -> Option<Object>;
+    fn restyle(&mut self, patch: &Object) -> Option<Result<Object>>;
     fn step(&mut self, ticks: u32, env: &Env) -> bool;
     fn take_landings(&mut self) -> Landings;
     fn catch(&mut self, landings: &Landings, env: &Env) -> bool;
@@ -170,6 +171,10 @@ impl<K: Kind> Layer for Typed<K> {
 
     fn shown_params(&self) -> Option<Object> {
         self.kind.shown_params().as_ref().map(declare::to_object)
+    }
+
+    fn restyle(&mut self, patch: &Object) -> Option<Result<Object>> {
+        self.kind.restyle(patch)
     }
 
     fn step(&mut self, ticks: u32, env: &Env) -> bool {

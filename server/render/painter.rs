@@ -68,9 +68,16 @@ pub struct Painter {
     frame: Frame,
     /// For the frame, and for encoding it.
     lease: Lease,
+    /// That of the scene whose layers it has kept things for.
+    account: Account,
 }
 
 impl Painter {
+    /// Whether it holds no memory.
+    pub fn is_empty(&self) -> bool {
+        self.canvas.is_none()
+    }
+
     /// After a failure it holds no memory, and can be used again.
     pub fn paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<&Frame> {
         self.try_paint(draw_list, framing).inspect_err(|_| *self = Self::default())?;
@@ -92,10 +99,11 @@ impl Painter {
         let scene_size = draw_list.size.map(|side| side as f32);
         let kept =
             self.canvas.take().filter(|canvas| (canvas.size, canvas.scene_size) == (canvas_size, scene_size));
-        let mut canvas = match kept.filter(|_| self.frame.size == size) {
-            Some(canvas) => canvas,
-            None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
-        };
+        let mut canvas =
+            match kept.filter(|_| self.frame.size == size && self.account.is_same(&draw_list.account)) {
+                Some(canvas) => canvas,
+                None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
+            };
         self.draw_layers(&mut canvas, &draw_list.layers)?;
 
         let mut picture = canvas.below.clone().unwrap_or_else(|| canvas.over());
@@ -122,7 +130,7 @@ impl Painter {
         scene_size: [f32; 2],
         size: [u32; 2],
     ) -> Result<Canvas> {
-        *self = Self::default();
+        *self = Self { account: account.clone(), ..Self::default() };
         let (what, frame_bytes) = (Owner::Painter.need(), Texture::bytes(size, COLOR));
         // The frame, its pixels with straight alpha and its encoded form; then its staging, and a target.
         let in_main_memory = 3 * frame_bytes;

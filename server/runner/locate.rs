@@ -18,7 +18,12 @@ impl Source {
         let Location { pointer, file: inner, line, .. } = &mut *error.location;
         let line = match inner {
             None if line.is_some() => *line,
-            Some(_) if is_json => Some(line_in_json(&text, pointer.as_deref().unwrap_or("/script"))),
+            Some(name) if is_json => {
+                if is_this_file(name) {
+                    *name = "script".into();
+                }
+                Some(line_in_json(&text, pointer.as_deref().unwrap_or("/script")))
+            }
             None if is_json => Some(line_in_json(&text, pointer.as_deref().unwrap_or_default())),
             _ => inner.take_if(|name| is_this_file(name)).and(*line),
         };

@@ -1,6 +1,7 @@
 //! A scene with its script: creating it, changing it, the order of a tick, and snapshots.
 //! It has no threads, so the server and the command line drive it alike.
 
+mod archive;
 mod locate;
 mod snapshot;
 mod source;
@@ -10,9 +11,10 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use archive::{Reading, Summary};
 use serde_json::Value;
 pub use snapshot::Snapshot;
-pub use source::{Source, SourceFormat};
+pub use source::{Origin, Source, SourceFormat};
 
 use crate::assets::{Assets, Pictures};
 use crate::base::{Cancel, Error, Object, Result, declare, files, text};
@@ -27,14 +29,21 @@ pub struct Setup {
     pub library: Arc<Library>,
 }
 
+/// Its methods take `&self`, so that it can be saved from the middle of its own long work.
 pub struct Runner {
     pub id: String,
     setup: Arc<Setup>,
     context: ScriptContext,
-    script: Option<Script>,
-    /// The checksum of the file or preset that the scene was last loaded from, to tell on resuming
-    /// whether that has changed.
-    digest: Option<u32>,
+    script: RefCell<Option<Rc<Script>>>,
+    /// A load whose handlers have not run yet.
+    unannounced: RefCell<Option<Load>>,
+    origin: RefCell<Origin>,
+}
+
+struct Load {
+    script: Rc<Script>,
+    is_new_scene: bool,
+    has_new_text: bool,
 }
 
 /// Why a document is being applied.
@@ -43,12 +52,28 @@ enum Occasion {
     Creation,
     /// The script is loaded even if its text is the same.
     Reload,
+    Restart,
     Patch,
 }
 
 impl Runner {
-    /// Setting `cancel` abandons running Lua code; `watcher` sees and cancels long actions.
+    /// Builds a scene and runs its first handlers. `cancel` abandons running Lua code and long ticks;
+    /// `watcher` sees and cancels long actions.
     pub fn new(
+        setup: &Arc<Setup>,
+        id: &str,
+        source: Source,
+        watcher: Watcher,
+        cancel: Cancel,
+    ) -> Result<Self> {
+        let runner = Self::build(setup, id, source, watcher, cancel)?;
+        runner.catch_up();
+        runner.scene().workspace().flush()?;
+        Ok(runner)
+    }
+
+    /// Like [`Runner::new`], but no handler runs until [`Runner::catch_up`]. Only this part can be refused.
+    pub fn build(
         setup: &Arc<Setup>,
         id: &str,
         mut source: Source,
@@ -57,27 +82,43 @@ impl Runner {
     ) -> Result<Self> {
         let outbox = Rc::<Outbox>::default();
         let effects = Rc::new(Catalog::new(setup.library.clone(), outbox.clone(), cancel.clone()));
-        let scene = Rc::new(RefCell::new(Scene::new(
-            setup.backend,
-            Pictures::new(setup.assets.clone()),
-            effects.clone(),
-            watcher,
-            cancel.clone(),
-        )));
-        let context = ScriptContext { scene, outbox, effects, cancel };
-        let mut runner =
-            Self { id: id.into(), setup: setup.clone(), context, script: None, digest: source.digest };
+        let pictures = Pictures::new(setup.assets.clone(), id);
+        let scene = Scene::new(setup.backend, pictures, effects.clone(), watcher, cancel.clone());
+        let context = ScriptContext { scene: Rc::new(scene.into()), outbox, effects, cancel };
+        let (script, unannounced) = Default::default();
+        let origin = source.origin.clone().into();
+        let runner = Self { id: id.into(), setup: setup.clone(), context, script, unannounced, origin };
         runner.read_mesh_file(&mut source)?;
         source.document.shift_remove("id");
         match source.snapshot.take() {
-            Some(snapshot) => {
-                runner.restore(*snapshot, source.file)?;
-                runner.patch(source.document)?;
+            Some(snapshot) => runner.restore(*snapshot, source)?,
+            None => {
+                runner.apply(source.document, source.file, Occasion::Creation)?;
+                runner.scene_mut().forget_resize();
             }
-            None => runner.apply(source.document, source.file, Occasion::Creation)?,
         }
-        runner.scene().workspace().flush()?;
+        runner.scene().workspace().check()?;
         Ok(runner)
+    }
+
+    /// Runs the handlers that changes since the last call have made due. Call it after every command.
+    pub fn catch_up(&self) {
+        if let Some(Load { script, is_new_scene, has_new_text }) = self.unannounced.take() {
+            script.announce_load(is_new_scene);
+            if has_new_text {
+                script.remove_unclaimed_layers();
+            }
+        }
+        match self.running_script() {
+            Some(script) => script.announce_news(),
+            None => drop(self.scene_mut().take_news()),
+        }
+    }
+
+    /// Takes the place of `old`, for those who follow its changes and for the file that it is served from.
+    pub fn succeed(&self, old: &Self) {
+        self.scene_mut().count_on_from(old.scene().changes());
+        self.origin.replace(old.origin.take());
     }
 
     pub fn scene(&self) -> Ref<'_, Scene> {
@@ -85,7 +126,7 @@ impl Runner {
     }
 
     /// For changes to layers. Settings go through [`Runner::patch`], since they may restart the script.
-    pub fn scene_mut(&mut self) -> RefMut<'_, Scene> {
+    pub fn scene_mut(&self) -> RefMut<'_, Scene> {
         self.context.scene.borrow_mut()
     }
 
@@ -94,52 +135,65 @@ impl Runner {
     }
 
     pub fn script(&self) -> Option<Arc<str>> {
-        self.script.as_ref().map(|script| script.code.source.clone())
+        self.running_script().map(|script| script.code.source.clone())
     }
 
     /// Runs from 1 to `most` ticks, and says how many: as many as can pass with no Lua between them.
-    pub fn advance(&mut self, most: u32) -> u32 {
+    pub fn advance(&self, most: u32) -> u32 {
         let tick = self.scene().tick();
         self.context.effects.follow_files(tick, || {
             let mut scene = self.context.scene.borrow_mut();
             let unchanged = scene.blueprint();
             scene.apply(unchanged)
         });
-        let ticks = self.script.as_ref().map_or(u64::MAX, Script::begin_ticks).min(most.into()) as u32;
+        let script = self.running_script();
+        let ticks = script.as_deref().map_or(u64::MAX, Script::begin_ticks).min(most.into()) as u32;
         self.scene_mut().advance(ticks);
-        self.script.as_ref().inspect(|script| script.end_ticks());
+        script.inspect(|script| script.end_ticks());
         ticks
     }
 
-    pub fn event(&mut self, name: &str, data: &Value) -> Result<()> {
-        self.script.as_ref().map_or(Ok(()), |script| script.event(name, data))
+    pub fn event(&self, name: &str, data: &Value) -> Result<()> {
+        self.running_script().map_or(Ok(()), |script| script.event(name, data))
     }
 
     /// Applies a merge patch to the scene document.
-    pub fn patch(&mut self, patch: Object) -> Result<()> {
+    pub fn patch(&self, patch: Object) -> Result<()> {
         self.apply(patch, None, Occasion::Patch)
     }
 
+    /// Starts the scene afresh, as a new `seed` does.
+    pub fn restart(&self) -> Result<()> {
+        self.apply(Object::new(), None, Occasion::Restart)
+    }
+
     /// Replaces the script, live.
-    pub fn load_script(&mut self, source: String) -> Result<()> {
+    pub fn load_script(&self, source: String) -> Result<()> {
         self.apply(Object::from_iter([("script".into(), source.into())]), None, Occasion::Reload)
     }
 
     /// Follows the file or preset that the scene came from, unless that is the one last loaded and all is well.
-    pub fn follow(&mut self, mut source: Source) -> Result<()> {
+    pub fn follow(&self, mut source: Source) -> Result<()> {
         if let Some(file) = &source.file {
             self.scene_mut().reread_pictures(files::folder_of(file))?;
         }
-        if (source.digest != self.digest || self.outbox().error().is_some()) && source.snapshot.is_none() {
+        let is_new = source.origin.digest != self.origin.borrow().digest;
+        if (is_new || self.outbox().error().is_some()) && source.snapshot.is_none() {
             self.read_mesh_file(&mut source)?;
             source.document.shift_remove("id");
             self.apply(source.document, source.file, Occasion::Reload)?;
-            if self.script.is_none() {
+            if self.script().is_none() {
                 self.outbox().clear_error();
             }
-            self.digest = source.digest;
+        }
+        if self.origin.replace(source.origin.clone()) != source.origin {
+            self.scene_mut().count_new_script();
         }
         Ok(())
+    }
+
+    fn running_script(&self) -> Option<Rc<Script>> {
+        self.script.borrow().clone()
     }
 
     /// Turns a source's mesh file, if it is one, into its layer. Only a scene knows the effects that it names.
@@ -156,8 +210,15 @@ impl Runner {
         Ok(())
     }
 
-    fn apply(&mut self, patch: Object, file: Option<PathBuf>, occasion: Occasion) -> Result<()> {
-        let document: Document = declare::parse(patch.clone().into())?;
+    fn apply(&self, mut patch: Object, file: Option<PathBuf>, occasion: Occasion) -> Result<()> {
+        // What can be large is moved and not copied.
+        let [states_layers, states_script] = ["layers", "script"].map(|key| patch.contains_key(key));
+        let large = ["layers", "script", "status"]
+            .into_iter()
+            .filter_map(|key| patch.shift_remove_entry(key))
+            .collect::<Vec<_>>();
+        let document: Document =
+            declare::parse(Value::Object(patch.clone().into_iter().chain(large).collect()))?;
         if document.id.is_some_and(|id| id != self.id) {
             return Err(Error::invalid(
                 "a scene's `id` cannot change; post its snapshot under another id instead",
@@ -165,17 +226,19 @@ impl Runner {
             .at("id"));
         }
         let keys = declare::to_object(&document.settings);
-        let mut stated = Stated { settings: patch.clone(), layers: LayerSpec::parse_all(document.layers)? };
+        let mut stated = Stated { settings: patch, layers: LayerSpec::parse_all(document.layers)? };
         stated.settings.retain(|key, value| {
             keys.contains_key(key) && !(value.is_null() && occasion == Occasion::Creation)
         });
         let mut base = self.scene().blueprint();
         base.settings = base.settings.patched(stated.settings.clone())?;
-        if patch.contains_key("layers") {
+        base.restarts = occasion == Occasion::Restart;
+        if states_layers {
             base.layers = stated.layers.clone();
         }
 
-        let old_code = self.script.as_ref().map(|script| script.code.clone());
+        let old_script = self.running_script();
+        let old_code = old_script.as_ref().map(|script| script.code.clone());
         let code = match (document.preset, document.script) {
             (Some(_), Some(_)) => return Err(Error::invalid("give either `preset` or `script`, not both")),
             (Some(name), None) => Some(Code {
@@ -189,18 +252,20 @@ impl Runner {
                 file: None,
             }),
             (None, Some(source)) => Some(Code { source: source.into(), file: file.clone() }),
-            (None, None) if patch.contains_key("script") => None,
+            (None, None) if states_script => None,
             (None, None) => old_code.clone(),
         };
         let same_text = code.as_ref().map(|code| &code.source) == old_code.as_ref().map(|code| &code.source);
-        let restarts = self.scene().settings().restarts(&base.settings);
+        let restarts = self.scene().settings().restarts(&base);
         let loads = !same_text || (code.is_some() && (restarts || occasion != Occasion::Patch));
 
+        let tick = self.scene().tick();
+        let carried =
+            old_script.filter(|_| loads).map(|script| script.carried(tick)).transpose()?.unwrap_or_default();
         let stated_layers: Vec<_> = stated.layers.iter().map(|spec| spec.name.clone()).collect();
         self.scene_mut().pictures.folder = file.as_deref().map(|file| files::folder_of(file).into());
         let outcome = if loads {
             // With no script left, an empty one takes away the layers that the old one added.
-            let carried = self.script.as_ref().map(Script::carried).unwrap_or_default();
             Script::load(&self.context, code.clone().unwrap_or_default(), &carried, base, stated).map(Some)
         } else {
             self.scene_mut().apply(base).map(|()| None)
@@ -212,11 +277,10 @@ impl Runner {
             if let Some(warning) = text::stray_byte_warning(&script.code.source) {
                 self.outbox().log(self.scene().tick(), Level::Warning, &warning);
             }
-            script.announce_load(occasion == Occasion::Creation);
-            if !same_text {
-                script.remove_unclaimed_layers();
-            }
-            self.script = code.and(Some(script));
+            let script = Rc::new(script);
+            self.script.replace(code.and(Some(script.clone())));
+            let is_new_scene = occasion == Occasion::Creation;
+            self.unannounced.replace(Some(Load { script, is_new_scene, has_new_text: !same_text }));
         }
         Ok(())
     }

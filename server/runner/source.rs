@@ -8,8 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Snapshot;
-use crate::base::{Error, Object, Result, declare, files, limits, names, text};
+use super::{Reading, Snapshot};
+use crate::base::budget::Lease;
+use crate::base::{Error, Object, Result, declare, files, hash, limits, names, text};
 use crate::scene::mesh_file;
 use crate::script::Library;
 
@@ -31,16 +32,29 @@ pub struct Source {
     pub mesh_file: Option<String>,
     /// The local file that it came from.
     pub file: Option<PathBuf>,
-    /// For a file or preset, the checksum of its contents.
+    pub origin: Origin,
+    /// For what was parsed, until the scene has taken it over.
+    pub _lease: Lease,
+}
+
+/// The file or preset that a scene was last loaded from. It is part of the snapshot format.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    /// Its name without the extension, which format 1 did not keep.
+    pub file_stem: Option<String>,
+    /// The checksum of its contents, to tell on resuming whether they have changed.
     pub digest: Option<u32>,
 }
 
 impl Source {
-    /// With no `format`, the content decides.
+    /// With no `format`, the content decides, and no content is an empty scene.
     pub fn read(bytes: &[u8], format: Option<SourceFormat>) -> Result<Self> {
+        if format.is_some() && bytes.is_empty() {
+            return Err(Error::invalid("the file is empty"));
+        }
         if format.map_or(Self::is_snapshot(bytes), |format| format == SourceFormat::Snapshot) {
             return Ok(Self {
-                snapshot: Some(Snapshot::read(Cursor::new(bytes))?.into()),
+                snapshot: Some(Snapshot::read(Cursor::new(bytes), Reading::Upload)?.into()),
                 ..Self::default()
             });
         }
@@ -50,13 +64,18 @@ impl Source {
                 Error::too_large(format!("a document or script can be at most {limit}")).hint("--max-body")
             );
         }
-        let text = text::decode(bytes)?.into_owned();
+        let text =
+            if format.is_some() { text::decode_source(bytes) } else { text::decode(bytes) }?.into_owned();
+        let mut lease = Lease::default();
         let document = match format.unwrap_or_else(|| guess(&text)) {
             SourceFormat::Mesh => return Ok(Self { mesh_file: Some(text), ..Self::default() }),
             SourceFormat::Lua => Object::from_iter([("script".into(), Self::check_script(text)?.into())]),
-            _ => declare::object("a scene document", declare::read_json(text.as_bytes())?)?,
+            _ => {
+                lease.resize(declare::parsing_bytes(text.as_bytes()), "the parsed document")?;
+                declare::object("a scene document", declare::read_json(text.as_bytes())?)?
+            }
         };
-        Ok(Self::of(document))
+        Ok(Self { _lease: lease, ..Self::of(document) })
     }
 
     pub fn of(document: Object) -> Self {
@@ -67,14 +86,19 @@ impl Source {
         start.starts_with(b"PK\x03\x04")
     }
 
-    /// Reads a command line's `FILE|PRESET`. A file wins over a preset of the same name.
-    pub fn open(argument: &Path, library: &Library) -> Result<Self> {
+    /// The file that a command line's `FILE|PRESET` names, unless it is built in. A file wins over a preset.
+    pub fn file_of(argument: &Path, library: &Library) -> Option<PathBuf> {
         let preset = argument.to_str().filter(|name| names::is_valid(name) && !argument.is_file());
-        let file = preset.map_or(Some(argument.to_owned()), |name| library.path("scenes", name));
+        preset.map_or(Some(argument.to_owned()), |name| library.path("scenes", name))
+    }
+
+    /// Reads a command line's `FILE|PRESET`.
+    pub fn open(argument: &Path, library: &Library) -> Result<Self> {
+        let file = Self::file_of(argument, library);
         let bytes = match &file {
             Some(file) => files::read(file)?,
             None => library
-                .preset(preset.unwrap_or_default())
+                .preset(&argument.to_string_lossy())
                 .map_err(|error| error.within("there is no such file"))?
                 .script
                 .into_bytes(),
@@ -85,20 +109,23 @@ impl Source {
             Some("lua" | "luau") => Some(SourceFormat::Lua),
             other => other.and_then(|name| serde_json::from_value(name.into()).ok()),
         };
-        let mut source = Self::read(&bytes, format).map_err(|error| Self::locate(error, argument))?;
+        // Whatever a file is called, an empty one is no scene.
+        let stated = format.or(bytes.trim_ascii().is_empty().then_some(SourceFormat::Json));
+        let mut source = Self::read(&bytes, stated).map_err(|error| Self::locate(error, argument))?;
         if source.snapshot.is_none() && format != Some(SourceFormat::Lua) {
             // What the file leaves out is not there, also when it is loaded again.
             let has_script = ["script", "preset"]
                 .iter()
                 .any(|key| source.document.get(*key).is_some_and(Value::is_string));
-            let settings = ["size", "tick_rate", "seed", "ttl"].into_iter().filter(|_| !has_script);
+            let settings = ["size", "tick_rate", "seed", "ttl", "time_scale", "touch", "retry"]
+                .into_iter()
+                .filter(|_| !has_script);
             for key in settings.chain(["layers", "script"]) {
                 source.document.entry(key).or_insert(Value::Null);
             }
         }
-        let mut checksum = flate2::Crc::new();
-        checksum.update(&bytes);
-        Ok(Self { file, digest: Some(checksum.sum()), ..source })
+        let file_stem = argument.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+        Ok(Self { file, origin: Origin { file_stem, digest: Some(hash::checksum(&bytes)) }, ..source })
     }
 
     /// The id that the document or snapshot gives itself.

@@ -1,6 +1,7 @@
 //! Changes a scene to match a blueprint, as a whole or not at all.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -59,7 +60,17 @@ impl Scene {
     }
 
     pub fn patch_layer(&mut self, layer: &str, patch: Object) -> Result<()> {
-        let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
+        let index = self.index(layer)?;
+        let slot = &mut self.slots[index];
+        if let Some(values) = slot.layer.restyle(&patch) {
+            let has_changed = slot.note_params(values?);
+            self.count_edit(has_changed);
+            if has_changed {
+                self.count_change_of_all();
+            }
+            return Ok(());
+        }
+        let mut blueprint = self.blueprint();
         blueprint.layers[index] = blueprint.layers[index].patched(patch)?;
         self.apply(blueprint).map_err(|error| pointing_into(layer, error))
     }
@@ -81,7 +92,7 @@ impl Scene {
     }
 
     /// The names under which an asset is shown, or would be if there were one.
-    pub fn asset_names(&self) -> Vec<String> {
+    fn asset_names(&self) -> BTreeSet<String> {
         let names = self.slots.iter().flat_map(|slot| slot.pictures.keys().chain(&slot.built_in));
         names.filter(|name| !self.pictures.own.contains_key(*name)).cloned().collect()
     }
@@ -99,6 +110,7 @@ impl Scene {
         });
         let in_use = self.pictures_in_use();
         self.pictures.own.retain(|name, _| in_use.contains_key(name));
+        self.pictures.hold.keep_only(&self.asset_names());
         outcome
     }
 
@@ -106,10 +118,7 @@ impl Scene {
         blueprint.settings.check()?;
         Limits::check("the number of `layers`", blueprint.layers.len(), limits().layers, "--max-layers")?;
         let mut steps: Vec<Step> = Vec::new();
-        let blame = |spec: &LayerSpec, mut error: Error| {
-            error.location.layer = Some(spec.name.clone());
-            error.in_body().within(format_args!("layer `{}`", spec.name))
-        };
+        let blame = |spec: &LayerSpec, error| blame(&spec.name, error);
         for spec in &blueprint.layers {
             if steps.iter().any(|step| step.spec.name == spec.name) {
                 return Err(blame(
@@ -131,7 +140,7 @@ impl Scene {
     }
 
     fn check_layer(&mut self, spec: &LayerSpec, blueprint: &Blueprint, refresh: bool) -> Result<Step> {
-        let restarts = self.settings.restarts(&blueprint.settings);
+        let restarts = self.settings.restarts(blueprint);
         let env = self.env_with(&blueprint.settings, if restarts { 0 } else { self.tick });
         let slot = self
             .slots
@@ -160,10 +169,13 @@ impl Scene {
         let Needs { bytes, pictures: needed, links } = &plan.needs;
         let mut pictures = Named::new();
         for need in needed {
-            let held = slot.and_then(|slot| slot.pictures.get(&need.name).cloned());
+            let held = self.slots.iter().find_map(|slot| slot.pictures.get(&need.name).cloned());
+            let is_its_own = slot.is_some_and(|slot| slot.pictures.contains_key(&need.name));
             let found = match held {
                 // A picture that is in use outlives its file being removed from a shared folder.
-                Some(held) if refresh => self.pictures.find(&need.name).ok().flatten().or(Some(held)),
+                Some(held) if refresh || !is_its_own => {
+                    self.pictures.find(&need.name).ok().flatten().or(Some(held))
+                }
                 Some(held) => Some(held),
                 None => self.pictures.find(&need.name)?,
             };
@@ -193,10 +205,13 @@ impl Scene {
     fn commit(&mut self, blueprint: Blueprint, steps: Vec<Step>, refresh: bool) {
         let before = self.blueprint();
         let old_serials: Vec<_> = self.slots.iter().map(|slot| slot.serial).collect();
-        if self.settings.restarts(&blueprint.settings) {
+        let (restarts, is_resized) =
+            (self.settings.restarts(&blueprint), self.settings.size != blueprint.settings.size);
+        if restarts {
             self.tick = 0;
             self.changes.structure += 1;
         }
+        self.news.is_resized |= is_resized;
         self.settings = blueprint.settings;
         let redefined = std::mem::replace(&mut self.edition, self.effects.edition()) != self.edition;
         let env = self.env();
@@ -218,7 +233,11 @@ impl Scene {
                 self.slots.extend(kept.map(|slot| Slot { visible: spec.visible, ..slot }));
                 continue;
             };
-            self.changes.structure += u64::from(kept.is_none());
+            if kept.is_none() {
+                self.changes.structure += 1;
+                self.news.fresh_layers.retain(|name| *name != spec.name);
+                self.news.fresh_layers.push(spec.name.clone());
+            }
             let serial = kept.as_ref().map_or(self.changes.structure, |slot| slot.serial);
             let ids = |pictures: &Named| pictures.values().map(|picture| picture.id).collect::<Vec<_>>();
             new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
@@ -249,15 +268,19 @@ impl Scene {
             old.visible == new.visible && (Arc::ptr_eq(&old.params, &new.params) || old.params == new.params)
         };
         let same_layers = same_slots && before.layers.iter().zip(&after.layers).all(same);
-        let same_frame =
-            before.settings.size == after.settings.size && !before.settings.restarts(&after.settings);
+        self.news.fresh_layers.retain(|name| after.layer(name).is_some());
         self.changes.structure += u64::from(!same_slots || (new_pictures && !refresh));
-        self.changes.document +=
-            u64::from(!same_layers || new_pictures || redefined || before.settings != after.settings);
-        if !same_layers || new_pictures || !same_frame || redefined {
+        let looks_different = !same_layers || new_pictures || restarts || is_resized || redefined;
+        self.count_edit(looks_different || before.settings != after.settings);
+        if looks_different {
             self.count_change_of_all();
         }
     }
+}
+
+fn blame(layer: &str, mut error: Error) -> Error {
+    error.location.layer = Some(layer.into());
+    error.in_body().within(format_args!("layer `{layer}`"))
 }
 
 /// For a change that states only `layer`, to which a pointer into another means nothing.

@@ -49,6 +49,16 @@ pub struct Settings {
     /// Seconds with no viewer and no request after which the scene is deleted.
     #[schemars(range(max = 1e9), extend("exclusiveMinimum" = 0))]
     pub ttl: Option<f64>,
+    /// Scene seconds per real second. It changes no tick.
+    #[default = 1.0]
+    #[schemars(range(min = 0.01, max = 100), extend("x-slider" = [0.05, 4]))]
+    pub time_scale: f64,
+    /// Whether the view token may send pointer events, or only watch.
+    #[default = true]
+    pub touch: bool,
+    /// Scene seconds after which a handler, timer or effect that was switched off is tried again.
+    #[schemars(range(min = 0, max = 1e9))]
+    pub retry: Option<f64>,
 }
 
 impl Settings {
@@ -66,9 +76,13 @@ impl Settings {
             .map_err(|error| error.at("tick_rate"))
     }
 
-    /// Whether going from these settings to `other` restarts the scene.
-    pub fn restarts(&self, other: &Self) -> bool {
-        (self.tick_rate, self.seed) != (other.tick_rate, other.seed)
+    /// Whether going from these settings to `next` restarts the scene.
+    pub fn restarts(&self, next: &Blueprint) -> bool {
+        next.restarts || (self.tick_rate, self.seed) != (next.settings.tick_rate, next.settings.seed)
+    }
+
+    pub fn retry_ticks(&self) -> Option<u64> {
+        self.retry.map(|seconds| (seconds * self.tick_rate).round().max(1.0) as u64)
     }
 }
 
@@ -77,6 +91,8 @@ impl Settings {
 pub struct Blueprint {
     pub settings: Settings,
     pub layers: Vec<LayerSpec>,
+    /// Whether the scene starts afresh even with the same settings.
+    pub restarts: bool,
 }
 
 impl Blueprint {

@@ -57,7 +57,7 @@ impl Scene {
             self.admit(bytes, "a scene with that map")?;
             self.slots[index].bytes = needs.bytes;
             self.slots[index].params.take();
-            self.changes.document += 1;
+            self.count_edit(true);
             self.changes.structure += 1;
         } else if grid.size != slot.layer.field_size(field) {
             grid = grid.resampled(slot.layer.field_size(field));

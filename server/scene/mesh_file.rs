@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Scene;
-use crate::base::{Error, Object, Result, declare, names};
+use crate::base::{Error, Limits, Object, Result, declare, limits, names};
 use crate::layers::{self, KindInfo};
 
 /// Each statement that sets a parameter, and that parameter.
@@ -54,6 +54,8 @@ impl Scene {
         let (mut layer, mut effects, mut physics_line) = (Object::new(), Vec::new(), 1);
         for statement in statements(text) {
             let Some((_, key)) = SETTINGS.iter().find(|(keyword, _)| *keyword == statement.keyword) else {
+                Limits::check("the number of effects", effects.len() + 1, limits().effects, "--max-effects")
+                    .map_err(at(statement.line))?;
                 effects.push(statement);
                 continue;
             };

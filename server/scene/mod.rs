@@ -18,15 +18,15 @@ use serde_json::{Value, json};
 pub use state::LayerState;
 
 use crate::assets::{Named, Pictures};
-use crate::base::{Cancel, Object, Result, declare, names};
+use crate::base::{Cancel, Object, Result, names};
 use crate::compute::{Backend, Workspace};
 use crate::layers::effect::Effects;
 use crate::layers::{Env, FieldInfo, KindInfo, Layer, Link, Slice};
 use crate::render::{DrawError, DrawList, DrawnLayer};
 
-/// Called between slices of long work with the share that is done. It may read or draw the scene,
-/// and cancels the work by failing.
-pub type Watcher = Rc<dyn Fn(&Scene, f32) -> Result<()>>;
+/// Called between slices of long work with the share that is done, if that is known. It may read or
+/// draw the scene, and cancels the work by failing.
+pub type Watcher = Rc<dyn Fn(&Scene, Option<f32>) -> Result<()>>;
 
 pub struct Scene {
     pub pictures: Pictures,
@@ -41,6 +41,15 @@ pub struct Scene {
     changes: Changes,
     /// The count of state changes when all of the scene last changed.
     all_changed_at: u64,
+    news: News,
+}
+
+/// What has happened that a script may want to answer.
+#[derive(Default, PartialEq)]
+pub struct News {
+    pub is_resized: bool,
+    /// The layers that were made or restarted, from the bottom up.
+    pub fresh_layers: Vec<String>,
 }
 
 /// Counters that rise whenever something of their sort changes.
@@ -48,8 +57,12 @@ pub struct Scene {
 pub struct Changes {
     /// Anything that could show in a frame or a field. A tick in which nothing moves is none.
     pub state: u64,
+    /// The part of that which only a snapshot keeps: the layers' state, and not their looks.
+    pub moves: u64,
     /// The scene document.
     pub document: u64,
+    /// Times that some of the document was stated, even as it already was.
+    pub edits: u64,
     /// Calls of the script's handlers, which may have changed `scene.state`.
     pub handlers: u64,
     /// Which state there is: a layer came, went or restarted, or the script was replaced.
@@ -87,6 +100,18 @@ struct SlotParams {
 impl Slot {
     fn params(&self) -> &SlotParams {
         self.params.get_or_init(|| SlotParams { stated: self.layer.params().into(), shown: OnceCell::new() })
+    }
+
+    /// Notes some parameters' new values without making the rest again, and says whether any differs.
+    fn note_params(&mut self, values: Object) -> bool {
+        let Some(SlotParams { stated, shown }) = self.params.get_mut() else { return true };
+        let has_changed = values.iter().any(|(key, value)| stated.get(key) != Some(value));
+        for params in
+            [stated].into_iter().chain(shown.get_mut().and_then(Option::as_mut)).filter(|_| has_changed)
+        {
+            Arc::make_mut(params).extend(values.clone());
+        }
+        has_changed
     }
 
     fn shown_spec(&self) -> LayerSpec {
@@ -130,6 +155,7 @@ impl Scene {
             slots: Vec::new(),
             changes,
             all_changed_at: 0,
+            news: News::default(),
         }
     }
 
@@ -151,8 +177,30 @@ impl Scene {
 
     /// Counts a change that the scene cannot see: that of its script.
     pub fn count_new_script(&mut self) {
-        self.changes.document += 1;
+        self.count_edit(true);
         self.changes.structure += 1;
+    }
+
+    /// Counts ticks that were asked for as a change, though nothing may have moved in them.
+    pub fn count_step(&mut self) {
+        self.changes.moves += 1;
+        self.count_change_of_all();
+    }
+
+    /// Makes its counts go on from those of a scene that it replaces.
+    pub fn count_on_from(&mut self, old: Changes) {
+        let Changes { state, document, .. } = &mut self.changes;
+        (*state, *document) = (*state + old.state, *document + old.document + 1);
+        self.count_change_of_all();
+    }
+
+    /// A new scene's first size is no new size.
+    pub fn forget_resize(&mut self) {
+        self.news.is_resized = false;
+    }
+
+    pub fn take_news(&mut self) -> News {
+        std::mem::take(&mut self.news)
     }
 
     pub fn count_handler_call(&mut self) {
@@ -160,7 +208,7 @@ impl Scene {
     }
 
     /// Counts every frame and field as changed, whether or not it has.
-    pub fn count_change_of_all(&mut self) {
+    fn count_change_of_all(&mut self) {
         self.changes.state += 1;
         self.all_changed_at = self.changes.state;
     }
@@ -177,7 +225,11 @@ impl Scene {
     }
 
     pub fn blueprint(&self) -> Blueprint {
-        Blueprint { settings: self.settings.clone(), layers: self.slots.iter().map(Slot::spec).collect() }
+        Blueprint {
+            settings: self.settings.clone(),
+            layers: self.slots.iter().map(Slot::spec).collect(),
+            restarts: false,
+        }
     }
 
     /// A layer as it is read back, with every default filled in.
@@ -189,9 +241,9 @@ impl Scene {
         Ok(self.slot(layer)?.kind)
     }
 
-    /// The settings and the layers, each with its status.
-    pub fn document(&self) -> Object {
-        let layer = |slot: &Slot| {
+    /// The layers as they are read back, each with its status.
+    pub fn shown_layers(&self) -> impl Iterator<Item = Object> {
+        self.slots.iter().map(|slot| {
             let sizes = slot
                 .fields
                 .iter()
@@ -202,10 +254,7 @@ impl Scene {
             let mut layer = slot.shown_spec().to_object();
             layer.insert("status".into(), status.into());
             layer
-        };
-        let mut document = declare::to_object(&self.settings);
-        document.insert("layers".into(), self.slots.iter().map(layer).collect());
-        document
+        })
     }
 
     /// Moves every layer on by `ticks`, and delivers what lands after each tick.
@@ -235,13 +284,13 @@ impl Scene {
             self.count_change(index, info.changes_state);
             if info.changes_params {
                 self.slots[index].params.take();
-                self.changes.document += 1;
+                self.count_edit(true);
             }
             match self.workspace.check().and(slice)? {
                 Slice::Done(Value::Null) => return Ok(json!({})),
                 Slice::Done(result) => return Ok(result),
                 Slice::More(progress) => {
-                    (self.watcher)(self, progress).inspect_err(|_| self.slots[index].layer.abandon())?
+                    (self.watcher)(self, Some(progress)).inspect_err(|_| self.slots[index].layer.abandon())?
                 }
             }
         }
@@ -264,8 +313,14 @@ impl Scene {
     fn count_change(&mut self, index: usize, has_changed: bool) {
         if has_changed {
             self.changes.state += 1;
+            self.changes.moves += 1;
             self.slots[index].changed_at = self.changes.state;
         }
+    }
+
+    fn count_edit(&mut self, has_changed: bool) {
+        self.changes.edits += 1;
+        self.changes.document += u64::from(has_changed);
     }
 
     fn index(&self, layer: &str) -> Result<usize> {
@@ -291,6 +346,7 @@ impl Scene {
             tick_rate,
             seed,
             tick,
+            retry_ticks: settings.retry_ticks(),
             name: "",
             pictures: &NO_PICTURES,
             linked: &[],

@@ -18,7 +18,7 @@ impl Scene {
 
     /// Gives a new scene a saved one's clock, for its script to read while it loads.
     pub fn set_clock(&mut self, settings: Settings, tick: u64) -> Result<()> {
-        self.apply(Blueprint { settings, layers: Vec::new() })?;
+        self.apply(Blueprint { settings, ..Blueprint::default() })?;
         self.tick = tick;
         Ok(())
     }
@@ -35,6 +35,7 @@ impl Scene {
             loaded.map_err(|error| error.within(format_args!("layer `{}`", slot.name)))?;
             slot.params.take();
         }
+        self.take_news();
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::*;
 use crate::assets::Assets;
+use crate::base::declare;
 use crate::base::{Error, Grid};
 use crate::compute::{Field, FieldRef};
 use crate::device;
@@ -101,7 +102,7 @@ fn follower(name: &str, layer: &str, field: &str) -> LayerSpec {
 }
 
 fn eroding_land(backend: Backend) -> Scene {
-    let pictures = Pictures::new(Assets::open(None).unwrap());
+    let pictures = Pictures::new(Assets::open(None).unwrap(), "test");
     let mut scene =
         Scene::new(backend, pictures, Rc::new(NoEffects), Rc::new(|_, _| Ok(())), Default::default());
     let land =
@@ -129,7 +130,7 @@ fn a_link_lends_a_field_as_it_stands_at_the_readers_turn() {
         assert_eq!(wear(&scene, "below"), earlier);
         assert_eq!(wear(&scene, "above"), wear(&scene, "land"));
         assert_eq!(wear(&scene, "second-hand"), wear(&scene, "land"));
-        assert_eq!(scene.document()["layers"][2]["status"]["fields"], json!({ "wear": [24, 16] }));
+        assert_eq!(scene.shown_layers().nth(2).unwrap()["status"]["fields"], json!({ "wear": [24, 16] }));
     }
 }
 

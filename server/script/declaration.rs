@@ -86,7 +86,7 @@ impl Draft {
                 position = index + 1;
             }
         }
-        Ok(Blueprint { settings, layers })
+        Ok(Blueprint { settings, layers, restarts: self.base.restarts })
     }
 
     /// The declaration to keep.

@@ -3,12 +3,16 @@
 use mlua::{Lua, Table};
 use serde_json::Value;
 
-use crate::base::{Error, Object, Result, declare, limits, names};
+use crate::base::budget::Lease;
+use crate::base::{Error, Object, Result, declare, footprint, limits, names};
+
+/// The budget is asked each time that a value has grown by this much.
+const UNCOUNTED_BYTES: u64 = 1 << 20;
 
 /// Refuses what JSON cannot hold, naming its key. The depth and size are bounded, since a small
 /// table may contain itself, or the same table many times over. `what` names the value itself.
 pub fn from_lua(what: &str, value: &mlua::Value) -> Result<Value> {
-    let mut room = limits().body;
+    let mut room = Room { text_bytes: limits().body, tree_bytes: 0, lease: Lease::default() };
     convert(value, limits().nesting, &mut room).map_err(|(path, problem): Mistake| {
         let subject = if path.is_empty() { what.into() } else { names::quoted(path.trim_start_matches('.')) };
         Error { message: format!("{subject} {}", problem.message), ..problem }
@@ -20,17 +24,25 @@ pub fn object_from_lua(what: &str, value: &mlua::Value) -> Result<Object> {
     if value.is_nil() { Ok(Object::new()) } else { declare::object(what, from_lua(what, value)?) }
 }
 
+/// What a value may still take as text, and what it has taken as a tree.
+struct Room {
+    text_bytes: u64,
+    tree_bytes: u64,
+    lease: Lease,
+}
+
 /// A path, and the end of a sentence about what is there.
 type Mistake = (String, Error);
 
-fn convert(value: &mlua::Value, depth: u32, room: &mut u64) -> Result<Value, Mistake> {
+fn convert(value: &mlua::Value, depth: u32, room: &mut Room) -> Result<Value, Mistake> {
     let problem = |text: String| (String::new(), Error::invalid(text));
     let past_limit = |text: &str, flag| (String::new(), Error::invalid(text).hint(flag));
     let bytes = value.as_string().map_or(0, |text| text.as_bytes().len()) as u64 + 4;
-    *room = room
+    room.text_bytes = room
+        .text_bytes
         .checked_sub(bytes)
         .ok_or_else(|| past_limit("makes it larger than a JSON body may be", "--max-body"))?;
-    Ok(match value {
+    let converted = match value {
         mlua::Value::Nil => Value::Null,
         mlua::Value::Boolean(value) => (*value).into(),
         mlua::Value::Integer(value) => (*value).into(),
@@ -42,17 +54,24 @@ fn convert(value: &mlua::Value, depth: u32, room: &mut u64) -> Result<Value, Mis
         mlua::Value::Table(_) if depth == 0 => {
             return Err(past_limit("contains itself, or is nested too deeply", "--max-nesting"));
         }
-        mlua::Value::Table(table) => return convert_table(table, depth - 1, room),
+        mlua::Value::Table(table) => convert_table(table, depth - 1, room)?,
         other => {
             return Err(problem(format!(
                 "cannot be a {}; only numbers, strings, booleans and tables will do",
                 other.type_name()
             )));
         }
-    })
+    };
+    room.tree_bytes += footprint::of_node(&converted);
+    if room.tree_bytes > room.lease.bytes() + UNCOUNTED_BYTES {
+        room.lease
+            .resize(room.tree_bytes, "is too large: as JSON it")
+            .map_err(|error| (String::new(), error))?;
+    }
+    Ok(converted)
 }
 
-fn convert_table(table: &Table, depth: u32, room: &mut u64) -> Result<Value, Mistake> {
+fn convert_table(table: &Table, depth: u32, room: &mut Room) -> Result<Value, Mistake> {
     let length = table.raw_len();
     if length > 0 && table.pairs::<mlua::Value, mlua::Value>().count() == length {
         let item = |index: usize| {

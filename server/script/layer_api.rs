@@ -5,7 +5,8 @@ use std::rc::{Rc, Weak};
 use mlua::{AnyUserData, Function, MetaMethod, UserData, UserDataMethods, Value};
 
 use super::json;
-use super::scene_api::expose;
+use super::scene_api::{self, expose};
+use super::schedule::Trigger;
 use super::world::World;
 use crate::base::budget;
 use crate::base::{Error, Grid, Object, Result, names};
@@ -56,7 +57,7 @@ impl LayerHandle {
             names::unknown(
                 &format!("{} parameter or action", self.kind.name),
                 key,
-                members.chain(["sample", "fill"]),
+                members.chain(["sample", "fill", "on_start"]),
             )
         };
         Ok(json::to_lua(&world.vm.lua, layer.get(key).ok_or_else(unknown)?)?)
@@ -80,6 +81,10 @@ impl LayerHandle {
             ("fill", _) => expose(world, |world, (layer, field, callback): (Value, Value, Value)| {
                 let layer = Self::receiver(&layer, "fill")?;
                 layer.fill(world, &world.vm.lua.unpack::<String>(field)?, &world.vm.lua.unpack(callback)?)
+            }),
+            ("on_start", _) => expose(world, |world, (layer, handler): (Value, Value)| {
+                let trigger = Trigger::LayerStart(Self::receiver(&layer, "on_start")?.name);
+                scene_api::on(world, trigger, world.vm.lua.unpack(handler)?)
             }),
             (_, Some(action)) => expose(world, |world, (layer, args): (Value, Value)| {
                 Self::receiver(&layer, action.name)?.act(world, action.name, &args)
@@ -119,7 +124,6 @@ impl LayerHandle {
         let mut time = world.fill_time.get();
         let filled = world.vm.meter.timed(&mut time, || {
             world.may_change.set(false);
-            let cells = (0..size[1]).flat_map(|row| (0..size[0]).map(move |column| (column, row)));
             let value = |(column, row)| match callback.call::<Value>((column, row))? {
                 Value::Number(value) => Ok(value as f32),
                 Value::Integer(value) => Ok(value as f32),
@@ -128,11 +132,16 @@ impl LayerHandle {
                     other.type_name()
                 ))),
             };
-            let values = cells.map(value).collect::<Result<Vec<_>>>();
+            let mut values = Vec::with_capacity(Grid::cells(size));
+            let outcome = (0..size[1]).try_for_each(|row| {
+                world.report_progress()?;
+                (0..size[0]).try_for_each(|column| value((column, row)).map(|value| values.push(value)))
+            });
             world.may_change.set(true);
+            outcome?;
             let mut scene = world.scene_mut(&what)?;
             let georeference = scene.georeference(&self.name)?.0;
-            scene.write_field(&self.name, field, Grid::new(size, values?), georeference)
+            scene.write_field(&self.name, field, Grid::new(size, values), georeference)
         });
         world.fill_time.set(time);
         filled

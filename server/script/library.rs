@@ -46,7 +46,7 @@ impl Library {
 
     pub fn source(&self, subfolder: &str, name: &str) -> Result<Option<String>> {
         match self.path(subfolder, name) {
-            Some(path) => text::decode(&files::read(&path)?)
+            Some(path) => text::decode_source(&files::read(&path)?)
                 .map(|text| Some(text.into()))
                 .map_err(|error| error.within(path.display())),
             None => Ok(names::is_valid(name)

@@ -37,7 +37,7 @@ pub struct Meter {
     allowance: Cell<Allowance>,
     charged_at: Cell<ThreadTime>,
     next_look: Cell<Instant>,
-    cancel: Cancel,
+    pub(super) cancel: Cancel,
     /// Why the running call must end. While it is set, every interrupt raises, so `pcall` cannot go on.
     pub(super) abort: RefCell<Option<Error>>,
 }

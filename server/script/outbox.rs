@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
-use crate::base::budget::{self, Lease};
 use crate::base::{Error, Result, limits, names};
 
 /// How many of the latest lines a scene's log keeps.
@@ -33,8 +33,7 @@ pub enum Level {
 /// From `scene.send`.
 pub struct Event {
     pub name: String,
-    pub data: Value,
-    pub lease: Lease,
+    pub data: Box<RawValue>,
 }
 
 /// It is bounded, since a VM's memory limit does not cover it.
@@ -80,14 +79,15 @@ impl Outbox {
 
     pub fn send(&self, name: String, data: Value) -> Result<()> {
         let mut events = self.events.borrow_mut();
-        let bytes = (name.len() + data.to_string().len()) as u64;
-        let waiting: u64 = events.iter().map(|event| event.lease.bytes()).sum();
-        if events.len() >= EVENTS_PER_TICK || waiting + bytes > limits().body {
+        let event = Event { name, data: to_raw_value(&data).expect("a value is JSON") };
+        let bytes: usize =
+            events.iter().chain([&event]).map(|event| event.name.len() + event.data.get().len()).sum();
+        if events.len() >= EVENTS_PER_TICK || bytes as u64 > limits().body {
             return Err(Error::invalid(format!(
                 "scene.send can send {EVENTS_PER_TICK} events a tick, and in all as much as a request can hold"
             )).hint("--max-body"));
         }
-        events.push(Event { name, data, lease: budget::reserve(bytes, "the event")? });
+        events.push(event);
         Ok(())
     }
 

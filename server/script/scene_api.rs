@@ -34,6 +34,7 @@ pub fn install(world: &Rc<World>) -> Result<()> {
         ("on", expose(world, |world, (name, function)| on(world, Trigger::Event(name), function))?),
         ("on_start", expose(world, |world, function| on(world, Trigger::Start, function))?),
         ("on_load", expose(world, |world, function| on(world, Trigger::Load, function))?),
+        ("on_resize", expose(world, |world, function| on(world, Trigger::Resize, function))?),
         ("on_tick", expose(world, |world, function| on(world, Trigger::Tick, function))?),
         ("after", expose(world, after)?),
         ("every", expose(world, every)?),
@@ -107,7 +108,7 @@ fn send(world: &Rc<World>, (name, data): (String, Value)) -> Result<()> {
     world.outbox.send(name, json::from_lua("scene.send's data", &data)?)
 }
 
-fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Handle> {
+pub fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Handle> {
     let loading = world.is_loading();
     if !loading {
         world.check_in_handler("adding a handler")?;
@@ -142,7 +143,7 @@ fn every(world: &Rc<World>, (seconds, function): (f64, Function)) -> Result<Hand
 }
 
 /// The handle of a timer or handler.
-struct Handle(Rc<Cell<bool>>);
+pub struct Handle(Rc<Cell<bool>>);
 
 impl UserData for Handle {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {

@@ -6,11 +6,15 @@ use std::rc::Rc;
 use mlua::Function;
 
 use crate::base::{Limits, Result, limits};
+use crate::layers::effect::STRIKES;
 
 #[derive(Clone, PartialEq)]
 pub enum Trigger {
     Start,
     Load,
+    Resize,
+    /// The layer of this name has started afresh.
+    LayerStart(String),
     Tick,
     Event(String),
     /// Once, at this scene time.
@@ -26,6 +30,8 @@ pub struct Handler {
     pub due: Cell<u64>,
     /// Failures since it last succeeded.
     pub strikes: Cell<u32>,
+    /// The tick at which it was switched off, while it is.
+    pub off_since: Cell<Option<u64>>,
     /// Shared with the handle that cancels it.
     pub active: Rc<Cell<bool>>,
 }
@@ -62,6 +68,7 @@ impl Schedule {
             function,
             due: Cell::new(u64::MAX),
             strikes: Cell::new(0),
+            off_since: Cell::new(None),
             active: Rc::new(Cell::new(true)),
         });
         if self.0.len() >= limits().timers {
@@ -84,14 +91,34 @@ impl Schedule {
 
     pub fn matching(&mut self, wanted: impl Fn(&Handler) -> bool) -> Vec<Rc<Handler>> {
         self.0.retain(|handler| handler.active.get());
-        self.0.iter().filter(|handler| wanted(handler)).cloned().collect()
+        self.0
+            .iter()
+            .filter(|handler| handler.off_since.get().is_none() && wanted(handler))
+            .cloned()
+            .collect()
+    }
+
+    /// Gives one more try to each handler that has been off for `retry_ticks`.
+    pub fn retry(&self, tick: u64, tick_rate: f64, retry_ticks: u64) {
+        for handler in self
+            .0
+            .iter()
+            .filter(|handler| handler.off_since.get().is_some_and(|since| tick >= since + retry_ticks))
+        {
+            handler.off_since.set(None);
+            handler.strikes.set(STRIKES - 1);
+            handler.arm(tick.saturating_sub(1), tick_rate);
+        }
     }
 
     /// How many ticks after `tick` can pass as one batch, with nothing to run between them.
-    pub fn quiet_ticks(&self, tick: u64) -> u64 {
-        let until = |handler: &Rc<Handler>| {
-            if handler.trigger == Trigger::Tick { 1 } else { handler.due.get().saturating_sub(tick).max(1) }
+    pub fn quiet_ticks(&self, tick: u64, retry_ticks: Option<u64>) -> u64 {
+        let due = |handler: &Rc<Handler>| match handler.off_since.get() {
+            Some(since) => retry_ticks.map_or(u64::MAX, |ticks| since + ticks),
+            None if handler.trigger == Trigger::Tick => tick,
+            None => handler.due.get(),
         };
-        self.0.iter().filter(|handler| handler.active.get()).map(until).min().unwrap_or(u64::MAX)
+        let due = self.0.iter().filter(|handler| handler.active.get()).map(due).min();
+        due.unwrap_or(u64::MAX).saturating_sub(tick).max(1)
     }
 }

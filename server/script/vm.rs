@@ -4,19 +4,17 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use bytesize::ByteSize;
-use mlua::chunk::{ChunkMode, Compiler};
+use mlua::chunk::ChunkMode;
 use mlua::{Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Value, Variadic, VmState};
 
 use super::failure::{self, GUARD, Sources, at_caller};
+use super::heap::Heap;
 use super::meter::{Allowance, Meter};
-use crate::base::budget::{self, Lease};
+use super::{compiler, stepping};
 use crate::base::{Cancel, Error, Fault, Result, limits, names};
 
 const REMOVED: [&str; 7] =
     ["require", "loadstring", "getfenv", "setfenv", "debug", "collectgarbage", "gcinfo"];
-/// What an empty VM takes.
-const STARTING_BYTES: u64 = 1 << 20;
 const LONGEST_MESSAGE: usize = 1000;
 
 /// Lua callbacks must hold it weakly, since it owns them.
@@ -27,19 +25,17 @@ pub struct Vm {
     pub random: Rc<RefCell<fastrand::Rng>>,
     pub sources: Sources,
     guard: Function,
-    lease: RefCell<Lease>,
+    pub heap: Rc<Heap>,
 }
 
 impl Vm {
     /// Globals that are set afterwards can be seen by scripts, but the libraries cannot be changed.
     pub fn new(seed: u64, cancel: Cancel) -> Result<Self> {
-        let lease = RefCell::new(budget::reserve(STARTING_BYTES, "a script")?);
+        let heap = Rc::new(Heap::new()?);
         let libraries =
             StdLib::COROUTINE | StdLib::TABLE | StdLib::STRING | StdLib::UTF8 | StdLib::BIT | StdLib::MATH;
         let lua =
             Lua::new_with(libraries | StdLib::BUFFER | StdLib::VECTOR | StdLib::DEBUG, LuaOptions::new())?;
-        // Otherwise `scene.time` would be read once, when the script loads.
-        lua.set_compiler(Compiler::new().add_mutable_global("scene"));
         let worded =
             lua.create_function(|_, problem: Value| Ok(failure::raised(&problem, None).to_string()))?;
         let guard = lua.load(include_str!("guard.luau")).set_name(format!("={GUARD}")).call(worded)?;
@@ -50,23 +46,31 @@ impl Vm {
         lua.sandbox(true)?;
 
         let meter = Rc::new(Meter::new(cancel));
-        let watched = meter.clone();
+        let (watched, tended) = (meter.clone(), heap.clone());
         lua.set_interrupt(move |lua| {
+            tended.tend(lua, &watched)?;
             let mut abort = watched.abort.borrow_mut();
             if abort.is_none() {
                 *abort = watched.overrun().map(|reason| at_caller(lua, reason));
             }
             abort.clone().map_or(Ok(VmState::Continue), |reason| Err(reason.into()))
         });
-        Ok(Self { lua, meter, random, sources: Sources::default(), guard, lease })
+        Ok(Self { lua, meter, random, sources: Sources::default(), guard, heap })
     }
 
     /// Compiles source text. Errors in it read `name:LINE: …`.
     pub fn compile(&self, name: &str, source: &str) -> Result<Function> {
         let source = source.strip_prefix("#!").map_or(source.into(), |rest| Cow::from(format!("-- {rest}")));
         self.sources.insert(name, &source);
-        let chunk = self.lua.load(&*source).set_name(format!("={name}")).set_mode(ChunkMode::Text);
-        chunk.into_function().map_err(|error| self.sources.explain(error.into(), true))
+        let bytecode = compiler::compile(name, &source, &self.meter.cancel)
+            .map_err(|error| self.sources.explain(error, true))?;
+        stepping::enable_if_needed(&self.lua, &source)?;
+        Ok(self
+            .lua
+            .load(bytecode)
+            .set_name(format!("={name}"))
+            .set_mode(ChunkMode::Binary)
+            .into_function()?)
     }
 
     /// Calls Lua code within `allowance` and the memory limit, and gives its first result.
@@ -79,37 +83,25 @@ impl Vm {
     ) -> Result<Value> {
         let mut args = args.into_lua_multi(&self.lua)?;
         args.push_front(Value::Function(function.clone()));
-        let most_bytes = limits().script_memory.min(self.lease.borrow().bytes() + budget::available());
-        let outer_limit = self.lua.set_memory_limit(most_bytes as usize)?;
-        let outcome = self
-            .meter
-            .timed(allowance, || self.guard.call::<(bool, Value, Option<String>, Option<u32>)>(args));
-        self.lua.set_memory_limit(outer_limit)?;
+        let guarded = || self.guard.call::<(bool, Value, Option<String>, Option<u32>)>(args);
+        let outcome =
+            self.heap.limited(&self.lua, limits().script_memory, || self.meter.timed(allowance, guarded));
         let abort = self.meter.abort.take();
 
         let (error, file, line) = match outcome {
-            Ok((true, result, ..)) if abort.is_none() => {
-                self.record_memory();
-                return Ok(result);
-            }
+            Ok((true, result, ..)) if abort.is_none() => return Ok(result),
             Ok((_, problem, file, line)) => (failure::raised(&problem, file.as_deref()), file, line),
             Err(error) => (error.into(), None, None),
         };
-        let mut error = Error { fault: Fault::Invalid, ..abort.unwrap_or(error).outside_body() };
-        if error.message.ends_with("not enough memory") {
-            error = Error::invalid(format!("it ran past its memory limit of {}", ByteSize(most_bytes)))
-                .hint("--max-script-memory");
-        }
+        let mut error =
+            Error { fault: Fault::Invalid, ..self.heap.explain(abort.unwrap_or(error)).outside_body() };
         error.location.file.take_if(|inner| inner == GUARD);
         if error.location.file.is_none() || (file.is_some() && file != error.location.file) {
             let info = function.info();
             let line = line.or(info.line_defined.map(|line| line as u32)).unwrap_or(1);
             error = error.in_file(&file.or(info.short_src).unwrap_or_default(), line.max(1));
         }
-        if self.lua.used_memory() as u64 > most_bytes / 4 {
-            self.lua.gc_collect()?;
-        }
-        self.record_memory();
+        self.heap.tidy(&self.lua)?;
         error.message = names::shortened(&error.message, LONGEST_MESSAGE).replace(['\n', '\r'], " ");
         Err(self.sources.explain(error, false))
     }
@@ -137,10 +129,6 @@ impl Vm {
     pub fn abort(&self, reason: Error) -> Error {
         let reason = at_caller(&self.lua, reason);
         self.meter.abort.borrow_mut().get_or_insert(reason).clone()
-    }
-
-    fn record_memory(&self) {
-        self.lease.borrow_mut().record(STARTING_BYTES.max(self.lua.used_memory() as u64));
     }
 }
 

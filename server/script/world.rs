@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use mlua::Table;
 
@@ -15,6 +16,9 @@ use super::schedule::Schedule;
 use super::vm::Vm;
 use crate::base::{Error, Limits, Object, Result, declare, limits};
 use crate::scene::{Blueprint, LayerSpec, Scene};
+
+/// A handler that has taken this long counts as long work, which can be watched and cancelled.
+const REPORT_EVERY: Duration = Duration::from_millis(250);
 
 pub struct World {
     pub scene: Rc<RefCell<Scene>>,
@@ -36,6 +40,8 @@ pub struct World {
     /// What the running handler has used.
     pub actions: Cell<usize>,
     pub fill_time: Cell<Allowance>,
+    /// When it began, or last reported to the scene's watcher.
+    pub reported_at: Cell<Instant>,
     /// The scene before the layers began to move, for effects to read meanwhile.
     pub before_moving: RefCell<Blueprint>,
     /// Last, so that the Lua values above are dropped before it.
@@ -50,7 +56,7 @@ impl World {
         };
         let Some(draft) = &*self.draft.borrow() else { return Ok((scene.tick(), scene.blueprint())) };
         let blueprint = draft.blueprint()?;
-        Ok((if scene.settings().restarts(&blueprint.settings) { 0 } else { scene.tick() }, blueprint))
+        Ok((if scene.settings().restarts(&blueprint) { 0 } else { scene.tick() }, blueprint))
     }
 
     /// The tick, and ticks per second: the part of [`World::view`] that is read all the time.
@@ -94,7 +100,19 @@ impl World {
             "--max-actions",
         )
         .map_err(|error| self.vm.abort(error))?;
+        self.report_progress()?;
         self.vm.meter.timed(&mut { Allowance::UNLIMITED }, work)
+    }
+
+    /// For a handler that is between two pieces of work which its time limit does not count.
+    pub fn report_progress(&self) -> Result<()> {
+        if self.reported_at.get().elapsed() < REPORT_EVERY {
+            return Ok(());
+        }
+        let scene = self.scene.borrow();
+        let reported = self.vm.meter.timed(&mut { Allowance::UNLIMITED }, || (scene.watcher)(&scene, None));
+        self.reported_at.set(Instant::now());
+        reported.map_err(|error| self.vm.abort(error))
     }
 
     pub fn set(&self, patch: Object) -> Result<()> {
@@ -107,7 +125,7 @@ impl World {
         }
         let mut blueprint = self.view()?.1;
         let settings = blueprint.settings.patched(patch)?;
-        if settings.restarts(&blueprint.settings) {
+        if settings.restarts(&blueprint) {
             return Err(Error::invalid(
                 "`tick_rate` and `seed` restart the scene, so only the top level can set them",
             ));
@@ -227,7 +245,9 @@ impl World {
 
     /// Changes the real scene. That is the handler's own time, unless layers had to be made.
     fn change(&self, what: &str, edit: impl FnOnce(&mut Scene) -> Result<()>) -> Result<()> {
-        let mut scene = self.scene_mut(what)?;
+        self.check_in_handler(what)?;
+        self.report_progress()?;
+        let mut scene = self.scene.borrow_mut();
         let (structure, mut spent) = (scene.changes().structure, self.fill_time.get());
         if spent.left <= 0.0 {
             return Err(self

@@ -189,6 +189,7 @@ fn types(kinds: &Value) -> String {
             )
             .unwrap();
         }
+        writeln!(layer, "\t--- Runs whenever the layer is made or restarts.\n\ton_start: (self: {name}, handler: () -> ()) -> Timer,").unwrap();
         if items(&kind["fields"]).count() > 0 {
             let field =
                 items(&kind["fields"]).map(|field| field["name"].to_string()).collect::<Vec<_>>().join(" | ");

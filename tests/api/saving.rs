@@ -113,7 +113,7 @@ fn a_snapshots_assets_never_overwrite_different_ones() {
 fn a_newer_or_damaged_snapshot_is_refused_and_leaves_nothing() {
     let server = Server::on("cpu");
     let post = |snapshot: &[u8]| server.send("POST /v1/scenes", snapshot);
-    post(&with_version(VERSION_1, 99)).refused(422, &["99", "up to 1"]);
+    post(&with_version(VERSION_1, 99)).refused(422, &["99", "up to 2"]);
     post(&VERSION_1[..VERSION_1.len() / 2]).refused(400, &["snapshot"]);
     post(&edited(VERSION_1, |name, contents| (name != "layers/mesh/height.npy").then_some(contents)))
         .refused(400, &["mesh/height.npy"]);
@@ -229,14 +229,16 @@ fn a_served_document_takes_up_new_pictures_and_dropped_keys() {
 fn a_damaged_save_is_set_aside_a_newer_one_is_left_and_the_rest_load() {
     let folder = tempfile::tempdir().unwrap();
     saving_in(folder.path()).scene(json!({ "id": "sound" }));
-    let newer = with_version(VERSION_1, 2);
+    let newer = with_version(VERSION_1, 3);
     std::fs::write(folder.path().join("scenes/damaged.zip"), &VERSION_1[..999]).unwrap();
     std::fs::write(folder.path().join("scenes/newer.zip"), &newer).unwrap();
     let server = saving_in(folder.path());
-    assert_eq!(server.ids(), ["sound"]);
-    assert!(server.log().contains("set aside") && server.log().contains("format_version 2"));
+    assert_eq!(server.ids(), ["newer", "sound"]);
+    let status = server.named("newer").status();
+    assert!(status["state"] == "dormant" && status["error"].as_str().unwrap().contains("format_version 3"));
+    assert!(server.log().contains("set aside"));
     assert_eq!(std::fs::read_dir(folder.path().join("set-aside")).unwrap().count(), 1);
-    server.send("POST /v1/scenes?id=newer", "").refused(409, &["newer.zip"]);
+    server.send("POST /v1/scenes?id=newer", "").refused(409, &["already"]);
     assert_eq!(std::fs::read(folder.path().join("scenes/newer.zip")).unwrap(), newer);
 }
 
@@ -247,7 +249,8 @@ fn a_full_disk_is_reported_and_harms_no_earlier_save() {
         |side: u32| json!({ "running": false, "size": [side, side], "layers": [{ "kind": "ripples" }] });
     saving_in(folder.path()).load_with("id=kept", pond(20).to_string());
     // A limit on the size of files fails a write halfway, as a full disk does.
-    let limited = "trap '' XFSZ; ulimit -f 200 && MESA_SHADER_CACHE_DISABLE=true exec \"$0\" --backend cpu --data-dir \"$1\"";
+    let limited =
+        "ulimit -f 200 && MESA_SHADER_CACHE_DISABLE=true exec \"$0\" --backend cpu --data-dir \"$1\"";
     let server = Server::start(
         Command::new("sh").args(["-c", limited, env!("CARGO_BIN_EXE_tarn")]).arg(folder.path()),
     );

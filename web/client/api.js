@@ -22,6 +22,7 @@ import { token } from "./token.js";
  *
  * @typedef {object} SceneStatus
  * @property {number} tick
+ * @property {"starting" | "live" | "failed" | "dormant"} state
  * @property {number} time
  * @property {string} backend
  * @property {number} viewers
@@ -59,7 +60,7 @@ export async function send({ method = "GET", path, query, json, body }) {
   });
   if (answer.ok) return answer;
   const problem = await answer.json().catch(() => null);
-  throw new Refusal(problem?.detail ?? `The server answered ${answer.status}.`, answer.status);
+  throw new Refusal(problem?.message ?? problem?.detail ?? `The server answered ${answer.status}.`, answer.status);
 }
 
 /**

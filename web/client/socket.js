@@ -121,7 +121,7 @@ export class SceneSocket {
     const call = this.#calls.get(message.id);
     this.#calls.delete(message.id);
     if (message.type === "result") call?.resolve(message.value);
-    else if (message.type === "error" && call) call.reject(new Refusal(message.detail));
+    else if (message.type === "error" && call) call.reject(new Refusal(message.message));
     else this.#listener.text?.(message);
   }
 

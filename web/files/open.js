@@ -37,6 +37,7 @@ const PHOTO_PRESET = "pond";
  * @param {Studio} [studio] The open scene, if there is one.
  */
 export async function openFile(file, studio) {
+  if (file.size === 0) throw new Refusal(`${file.name} is empty.`);
   const uses = await usesOf(file, studio);
   const use = uses.length > 1 ? await choose(`What should ${file.name} become?`, uses) : uses[0];
   if (!use) return;

@@ -110,7 +110,7 @@ function sceneCard(scene, refresh) {
     iconButton("trash", `Delete ${scene.id}`, remove),
   );
   const show = (/** @type {SceneDocument} */ { size, running, ttl, status }) => {
-    const state = status.error ? "failed" : !running && "paused";
+    const state = status.state === "live" ? !running && "paused" : status.state;
     const all = [size.join(" × "), state, ttl !== null && "temporary", status.viewers && `${status.viewers} watching`];
     setText(facts, all.filter(Boolean).join(" · "));
   };

@@ -48,10 +48,10 @@ export class Picture {
         this.#format = await this.#fittingFormat();
         return { ...options(), format: this.#format };
       },
-      text: ({ type, scene, detail }) => {
+      text: ({ type, scene, message }) => {
         if (type === "scene") this.#follow(scene);
         // Once frames come, an error is more likely about an event, and is in the script's log.
-        if (type === "error" && !this.#streaming) this.onState(new Refusal(detail, 503));
+        if (type === "error" && !this.#streaming) this.onState(new Refusal(message, 503));
       },
       binary: (header, payload) => this.#draw(header, payload),
       state: (trouble) => this.onState(trouble),

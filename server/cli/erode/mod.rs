@@ -84,7 +84,7 @@ impl Erode {
         let map = work.read_input(&progress)?;
 
         let input_range = map.as_ref().and_then(|map| map.range);
-        let mut runner = progress.runner(&setup, work.scene(params, map.as_ref()))?;
+        let runner = progress.runner(&setup, work.scene(params, map.as_ref()))?;
         if let Some((path, Imported { grid, georeference, .. })) = work.input.as_ref().zip(map) {
             let written = runner.scene_mut().write_field(TERRAIN, HEIGHT, grid, georeference);
             written.map_err(|error| error.within(path.display()))?;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Mesh;
-use super::effects::{self, Placed};
+use super::effects::{self, Cost, Placed};
 use super::params::{Effect, PokeArgs, RemoveEffectArgs, SetEffectArgs};
 use super::placement;
 use crate::base::Result;
@@ -67,18 +67,21 @@ impl Mesh {
         let index = self.effect_list.position(&args.id)?;
         self.params.effects.remove(index);
         self.effect_list.placed.remove(index);
-        self.lease.record(effects::cost(self.params.grid, &self.effect_list.placed)?);
+        self.cost = Cost::of(&self.effect_list.placed)?;
+        self.lease.record(self.cost.bytes(self.params.grid));
         self.effects_changed();
         Ok(())
     }
 
     /// Checks an effect that is to join the others, or to replace the one at an index.
     fn admit(&mut self, effect: &Effect, replaces: Option<usize>, env: &Env) -> Result<Placed> {
-        let (placed, grid) = (Placed::new(effect, &self.params, env)?, self.params.grid);
-        let (before, after) =
-            self.effect_list.placed.split_at(replaces.unwrap_or(self.effect_list.placed.len()));
-        let cost = effects::cost(grid, before.iter().chain([&placed]).chain(after.iter().skip(1)))?;
-        self.lease.resize(cost, "a mesh with that effect")?;
+        let placed = Placed::new(effect, &self.params, env)?;
+        let cost = match replaces.map(|index| self.effect_list.placed.split_at(index)) {
+            Some((before, after)) => Cost::of(before.iter().chain([&placed]).chain(&after[1..]))?,
+            None => self.cost.plus(&placed)?,
+        };
+        self.lease.resize(cost.bytes(self.params.grid), "a mesh with that effect")?;
+        self.cost = cost;
         Ok(placed)
     }
 

@@ -2,15 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::groups::{self, NodeGroups};
+use super::groups::{NodeGroups, Tally};
 use super::params::{Effect, Id, Params};
 use super::placement::{self, Block};
-use crate::base::{Error, Limits, Result, declare, limits, names};
+use crate::base::{Error, Limits, Result, declare, footprint, limits, names};
 use crate::compute::Surface;
 use crate::compute::kernels::drive::Drive;
 use crate::layers::Env;
-use crate::layers::effect::{Behavior, Node, Prepared, STRIKES};
+use crate::layers::effect::{Behavior, Node, Prepared, STRIKES, switched_off};
 use crate::render::key_of;
+
+/// An effect is held as JSON in the layer, twice in its scene, in a save, and while a change is checked.
+const JSON_COPIES: u64 = 6;
+/// Of an effect with no parameters.
+const JSON_BYTES: u64 = 1200;
 
 #[derive(Default)]
 pub struct EffectList {
@@ -39,6 +44,10 @@ pub struct Placed {
     /// Its nodes, if it is `per_node`.
     nodes: Vec<Node>,
     strikes: u32,
+    /// The tick in which it was last switched off.
+    off_since: u64,
+    /// What its parameters take, as JSON.
+    json_bytes: u64,
     /// What stopped it in this tick.
     fault: Option<Error>,
 }
@@ -65,16 +74,36 @@ pub fn id_taken(id: &Id) -> Error {
     Error::invalid(format!("the id `{id}` is taken by another effect; leave it out to be given one"))
 }
 
-/// The most memory that these effects take, unless they are too much.
-pub fn cost<'a>(grid: [u32; 2], placed: impl IntoIterator<Item = &'a Placed>) -> Result<u64> {
-    groups::cost(grid, placed.into_iter().map(Placed::shape))
+/// The most memory that some effects take, added up one at a time.
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    groups: Tally,
+    json_bytes: u64,
+}
+
+impl Cost {
+    /// Refuses effects that are too much.
+    pub fn of<'a>(placed: impl IntoIterator<Item = &'a Placed>) -> Result<Self> {
+        placed.into_iter().try_fold(Self::default(), Self::plus)
+    }
+
+    pub fn plus(self, placed: &Placed) -> Result<Self> {
+        let groups = self.groups.plus(&placed.blocks, placed.prepared.behavior)?;
+        Ok(Self { groups, json_bytes: self.json_bytes + placed.json_bytes })
+    }
+
+    pub fn bytes(self, grid: [u32; 2]) -> u64 {
+        self.groups.bytes(grid) + JSON_COPIES * self.json_bytes
+    }
 }
 
 impl Placed {
     /// If `effect` has no id, the list gives it one.
     pub fn new(effect: &Effect, params: &Params, env: &Env) -> Result<Self> {
+        let prepared = env.effects.prepare(&effect.kind, &effect.values, params.gravity)?;
         Ok(Self {
-            prepared: env.effects.prepare(&effect.kind, &effect.values, params.gravity)?,
+            json_bytes: JSON_BYTES + prepared.values.values().map(footprint::of_tree).sum::<u64>(),
+            prepared,
             blocks: effect.at.blocks(params.grid).map_err(|error| error.at("at"))?,
             id: effect.id.clone().unwrap_or(Id::Number(0)),
             kind: effect.kind.clone(),
@@ -83,6 +112,7 @@ impl Placed {
             has_lifted: false,
             nodes: Vec::new(),
             strikes: 0,
+            off_since: 0,
             fault: None,
         })
     }
@@ -131,7 +161,7 @@ impl EffectList {
             if let Some(old) = old.remove(&new.id) {
                 new.carry_on_from(&old);
                 if (&old.kind, &old.prepared.values) == (&new.kind, &new.prepared.values) {
-                    new.strikes = old.strikes;
+                    (new.strikes, new.off_since) = (old.strikes, old.off_since);
                 }
             }
         }
@@ -218,13 +248,17 @@ impl EffectList {
                 placed.strikes += 1;
                 fault.message += &format!(" (effect {}, `{}`)", placed.id, placed.kind);
                 if placed.is_switched_off() {
-                    fault.message += &format!(
-                        "; it failed {STRIKES} times running, and is switched off until the next load"
-                    );
+                    placed.off_since = tick;
+                    fault.message += &format!("; {}", switched_off(env.retry_ticks, env.tick_rate));
                 }
                 env.effects.report(tick, fault);
             } else if !placed.is_switched_off() {
                 placed.strikes = 0;
+            }
+            if placed.is_switched_off()
+                && env.retry_ticks.is_some_and(|ticks| tick + 1 >= placed.off_since + ticks)
+            {
+                placed.strikes = STRIKES - 1;
             }
         }
     }

@@ -36,35 +36,50 @@ struct Sum {
     solid: bool,
 }
 
-/// The most memory that grouping these effects can take. Refuses those that are too much to group.
-pub fn cost<'a>(grid: [u32; 2], effects: impl Iterator<Item = (&'a [Block], Behavior)>) -> Result<u64> {
-    let (mut covered, mut groups, mut pieces, mut shapes, mut blocks_in_all) = (0, 1, 1, 0, 0);
-    for (blocks, behavior) in effects {
+/// Bounds on what grouping the effects so far will make.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    covered: u64,
+    /// These two leave out the one that is there with no effects.
+    groups: u64,
+    pieces: u64,
+    shapes: u64,
+    blocks: u64,
+}
+
+impl Tally {
+    /// Refuses an effect that makes them too much to group.
+    pub fn plus(mut self, blocks: &[Block], behavior: Behavior) -> Result<Self> {
         let nodes: u64 = blocks.iter().map(Block::count).sum();
         // An effect splits each group that it touches, and n blocks cut a plane into at most (2n + 1)² pieces.
-        let split = if behavior.per_node {
+        self.groups += if behavior.per_node {
             nodes
         } else {
-            nodes.min(groups).min(pieces + (2 * shapes + 1_u64).pow(2))
+            nodes.min(self.groups + 1).min(self.pieces + 1 + (2 * self.shapes + 1).pow(2))
         };
-        (covered, groups, blocks_in_all) =
-            (covered + nodes, groups + split, blocks_in_all + blocks.len() as u64);
+        self.covered += nodes;
+        self.blocks += blocks.len() as u64;
         if behavior.per_node || nodes == 1 {
-            pieces += nodes
+            self.pieces += nodes
         } else {
-            shapes += blocks.len() as u64
+            self.shapes += blocks.len() as u64
         }
         let (count, limit, what) = match () {
-            () if covered > MOST_COVERED => (covered, MOST_COVERED, "nodes, counting each once per effect"),
-            () if groups > Drive::MOST => (groups, Drive::MOST, "separate values a substep"),
-            () => continue,
+            () if self.covered > MOST_COVERED => {
+                (self.covered, MOST_COVERED, "nodes, counting each once per effect")
+            }
+            () if self.groups >= Drive::MOST => (self.groups + 1, Drive::MOST, "separate values a substep"),
+            () => return Ok(self),
         };
-        return Err(Error::too_large(format!(
+        Err(Error::too_large(format!(
             "the effects take {count} {what}, and the limit is {limit}; use fewer or smaller ones"
-        )));
+        )))
     }
-    let spans = covered.min(Grid::cells(grid) as u64);
-    Ok(groups * BYTES_PER_GROUP + (spans + blocks_in_all) * size_of::<Span>() as u64)
+
+    pub fn bytes(self, grid: [u32; 2]) -> u64 {
+        let spans = self.covered.min(Grid::cells(grid) as u64);
+        (self.groups + 1) * BYTES_PER_GROUP + (spans + self.blocks) * size_of::<Span>() as u64
+    }
 }
 
 impl NodeGroups {

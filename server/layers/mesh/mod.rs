@@ -9,7 +9,7 @@ mod motion;
 mod params;
 mod placement;
 
-use effects::{EffectList, Placed};
+use effects::{Cost, EffectList, Placed};
 use params::Params;
 
 use super::action::Action;
@@ -29,6 +29,7 @@ pub struct Mesh {
     edition: u64,
     /// For its effects.
     lease: Lease,
+    cost: Cost,
     /// Substeps in the last tick, which set how long ago the previous heights were; 0 while at rest.
     last_substeps: u32,
     /// Whether the held nodes are where the last tick left them, and the effects what they were.
@@ -48,7 +49,7 @@ impl Kind for Mesh {
     const USES_EFFECTS: bool = true;
     type Params = Params;
     /// Its effects, and the memory that they take.
-    type Prepared = (Vec<Placed>, u64);
+    type Prepared = (Vec<Placed>, Cost);
 
     fn actions() -> Vec<Action<Self>> {
         actions::all()
@@ -60,9 +61,9 @@ impl Kind for Mesh {
         let remedy = "lower `stiffness` or `anchor`, or raise `mass` or `tick_rate`";
         params.equation().check(env.tick_rate, remedy)?;
         let placed = effects::check(params, env)?;
-        let bytes = effects::cost(grid, &placed)?;
+        let cost = Cost::of(&placed)?;
         // Beside the surface: the medium, and copies of two fields to draw or to save.
-        Ok((Needs::bytes((Surface::FIELDS + 3) * Field::bytes(grid) + bytes), (placed, bytes)))
+        Ok((Needs::bytes((Surface::FIELDS + 3) * Field::bytes(grid) + cost.bytes(grid)), (placed, cost)))
     }
 
     fn new(params: Params, prepared: Self::Prepared, env: &Env) -> Self {
@@ -73,6 +74,7 @@ impl Kind for Mesh {
             effect_list: EffectList::default(),
             edition: env.effects.edition(),
             lease: env.workspace.account.record(0),
+            cost: Cost::default(),
             last_substeps: 0,
             holds_in_place: false,
         };
@@ -96,7 +98,7 @@ impl Kind for Mesh {
         params.grid != self.params.grid
     }
 
-    fn configure(&mut self, mut params: Params, (placed, bytes): Self::Prepared, env: &Env) {
+    fn configure(&mut self, mut params: Params, (placed, cost): Self::Prepared, env: &Env) {
         params.effects.iter_mut().for_each(|effect| effect.values.retain(|_, value| !value.is_null()));
         let redefined = std::mem::replace(&mut self.edition, env.effects.edition()) != self.edition;
         if redefined {
@@ -106,8 +108,22 @@ impl Kind for Mesh {
             self.effect_list.replace(placed, &mut params.effects);
         }
         self.holds_in_place &= params.effects == self.params.effects;
-        self.lease.record(bytes);
-        self.params = params;
+        self.lease.record(cost.bytes(params.grid));
+        (self.params, self.cost) = (params, cost);
+    }
+
+    fn restyle(&mut self, patch: &Object) -> Option<Result<Object>> {
+        const LOOKS: [&str; 6] = ["view", "camera", "relief", "contrast", "colors", "marks"];
+        patch.keys().all(|key| LOOKS.contains(&key.as_str())).then(|| {
+            let effects = std::mem::take(&mut self.params.effects);
+            let mut values = declare::to_object(&self.params);
+            declare::merge(&mut values, patch.clone());
+            let outcome = declare::parse(values.into()).map(|params| self.params = params);
+            let mut looks = declare::to_object(&self.params);
+            looks.retain(|key, _| patch.contains_key(key));
+            self.params.effects = effects;
+            outcome.map(|()| looks)
+        })
     }
 
     fn step(&mut self, ticks: u32, env: &Env) -> bool {

@@ -65,9 +65,9 @@ on_both_backends! {
             eventually("all of the budget is back", || used() == 0.0);
             bytes
         };
-        // Each keeps a picture of its own, of 1 MB.
+        // Each keeps a picture of its own, of 1 MB, and adds a line to the document.
         let picture = json!({ "kind": "image", "source": "checker" });
-        assert_eq!(with_frame(7, picture.clone()) - with_frame(2, picture), 5e6);
+        assert!((5e6..5.002e6).contains(&(with_frame(7, picture.clone()) - with_frame(2, picture))));
         // They take turns with one depth buffer.
         let mesh = json!({ "kind": "mesh", "grid": [8, 8] });
         assert!(with_frame(12, mesh.clone()) - with_frame(2, mesh) < 1e6);

@@ -23,7 +23,16 @@ export type Effect = {
 	force: EffectFunction?,
 }
 
-export type Settings = { size: { number }?, tick_rate: number?, seed: number?, running: boolean?, ttl: number? }
+export type Settings = {
+	size: { number }?,
+	tick_rate: number?,
+	seed: number?,
+	running: boolean?,
+	ttl: number?,
+	time_scale: number?,
+	touch: boolean?,
+	retry: number?,
+}
 
 -- LAYER TYPES
 
@@ -46,6 +55,7 @@ declare scene: {
 	on: (name: string, handler: (data: any) -> ()) -> Timer,
 	on_start: (handler: () -> ()) -> Timer,
 	on_load: (handler: () -> ()) -> Timer,
+	on_resize: (handler: () -> ()) -> Timer,
 	on_tick: (handler: (dt: number) -> ()) -> Timer,
 	after: (seconds: number, handler: () -> ()) -> Timer,
 	every: (seconds: number, handler: () -> ()) -> Timer,

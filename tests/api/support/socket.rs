@@ -33,6 +33,7 @@ impl Socket {
                 header["type"] = "binary".into();
                 (header, bytes[4 + length..].to_vec())
             }
+            Message::Ping(_) | Message::Pong(_) => self.read(),
             other => panic!("the socket gave {other:?}"),
         }
     }
