@@ -14,7 +14,7 @@ use crate::base::{Error, Fault, Result, budget, declare, limits};
 use crate::host::protocol::{Command, Message};
 use crate::host::{Live, blocking};
 
-/// The kilobytes of one socket's commands that may wait for the scene: about 4,000 small ones.
+/// The kilobytes of one socket's commands that may wait for the scene: about 3,000 small ones.
 const QUEUE_KILOBYTES: u32 = 16 << 10;
 /// While the queue is full the socket is not read, and so no ping is answered. If it has not moved in this
 /// long, further commands are refused instead.
@@ -24,7 +24,7 @@ const QUEUED_ANSWERS: usize = 32;
 /// One socket's commands. They run in a task of their own, so what a client sent just before leaving is still done.
 pub struct Commands {
     role: Role,
-    queue: mpsc::UnboundedSender<(Value, Command, Claim, OwnedSemaphorePermit)>,
+    queue: mpsc::Sender<(Value, Command, Claim, OwnedSemaphorePermit)>,
     room: Arc<Semaphore>,
     is_stuck: bool,
 }
@@ -38,7 +38,7 @@ impl Commands {
     /// Also gives their answers.
     pub fn start(live: Arc<Live>, role: Role, client: ClientId) -> (Self, mpsc::Receiver<String>) {
         let ((queue, mut queued), (answers, answered)) =
-            (mpsc::unbounded_channel(), mpsc::channel(QUEUED_ANSWERS));
+            (mpsc::channel(QUEUE_KILOBYTES as usize), mpsc::channel(QUEUED_ANSWERS));
         let commands =
             Self { role, queue, room: Semaphore::new(QUEUE_KILOBYTES as usize).into(), is_stuck: false };
         tokio::spawn(async move {
@@ -68,7 +68,7 @@ impl Commands {
                 Command::Ack {} => Ok(Taken::Ack),
                 command => {
                     let place = self.wait_for_room(bytes).await?;
-                    self.queue.send((id.take(), command, claim, place)).ok();
+                    self.queue.send((id.take(), command, claim, place)).await.ok();
                     Ok(Taken::Queued)
                 }
             }

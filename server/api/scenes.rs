@@ -206,6 +206,7 @@ async fn snapshot(call: Call) -> Result<Response> {
 
 async fn restore(mut call: Call) -> Result<Response> {
     let (live, body) = (call.scene()?, call.file().await?);
-    live.restore(blocking(move || Snapshot::read(Cursor::new(body), Reading::Upload)).await?).await?;
+    let snapshot = blocking(move || Snapshot::read(Cursor::new(body), Reading::Upload)).await?;
+    call.app.host.restore(&live, snapshot).await?;
     call::document(live.document().await)
 }

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use bytesize::ByteSize;
 use parking_lot::Mutex;
 
-use super::{Error, Result, limits};
+use super::{Cancel, Error, Result, limits};
 
 static USED: AtomicU64 = AtomicU64::new(0);
 
@@ -30,6 +30,7 @@ struct Balance {
     held: u64,
     /// For the greater of the two.
     lease: Lease,
+    closing: Cancel,
 }
 
 /// Takes `bytes` from the budget, or refuses, saying that `what` needs them.
@@ -75,6 +76,17 @@ impl Account {
         Ok(())
     }
 
+    /// Gives back what was set aside, for a scene that is gone. Copies of it keep their own leases.
+    pub fn close(&self) {
+        self.admit(0, "nothing").ok();
+        self.0.lock().closing.request();
+    }
+
+    /// Whether the scene has been gone for a while, so that work on its behalf should stop.
+    pub fn is_abandoned(&self) -> bool {
+        self.0.lock().closing.is_overdue()
+    }
+
     /// Takes `bytes`, or refuses, saying that `what` needs the account's total.
     pub fn lease(&self, bytes: u64, what: &str) -> Result<Lease> {
         let mut lease = self.record(0);
@@ -99,23 +111,33 @@ impl Lease {
         if let Some(Account(balance)) = &self.account {
             let balance = &mut *balance.lock();
             let held = (balance.held - self.bytes).saturating_add(bytes);
-            balance.lease.resize(held.max(balance.admitted), what)?;
+            // One large scene's frames and copies leave some for those of small ones.
+            let left_to_others = if held > limits().memory / 4 { limits().memory / 16 } else { 0 };
+            balance.lease.resize_within(
+                limits().memory - left_to_others,
+                held.max(balance.admitted),
+                what,
+            )?;
             (balance.held, self.bytes) = (held, bytes);
             return Ok(());
         }
-        let total = limits().memory;
+        self.resize_within(limits().memory, bytes, what)
+    }
+
+    fn resize_within(&mut self, ceiling: u64, bytes: u64, what: &str) -> Result<()> {
         let fits = |used: u64| {
-            (used - self.bytes).checked_add(bytes).filter(|&next| next <= total || bytes <= self.bytes)
+            (used - self.bytes).checked_add(bytes).filter(|&next| next <= ceiling || bytes <= self.bytes)
         };
         let Err(used) = USED.fetch_update(Relaxed, Relaxed, fits) else {
             self.bytes = bytes;
             return Ok(());
         };
-        let (needed, budget) = (ByteSize(bytes), ByteSize(total));
-        let error = if bytes > total {
-            Error::too_large(format!("{what} needs {needed}; the memory budget is {budget}"))
+        let (needed, budget) = (ByteSize(bytes), ByteSize(limits().memory));
+        let error = if bytes > ceiling {
+            let most = ByteSize(ceiling);
+            Error::too_large(format!("{what} needs {needed}, and can have {most} of the memory budget"))
         } else {
-            let free = ByteSize(total.saturating_sub(used - self.bytes));
+            let free = ByteSize(ceiling.saturating_sub(used - self.bytes));
             Error::unavailable(format!(
                 "{what} needs {needed}, and only {free} of the {budget} memory budget is free; \
                  delete a scene or try again later"

@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 const GRACE: Duration = Duration::from_millis(300);
 
 /// Clones share it.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<Request>);
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Request {
     is_made: AtomicBool,
     made_at: Mutex<Option<Instant>>,

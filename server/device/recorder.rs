@@ -265,6 +265,9 @@ impl Recorder {
     fn send(&self, recording: &mut Recording) -> Result<()> {
         (recording.pass, recording.load) = (None, (0, 0));
         let Some(encoder) = recording.encoder.take() else { return Ok(()) };
+        if self.account.is_abandoned() {
+            return Err(Error::not_found("the scene was deleted or replaced while it was being drawn"));
+        }
         let uniforms = self.upload_uniforms(recording)?;
         recording.belt.send(self.gpu, &encoder)?;
         // Owners take turns on the device: more than this of one in flight would only make others wait.

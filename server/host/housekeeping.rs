@@ -21,11 +21,14 @@ impl Host {
                 let host = self.clone();
                 tokio::spawn(async move { host.refresh_scenes(|_| true).await });
             }
-            if self.resuming.try_lock().is_ok() {
+            let scenes = self.scenes();
+            if scenes.iter().any(|live| live.shared.state() == State::Dormant)
+                && self.resuming.try_lock().is_ok()
+            {
                 let host = self.clone();
                 tokio::spawn(async move { host.wake_dormant().await });
             }
-            for live in self.scenes() {
+            for live in scenes {
                 if let Ok(mut painter) = live.painter.try_lock() {
                     painter.take_if(|(_, used)| used.elapsed() > KEEP_IDLE_PAINTER || budget::is_tight());
                 }

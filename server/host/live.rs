@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::document::DocumentText;
@@ -35,6 +35,8 @@ pub struct Live {
     pub(super) streams: Mutex<HashMap<(Content, Duration), Weak<Stream>>>,
     /// Draws single frames, and is kept for a while after the last one.
     pub(super) painter: tokio::sync::Mutex<Option<(Painter, Instant)>>,
+    /// Frames that are made at once: one for each core. More would only make other scenes wait.
+    pub(super) turns: Arc<Semaphore>,
     pub(super) dormancy: Mutex<Option<Dormancy>>,
     pub(super) writer: Option<Arc<Writer>>,
     requests: mpsc::Sender<Request>,
@@ -62,11 +64,14 @@ impl Live {
             Error::unavailable(format!("cannot start the scene's thread: {error}"))
         })?;
         let (streams, painter, dormancy) = Default::default();
+        let turns =
+            Semaphore::new(std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2))).into();
         Ok(Arc::new(Self {
             id: id.into(),
             shared,
             streams,
             painter,
+            turns,
             dormancy,
             writer,
             requests,
@@ -118,7 +123,7 @@ impl Live {
     }
 
     /// Replaces the scene with a snapshot, whole or not at all. Its streams carry on.
-    pub async fn restore(&self, snapshot: Snapshot) -> Result<()> {
+    pub(super) async fn restore(&self, snapshot: Snapshot) -> Result<()> {
         self.check_writable().await?;
         let source = Source { snapshot: Some(snapshot.into()), ..Source::default() };
         let starting = self.load(source, Arrival::Restoration).await?;

@@ -10,8 +10,8 @@ use super::thread::Arrival;
 use super::{DataFolder, Host, Live, State, blocking};
 use crate::assets::Hold;
 use crate::base::files::FileVersion;
-use crate::base::{Error, Fault};
-use crate::runner::Summary;
+use crate::base::{Error, Fault, Result};
+use crate::runner::{Snapshot, Summary};
 
 /// How long a request that wakes a scene waits for its `on_load`.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -84,6 +84,13 @@ impl Host {
                 tokio::time::timeout(PATIENCE, live.started(starting)).await.ok();
             }
         }
+    }
+
+    /// See [`Live::restore`]. A dormant scene is not woken from its old save meanwhile.
+    pub async fn restore(&self, live: &Live, snapshot: Snapshot) -> Result<()> {
+        let _no_waking =
+            if live.shared.state() == State::Dormant { Some(self.resuming.lock().await) } else { None };
+        live.restore(snapshot).await
     }
 
     async fn put_to_sleep(&self, live: &Live, data: Arc<DataFolder>, error: Error) {

@@ -132,9 +132,11 @@ impl Live {
     }
 
     async fn encode(&self, capture: Capture, painter: &mut Painter) -> Result<Packet> {
+        let is_drawn = matches!(capture.subject, Subject::DrawList(..));
+        let turn = if is_drawn { self.turns.clone().acquire_owned().await.ok() } else { None };
         let mut lent = std::mem::take(painter);
         // A frame that fails, even by a panic, costs its painter and nothing else.
-        let (packet, returned) = blocking(move || Ok((capture.encode(&mut lent), lent))).await?;
+        let (packet, returned, _) = blocking(move || Ok((capture.encode(&mut lent), lent, turn))).await?;
         *painter = returned;
         self.shared.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
         metrics::get().frames_encoded.inc_by(packet.is_ok().into());

@@ -135,11 +135,11 @@ fn parse_manifest(json: &[u8]) -> Result<Manifest> {
         return Err(damaged("its tick is impossibly large"));
     }
     if manifest.format_version == 1 {
-        // It did not list its assets, but only these two parameters could name one.
+        // It did not list its assets, but only these parameters could name one.
         let layers =
             manifest.document.get("layers").and_then(|layers| layers.as_array()).into_iter().flatten();
         let named = layers
-            .flat_map(|layer| ["source", "mask"].map(|key| layer[key].as_str()))
+            .flat_map(|layer| ["source", "mask", "map"].map(|key| layer[key].as_str()))
             .flatten()
             .map(str::to_owned);
         manifest.state.assets = named.filter(|name| !manifest.state.own_pictures.contains(name)).collect();

@@ -126,9 +126,8 @@ impl Slot {
 }
 
 impl Drop for Scene {
-    /// Copies that are still being drawn keep their own leases, but not what was set aside.
     fn drop(&mut self) {
-        self.workspace.account.admit(0, "nothing").ok();
+        self.workspace.account.close();
     }
 }
 

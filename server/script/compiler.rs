@@ -14,8 +14,8 @@ use crate::base::{Cancel, Error, Result, budget, limits};
 pub const COMMAND: &str = "luau:compile";
 /// Up to this length, the worst script compiles in a small part of a second.
 const LONGEST_IN_PROCESS: usize = 64 << 10;
-/// The densest code takes this many times its length to compile.
-const MEMORY_OVER_LENGTH: u64 = 100;
+/// The densest code takes less than this many times its length to compile.
+const MEMORY_OVER_LENGTH: u64 = 400;
 const IDLE_PROCESS_BYTES: u64 = 64 << 20;
 const LOOK_EVERY: Duration = Duration::from_millis(5);
 

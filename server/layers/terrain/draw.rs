@@ -188,6 +188,13 @@ impl TerrainDrawable {
         })
     }
 
+    /// Facets that are smaller than half a pixel cost memory and time, and show nothing.
+    fn quads_on(&self, canvas: &Canvas) -> [u32; 2] {
+        let zoom = self.view.camera.map_or(1.0, |camera| camera.zoom.max(1.0) as f32);
+        let most = (2.0 * zoom * self.view.extent.max_element() * canvas.scale()).max(64.0);
+        if self.quads[0].max(self.quads[1]) as f32 > most { fitted(self.view.grid, most) } else { self.quads }
+    }
+
     fn view_params(&self, scene_size: Vec2) -> ViewParams {
         let (view, block) = (&self.view, &self.block);
         ViewParams {
@@ -203,8 +210,8 @@ impl TerrainDrawable {
         }
     }
 
-    fn draw_surface(&self, canvas: &mut Canvas, binds: &[(&str, Bind)]) {
-        let (fields, nodes) = (&self.fields, self.quads.map(|quads| quads + 1));
+    fn draw_surface(&self, canvas: &mut Canvas, quads: [u32; 2], binds: &[(&str, Bind)]) {
+        let (fields, nodes) = (&self.fields, quads.map(|quads| quads + 1));
         let [heights, water] = canvas.keep("nodes", key_of((fields.key, nodes)), |canvas| {
             [
                 sized(canvas, Some(&fields.heights), "heights", "node heights", nodes),
@@ -212,7 +219,7 @@ impl TerrainDrawable {
             ]
         });
         // Its ring makes the sides of the block.
-        let sheet = Sheet::new(canvas, self.quads);
+        let sheet = Sheet::new(canvas, quads);
         let (target, depth) = (canvas.over(), canvas.recorder.texture("depth", canvas.size, DEPTH));
         if self.block.has_ocean {
             canvas.recorder.draw(&OCEAN, &target, binds, QUAD);
@@ -226,11 +233,12 @@ impl TerrainDrawable {
 
 impl Drawable for TerrainDrawable {
     fn draw(&self, canvas: &mut Canvas) {
-        let (painting, params) = (self.painting(canvas), self.view_params(canvas.scene_size.into()));
+        let (painting, quads) = (self.painting(canvas), self.quads_on(canvas));
+        let params = ViewParams { quads, ..self.view_params(canvas.scene_size.into()) };
         let binds =
             [("params", uniform(&params)), ("painting", Bind::Texture(&painting)), ("bilinear", Bind::CLAMP)];
         if self.view.camera.is_some() {
-            self.draw_surface(canvas, &binds);
+            self.draw_surface(canvas, quads, &binds);
         } else {
             let target = canvas.over();
             canvas.recorder.draw(&MAP, &target, &binds, QUAD);

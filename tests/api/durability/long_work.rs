@@ -1,7 +1,7 @@
 //! Every loop can be reached by a limit or a cancel.
 
 use super::{saving_in, wait_until_busy};
-use crate::support::{Server, json};
+use crate::support::{Server, eventually, json};
 
 const LONG_STRINGS: &str = "local a = string.rep('a', 1e7) local b = a .. 'b'\n";
 
@@ -53,6 +53,25 @@ fn a_long_tick_or_handler_can_be_cancelled() {
         });
         scene.send("DELETE", "").ok();
     }
+}
+
+#[test]
+fn deleting_a_scene_abandons_its_frame() {
+    let server = Server::on("cpu");
+    let scene =
+        server.scene(json!({ "layers": [{ "kind": "weather", "clouds": 0, "max_particles": 1_000_000 }] }));
+    scene.act(
+        "weather",
+        "emit",
+        json!({ "kind": "snow", "x": 480, "y": 200, "mass": 100_000, "count": 1_000_000 }),
+    );
+    let before = server.figure("tarn_gpu_submissions_total");
+    std::thread::scope(|threads| {
+        let frame = threads.spawn(|| scene.get("/frame.jpg"));
+        eventually("it is being drawn", || server.figure("tarn_gpu_submissions_total") > before + 3.0);
+        scene.send("DELETE", "").ok();
+        frame.join().unwrap().refused(404, &["deleted"]);
+    });
 }
 
 #[test]
