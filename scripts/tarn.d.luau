@@ -7,6 +7,9 @@ export type Pointer = { x: number, y: number, phase: "down" | "move" | "up", cli
 --- The viewer's `key` event. `key` is as in a browser's KeyboardEvent.
 export type Key = { key: string, down: boolean }
 
+--- What `fill` takes: a formula, a number, or a function of the cell.
+export type Filling = string | number | (column: number, row: number) -> number
+
 --- A timer or a handler.
 export type Timer = { cancel: (self: Timer) -> () }
 
@@ -179,7 +182,7 @@ export type Ripples = {
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Ripples, handler: () -> ()) -> Timer,
 	sample: (self: Ripples, field: "height" | "mask" | "medium", column: number, row: number) -> number?,
-	fill: (self: Ripples, field: "height" | "mask" | "medium", value: (column: number, row: number) -> number) -> (),
+	fill: (self: Ripples, field: "height" | "mask" | "medium", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type MeshParams = {
@@ -251,7 +254,7 @@ export type Mesh = {
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Mesh, handler: () -> ()) -> Timer,
 	sample: (self: Mesh, field: "height" | "medium", column: number, row: number) -> number?,
-	fill: (self: Mesh, field: "height" | "medium", value: (column: number, row: number) -> number) -> (),
+	fill: (self: Mesh, field: "height" | "medium", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type WeatherParams = {
@@ -322,7 +325,7 @@ export type Weather = {
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Weather, handler: () -> ()) -> Timer,
 	sample: (self: Weather, field: "snow" | "particles", column: number, row: number) -> number?,
-	fill: (self: Weather, field: "snow" | "particles", value: (column: number, row: number) -> number) -> (),
+	fill: (self: Weather, field: "snow" | "particles", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type TerrainParams = {
@@ -390,7 +393,79 @@ export type Terrain = {
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Terrain, handler: () -> ()) -> Timer,
 	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", column: number, row: number) -> number?,
-	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", value: (column: number, row: number) -> number) -> (),
+	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", value: Filling, mode: ("set" | "add")?) -> (),
+}
+
+export type EquationsParams = {
+	name: string?,
+	visible: boolean?,
+	--- Up to 16, by name; null removes one. A field keeps its values for as long as it keeps its name.
+	fields: { [string]: any }?,
+	--- Numbers that the formulas use by name; null removes one.
+	constants: { [string]: any }?,
+	--- The length of a step.
+	dt: number?,
+	--- Steps per tick.
+	steps: number?,
+	--- `rk4` is exact to the fourth order and suits waves; `euler` takes a quarter of the work.
+	method: ("rk4" | "euler")?,
+	--- Columns and rows of cells. Changing it restarts the layer.
+	grid: { number }?,
+	--- The spacing: `x` and `y` are the column and row times it, and derivatives divide by it.
+	cell_size: number?,
+	--- What neighbours read beyond the grid: the other side with `wrap`, 0 with `fixed`, and the nearest cell with `free`.
+	edges: ("wrap" | "fixed" | "free")?,
+	--- The formula that is drawn; by default the first field by name.
+	show: (string | number)?,
+	--- The values that the colours span; by default the least and greatest that are drawn.
+	range: { number }?,
+	--- The colours, from the low end of `range` to the high one.
+	palette: ("lagoon" | "ember" | "coral" | "aurora" | "sand" | "balance" | "gray")?,
+	--- Two to seven colours of your own instead of the palette. They may be transparent.
+	colors: { string }?,
+	--- `map` looks from above, `surface` is lit and raised by the value, and `wire` shows the grid.
+	view: ("surface" | "wire" | "map")?,
+	--- Where `surface` and `wire` are seen from.
+	camera: { yaw: number?, pitch: number?, zoom: number? }?,
+	--- How tall the values are drawn, and how deeply the map is embossed.
+	relief: number?,
+	--- Whether the map blends from cell to cell. If not, each is a flat square.
+	smooth: boolean?,
+}
+
+--- Solves your own equations: fields that change in time by formulas.
+export type Equations = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	fields: { [string]: any },
+	constants: { [string]: any },
+	dt: number,
+	steps: number,
+	method: "rk4" | "euler",
+	grid: { number },
+	cell_size: number,
+	edges: "wrap" | "fixed" | "free",
+	show: (string | number)?,
+	range: { number }?,
+	palette: "lagoon" | "ember" | "coral" | "aurora" | "sand" | "balance" | "gray",
+	colors: { string }?,
+	view: "surface" | "wire" | "map",
+	camera: { yaw: number?, pitch: number?, zoom: number? },
+	relief: number,
+	smooth: boolean,
+	--- Gives every field its `start` again, sets `t` to 0, and runs a layer that has stopped.
+	reset: (self: Equations, args: {  }?) -> any,
+	--- Adds a smooth bump to a field: `amount·(1 − (distance / radius)²)²`.
+	brush: (self: Equations, args: { field: string?, cell: { number }, radius: number?, amount: number? }) -> any,
+	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
+	pick: (self: Equations, args: { x: number, y: number }) -> any,
+	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
+	locate: (self: Equations, args: { cells: { { number } } }) -> any,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Equations, handler: () -> ()) -> Timer,
+	sample: (self: Equations, field: string, column: number, row: number) -> number?,
+	fill: (self: Equations, field: string, value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 declare scene: {
@@ -408,7 +483,8 @@ declare scene: {
 		& ((kind: "ripples", params: any?) -> Ripples)
 		& ((kind: "mesh", params: any?) -> Mesh)
 		& ((kind: "weather", params: any?) -> Weather)
-		& ((kind: "terrain", params: any?) -> Terrain),
+		& ((kind: "terrain", params: any?) -> Terrain)
+		& ((kind: "equations", params: any?) -> Equations),
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
 	effect: (name: string, definition: Effect) -> (),

@@ -26,6 +26,8 @@ mod device;
 
 mod formats;
 
+mod expression;
+
 mod base;
 
 fn main() -> std::process::ExitCode {

@@ -10,6 +10,7 @@ use super::route::{Route, component};
 use crate::base::{Error, Grid, Result, budget, declare, names};
 use crate::formats::field::{self, ExportOptions, Format, ImportOptions};
 use crate::host::blocking;
+use crate::layers::formulas::WriteMode;
 
 pub fn routes() -> Vec<Route> {
     let mut media_types: Vec<_> = Format::extensions()
@@ -33,7 +34,7 @@ pub fn routes() -> Vec<Route> {
             .gives_files(&media_types),
         Route::new("PUT L/fields/{field}.{ext}", "Imports a field, and answers with the scene", import)
             .extensions(Format::extensions())
-            .query::<ImportOptions>()
+            .query::<ImportQuery>()
             .needs_body()
             .takes_files(&["application/octet-stream"])
             .gives_json(component("Scene")),
@@ -43,6 +44,15 @@ pub fn routes() -> Vec<Route> {
             .needs_body()
             .gives::<Sampled>(),
     ]
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct ImportQuery {
+    #[serde(flatten)]
+    options: ImportOptions,
+    /// `set` replaces the field. `add` adds the file to it, and leaves all other state as it is.
+    mode: WriteMode,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -84,7 +94,7 @@ async fn export(call: Call) -> Result<Response> {
 
 async fn import(mut call: Call) -> Result<Response> {
     let (live, layer, (name, format)) = (call.scene()?, call.param("name"), file_name(&call)?);
-    let options: ImportOptions = call.query()?;
+    let ImportQuery { options, mode } = call.query()?;
     options.check(format)?;
     let names = (layer.clone(), name.clone());
     live.glance(move |scene| scene.writable_field(&names.0, &names.1).map(drop)).await?;
@@ -93,8 +103,11 @@ async fn import(mut call: Call) -> Result<Response> {
         .await
         .map_err(|error| error.within(call.param("field")))?;
     let (grid, georeference, lease) = (imported.grid, imported.georeference, imported.lease);
-    live.run_and_save(move |runner| runner.scene_mut().write_field(&layer, &name, grid, georeference))
-        .await?;
+    live.run_and_save(move |runner| match mode {
+        WriteMode::Set => runner.scene_mut().write_field(&layer, &name, grid, georeference),
+        WriteMode::Add => runner.scene_mut().add_to_field(&layer, &name, grid),
+    })
+    .await?;
     drop(lease);
     call::document(live.document().await)
 }

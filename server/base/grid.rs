@@ -47,6 +47,11 @@ impl Grid {
         self.values[row as usize * self.columns() + column as usize]
     }
 
+    /// Adds a grid of the same size, cell by cell.
+    pub fn add(&mut self, other: &Self) {
+        self.values.iter_mut().zip(&other.values).for_each(|(value, other)| *value += other);
+    }
+
     /// Whether any of these values is no data.
     pub fn any_void(values: &[f32]) -> bool {
         // Without an early exit the search is vectorised.

@@ -116,6 +116,33 @@ pub struct Limits {
         default_value_t = 4_000_000
     )]
     pub particles: u32,
+    /// Fields of an `equations` layer.
+    #[arg(id = "max-fields", long, value_name = "N", env = "TARN_MAX_FIELDS", default_value_t = 16)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=32))]
+    pub fields: u32,
+    /// Constants of an `equations` layer.
+    #[arg(id = "max-constants", long, value_name = "N", env = "TARN_MAX_CONSTANTS", default_value_t = 256)]
+    pub constants: usize,
+    /// Characters in a formula.
+    #[arg(id = "max-formula-length", long, value_name = "N", env = "TARN_MAX_FORMULA_LENGTH")]
+    #[arg(default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub formula_length: u32,
+    /// Depth of nesting in a formula.
+    #[arg(id = "max-formula-depth", long, value_name = "N", env = "TARN_MAX_FORMULA_DEPTH")]
+    #[arg(default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..=256))]
+    pub formula_depth: u32,
+    /// Cells away that a formula's nested neighbours may look.
+    #[arg(id = "max-formula-reach", long, value_name = "N", env = "TARN_MAX_FORMULA_REACH")]
+    #[arg(default_value_t = 32)]
+    pub formula_reach: u32,
+    /// Operations in all of a layer's formulas, of which an addition is one and a `sin` ten.
+    #[arg(id = "max-formula-operations", long, value_name = "N", env = "TARN_MAX_FORMULA_OPERATIONS")]
+    #[arg(default_value_t = 4096)]
+    pub formula_operations: u32,
+    /// Operations over all cells, in one tick of a layer or one `fill`.
+    #[arg(id = "max-formula-work", long, value_name = "N", env = "TARN_MAX_FORMULA_WORK")]
+    #[arg(default_value_t = 100_000_000_000)]
+    pub formula_work: u64,
 }
 
 impl Default for Limits {

@@ -17,6 +17,8 @@ pub struct Abilities {
     pub computes: bool,
     /// The most that one compute shader can write.
     pub storage_textures: u32,
+    /// The most that one shader can read.
+    pub sampled_textures: u32,
     /// The most that a compute shader can see of one buffer.
     pub storage_bytes: u64,
     /// The longest side of a texture.
@@ -38,6 +40,7 @@ impl Abilities {
                 && limits.max_compute_invocations_per_workgroup >= 256
                 && limits.max_compute_workgroup_storage_size >= 16 << 10,
             storage_textures: limits.max_storage_textures_per_shader_stage,
+            sampled_textures: limits.max_sampled_textures_per_shader_stage,
             storage_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
             side: limits.max_texture_dimension_2d,
         }

@@ -42,9 +42,7 @@ impl<K: 'static> Action<K> {
         name: &'static str,
         start: impl Fn(&mut K, A, &Env) -> Result<Task<K>> + 'static,
     ) -> Self {
-        let args = declare::schema::<A>();
-        let description = args["description"].as_str().unwrap_or_default();
-        let info = ActionInfo { name, description, args, changes_state: true, changes_params: false };
+        let info = ActionInfo::of::<A>(name);
         Self { info, start: Box::new(move |layer, args, env| start(layer, declare::parse(args)?, env)) }
     }
 

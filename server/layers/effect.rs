@@ -45,6 +45,8 @@ pub struct Prepared {
     pub values: Object,
     pub behavior: Behavior,
     pub formula: Box<dyn Formula>,
+    /// The text of that, if it is one Lua expression in `t`, `x`, `y`, `h`, `v` and the names of `math`.
+    pub expression: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,11 +61,24 @@ pub struct Behavior {
     pub senses: bool,
 }
 
+impl Behavior {
+    /// Whether it is a force that answers its nodes' motion.
+    pub fn feeds_back(self) -> bool {
+        self.senses && !self.holds
+    }
+}
+
 pub trait Formula {
     /// Fills `values` for `t` seconds after the effect was added: one for each of `nodes` if it is
     /// [`Behavior::per_node`], else one. Each is within [`GREATEST`], or `None` to leave the node
     /// free. `seed` decides any random numbers that it draws.
     fn evaluate(&self, t: f64, seed: u64, nodes: &[Node], values: &mut [Option<f64>]) -> Result<()>;
+
+    /// The fault of having given this value for this cell.
+    fn refusal(&self, value: f64, cell: Option<[u32; 2]>) -> Error;
+
+    /// Any other fault of the effect as a whole.
+    fn fault(&self, problem: &str) -> Error;
 }
 
 /// A node as it was at the start of the tick.

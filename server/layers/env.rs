@@ -26,7 +26,7 @@ pub struct Env<'a> {
     pub name: &'a str,
     /// Those of [`super::Needs::pictures`] that are not built in.
     pub pictures: &'a Named,
-    /// The layers that it has links to, by name, while it steps or acts.
+    /// The layers that it has links to, by name, except in [`super::Kind::check`], `new`, `configure` and `load`.
     pub linked: &'a [(&'a str, &'a dyn Layer)],
     pub effects: Rc<dyn Effects>,
 }
@@ -59,7 +59,6 @@ impl<'a> Env<'a> {
     }
 
     /// A field that it has a link to, as it stands, and wherever it lives.
-    #[cfg_attr(not(test), expect(dead_code, reason = "none of the built-in kinds reads a field"))]
     pub fn linked(&self, layer: &str, field: &str) -> Option<FieldRef<'a>> {
         self.linked.iter().find(|(name, _)| *name == layer)?.1.field(field)
     }

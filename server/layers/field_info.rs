@@ -57,6 +57,11 @@ impl FieldInfo {
         Self { name: Cow::Borrowed(name), description, writable: true, bounds }
     }
 
+    /// A writable field that a user has named.
+    pub fn named(name: &str, description: &'static str) -> Self {
+        Self { name: name.to_owned().into(), description, writable: true, bounds: Bounds::ANY }
+    }
+
     /// The one of a `kind`'s `fields` that has this name.
     pub fn find<'a>(fields: &'a [Self], kind: &str, name: &str) -> Result<&'a Self> {
         let unknown =

@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use super::action::Action;
+use super::formulas::FormulaContext;
 use super::{Env, FieldInfo, Needs, Saved};
 use crate::base::declare::Declared;
-use crate::base::{Georeference, Object, Result};
+use crate::base::{Georeference, Grid, Object, Result};
 use crate::compute::{Field, FieldRef, Landings};
+use crate::expression::Beyond;
 use crate::render::Drawable;
 
 /// A kind of layer.
@@ -59,6 +61,9 @@ pub trait Kind: Sized + 'static {
     /// Takes new parameters and keeps its state. Also called when a picture that it uses is replaced.
     fn configure(&mut self, params: Self::Params, prepared: Self::Prepared, env: &Env);
 
+    /// Follows [`Kind::new`] and [`Kind::configure`], once the layers that it has links to can be read.
+    fn connect(&mut self, _env: &Env) {}
+
     /// A short cut for a kind whose parameters can be large. If a merge patch changes only how it is
     /// drawn, it takes that whole or not at all, and gives the new values of the patch's keys.
     fn restyle(&mut self, _patch: &Object) -> Option<Result<Object>> {
@@ -105,6 +110,16 @@ pub trait Kind: Sized + 'static {
 
     /// Hears that a field was replaced with values within its bounds, from a file that lies there.
     fn written(&mut self, _name: &str, _georeference: Option<Georeference>, _env: &Env) {}
+
+    /// Hears that these amounts were added to a field. All its other state must stay as it is.
+    fn added(&mut self, name: &str, _amounts: &Grid, env: &Env) {
+        self.written(name, None, env);
+    }
+
+    /// What the formula of a `fill` sees.
+    fn formula_context(&self, env: &Env) -> FormulaContext {
+        FormulaContext::plain(Beyond::Free, env)
+    }
 
     /// If writing a field takes over the size of the map: the parameters that it would leave.
     /// Otherwise the map is resampled to the field's size.

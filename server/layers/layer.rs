@@ -5,11 +5,16 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::action::{Action, Slice, Task};
+use super::formulas::{FillArgs, FormulaContext};
 use super::{Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::{self, Modes};
-use crate::base::{Georeference, Object, Result, names};
+use crate::base::{Georeference, Grid, Object, Result, names};
 use crate::compute::{Field, FieldRef, Landings};
 use crate::render::Drawable;
+
+/// The action that every kind with a writable field has. The scene runs it.
+pub const FILL: &str = "fill";
+const RANDOM_FILLS: &str = "random_fills";
 
 /// Everything that is declared about a kind of layer.
 #[derive(Serialize, JsonSchema)]
@@ -53,6 +58,15 @@ pub struct Plan {
 
 type Apply = dyn FnOnce(Option<Box<dyn Layer>>, &Env) -> Box<dyn Layer>;
 
+impl ActionInfo {
+    /// An action that changes the state, and is described by its arguments.
+    pub(super) fn of<A: JsonSchema + 'static>(name: &'static str) -> Self {
+        let args = declare::schema::<A>();
+        let description = args["description"].as_str().unwrap_or_default();
+        Self { name, description, args, changes_state: true, changes_params: false }
+    }
+}
+
 impl Plan {
     /// `layer` is the one that the plan was made for, if any.
     pub fn apply(self, layer: Option<Box<dyn Layer>>, env: &Env) -> Box<dyn Layer> {
@@ -63,11 +77,14 @@ impl Plan {
 impl KindInfo {
     pub fn of<K: Kind>() -> Self {
         let params = declare::schema::<K::Params>();
+        let defaults = declare::parse(Object::new().into());
+        let is_writable = defaults.is_ok_and(|params| K::fields(&params).iter().any(|field| field.writable));
+        let fill = is_writable.then(|| ActionInfo::of::<FillArgs>(FILL));
         Self {
             name: K::NAME,
             description: params["description"].as_str().unwrap_or_default(),
             params,
-            actions: K::actions().into_iter().map(|action| action.info).collect(),
+            actions: K::actions().into_iter().map(|action| action.info).chain(fill).collect(),
             fields: K::FIELDS,
             catches: K::CATCHES,
             uses_effects: K::USES_EFFECTS,
@@ -122,9 +139,12 @@ fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Res
                 layer.kind.configure(params, prepared, env);
                 layer
             }
-            None => {
-                Box::new(Typed { kind: K::new(params, prepared, env), actions: K::actions(), task: None })
-            }
+            None => Box::new(Typed {
+                kind: K::new(params, prepared, env),
+                actions: K::actions(),
+                task: None,
+                random_fills: 0,
+            }),
         }
     };
     Ok(Plan { needs, fields, restarts, apply: Box::new(apply) })
@@ -135,6 +155,7 @@ pub trait Layer: std::any::Any {
     fn params(&self) -> Object;
     fn shown_params(&self) -> Option<Object>;
     fn restyle(&mut self, patch: &Object) -> Option<Result<Object>>;
+    fn connect(&mut self, env: &Env);
     fn step(&mut self, ticks: u32, env: &Env) -> bool;
     fn take_landings(&mut self) -> Landings;
     fn catch(&mut self, landings: &Landings, env: &Env) -> bool;
@@ -150,6 +171,11 @@ pub trait Layer: std::any::Any {
     fn field_size(&self, name: &str) -> [u32; 2];
     fn field_mut(&mut self, name: &str) -> Option<&mut Field>;
     fn written(&mut self, name: &str, georeference: Option<Georeference>, env: &Env);
+    fn added(&mut self, name: &str, amounts: &Grid, env: &Env);
+    fn formula_context(&self, env: &Env) -> FormulaContext;
+    /// How many of its fills have used `random`, so that each draws other numbers.
+    fn random_fills(&self) -> u32;
+    fn count_random_fill(&mut self);
     /// If writing the field takes over the size of the map: what the layer would need then.
     fn needs_after_write(&self, name: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>>;
     fn georeference(&self) -> (Option<Georeference>, Option<f64>);
@@ -162,6 +188,7 @@ struct Typed<K> {
     kind: K,
     actions: Vec<Action<K>>,
     task: Option<Task<K>>,
+    random_fills: u32,
 }
 
 impl<K: Kind> Layer for Typed<K> {
@@ -175,6 +202,10 @@ impl<K: Kind> Layer for Typed<K> {
 
     fn restyle(&mut self, patch: &Object) -> Option<Result<Object>> {
         self.kind.restyle(patch)
+    }
+
+    fn connect(&mut self, env: &Env) {
+        self.kind.connect(env);
     }
 
     fn step(&mut self, ticks: u32, env: &Env) -> bool {
@@ -230,6 +261,22 @@ impl<K: Kind> Layer for Typed<K> {
         self.kind.written(name, georeference, env);
     }
 
+    fn added(&mut self, name: &str, amounts: &Grid, env: &Env) {
+        self.kind.added(name, amounts, env);
+    }
+
+    fn formula_context(&self, env: &Env) -> FormulaContext {
+        self.kind.formula_context(env)
+    }
+
+    fn random_fills(&self) -> u32 {
+        self.random_fills
+    }
+
+    fn count_random_fill(&mut self) {
+        self.random_fills = self.random_fills.wrapping_add(1);
+    }
+
     fn needs_after_write(&self, name: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>> {
         self.kind.params_after_write(name, size).map(|params| Ok(K::check(&params, env)?.0))
     }
@@ -239,10 +286,12 @@ impl<K: Kind> Layer for Typed<K> {
     }
 
     fn save(&self) -> Saved {
-        self.kind.save()
+        let saved = self.kind.save();
+        if self.random_fills == 0 { saved } else { saved.with_value(RANDOM_FILLS, self.random_fills) }
     }
 
-    fn load(&mut self, saved: Saved, env: &Env) -> Result<()> {
+    fn load(&mut self, mut saved: Saved, env: &Env) -> Result<()> {
+        self.random_fills = saved.value::<Option<u32>>(RANDOM_FILLS)?.unwrap_or(0);
         self.kind.load(saved, env)
     }
 }

@@ -3,12 +3,15 @@
 mod action;
 pub mod effect;
 mod env;
+mod equations;
 mod field_info;
+pub mod formulas;
 mod image;
 mod kind;
 mod layer;
 mod mesh;
 mod needs;
+mod origin;
 mod pointing;
 mod ripples;
 mod saved;
@@ -22,8 +25,9 @@ pub use action::Slice;
 pub use env::Env;
 pub use field_info::{Bounds, FieldInfo};
 pub use kind::Kind;
-pub use layer::{ActionInfo, KindInfo, Layer, Plan};
+pub use layer::{ActionInfo, FILL, KindInfo, Layer, Plan};
 pub use needs::{Link, Needs, Purpose};
+pub use origin::Origin;
 pub use saved::Saved;
 
 use crate::base::{Result, names};
@@ -37,6 +41,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<mesh::Mesh>(),
         KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),
+        KindInfo::of::<equations::Equations>(),
     ]
 });
 

@@ -1,5 +1,8 @@
 //! What a layer asks of its scene: room in the budget, pictures, and links to other layers.
 
+use super::Origin;
+use crate::expression::Source;
+
 /// The scene admits a layer by these before anything is changed.
 #[derive(Default)]
 pub struct Needs {
@@ -11,8 +14,8 @@ pub struct Needs {
 }
 
 pub struct PictureNeed {
-    /// The parameter that names it.
-    pub key: &'static str,
+    /// Where it is named.
+    pub origin: Origin,
     pub name: String,
     /// Names that the layer can do without an asset for.
     pub built_in: &'static [&'static str],
@@ -21,8 +24,8 @@ pub struct PictureNeed {
 /// A layer's use of another. Linked layers move a tick at a time, and the other cannot be removed.
 #[derive(Clone)]
 pub struct Link {
-    /// The parameter that names the other layer.
-    pub key: &'static str,
+    /// Where the other layer is named.
+    pub origin: Origin,
     pub layer: String,
     pub purpose: Purpose,
 }
@@ -30,7 +33,6 @@ pub struct Link {
 #[derive(Clone, PartialEq)]
 pub enum Purpose {
     /// It reads the field of this name, with [`super::Env::linked`].
-    #[cfg_attr(not(test), expect(dead_code, reason = "none of the built-in kinds reads a field"))]
     Reads(String),
     /// What it lets fall lands there, after each tick.
     Lands,
@@ -48,13 +50,37 @@ impl Needs {
         name: &Option<String>,
         built_in: &'static [&'static str],
     ) -> Self {
-        self.pictures.extend(name.clone().map(|name| PictureNeed { key, name, built_in }));
+        self.pictures.extend(name.clone().map(|name| PictureNeed {
+            origin: Origin::new(&[key]),
+            name,
+            built_in,
+        }));
         self
+    }
+
+    /// Adds what a formula reads from outside its layer.
+    pub fn read(&mut self, origin: Origin, source: Source) {
+        let is_new = match &source {
+            Source::Linked { layer, field } => !self
+                .links
+                .iter()
+                .any(|link| link.layer == *layer && link.purpose == Purpose::Reads(field.clone())),
+            Source::Picture(name) => self.pictures.iter().all(|need| need.name != *name),
+            Source::Own(_) => false,
+        };
+        match source {
+            _ if !is_new => {}
+            Source::Linked { layer, field } => {
+                self.links.push(Link { origin, layer, purpose: Purpose::Reads(field) })
+            }
+            Source::Picture(name) => self.pictures.push(PictureNeed { origin, name, built_in: &[] }),
+            Source::Own(_) => {}
+        }
     }
 
     /// Adds a link to the layer that the parameter `key` names, if it names one.
     pub fn link(mut self, key: &'static str, layer: &Option<String>, purpose: Purpose) -> Self {
-        self.links.extend(layer.clone().map(|layer| Link { key, layer, purpose }));
+        self.links.extend(layer.clone().map(|layer| Link { origin: Origin::new(&[key]), layer, purpose }));
         self
     }
 }

@@ -9,7 +9,7 @@ use super::Camera;
 use crate::base::Grid;
 
 /// A thin sheet's great heights are eased towards this many world units, so that it stays in the
-/// picture. `shaders/draw/mesh/shape.wgsl` has the same.
+/// picture. `shaders/draw/sheet/shape.wgsl` has the same.
 const HIGHEST: f32 = 0.8;
 /// A ray that clears a peak of a thin sheet by less than this, a bead's radius, hits it: a source
 /// stands on a thin spike.

@@ -7,6 +7,7 @@ mod height_view;
 mod painter;
 mod picture;
 mod sheet;
+mod sheet_look;
 
 pub use camera::Camera;
 pub use canvas::{Canvas, Drawable, key_of};
@@ -14,6 +15,7 @@ pub use height_view::{HeightView, Relief};
 pub use painter::{DrawError, DrawList, DrawnLayer, Framing, Painter};
 pub use picture::Picture;
 pub use sheet::Sheet;
+pub use sheet_look::{DrawnSheet, SheetLook, Tones, View};
 
 pub use crate::device::{DEPTH, Draw, Pipeline};
 

@@ -131,9 +131,7 @@ impl Scene {
         for Step { spec, links, .. } in &steps {
             links
                 .iter()
-                .try_for_each(|link| {
-                    self.check_link(&spec.name, link, &steps).map_err(|error| error.at(link.key))
-                })
+                .try_for_each(|link| self.check_link(&spec.name, link, &steps))
                 .map_err(|error| blame(spec, error))?;
         }
         Ok(steps)
@@ -183,12 +181,7 @@ impl Scene {
                 Some(picture) => drop(pictures.insert(need.name.clone(), picture)),
                 None if need.built_in.contains(&&*need.name) => {}
                 None => {
-                    return Err(self
-                        .pictures
-                        .assets
-                        .unknown(&need.name, need.built_in)
-                        .within(format_args!("`{}`", need.key))
-                        .at(need.key));
+                    return Err(need.origin.blame(self.pictures.assets.unknown(&need.name, need.built_in)));
                 }
             }
         }
@@ -225,7 +218,7 @@ impl Scene {
         if old.len() < old_serials.len() {
             self.workspace.release_spares();
         }
-        let mut new_pictures = false;
+        let (mut new_pictures, mut changed) = (false, Vec::new());
         for Step { spec, serial, plan, fields, links, bytes } in steps {
             let kept =
                 old.iter().position(|slot| Some(slot.serial) == serial).map(|index| old.swap_remove(index));
@@ -245,6 +238,7 @@ impl Scene {
             let built_in = names.filter(|name| !pictures.contains_key(name)).collect();
             let layer = plan.apply(kept.map(|slot| slot.layer), &env.of(&spec.name, &pictures));
             let LayerSpec { kind, name, visible, .. } = spec;
+            changed.push(self.slots.len());
             self.slots.push(Slot {
                 serial,
                 kind,
@@ -261,6 +255,7 @@ impl Scene {
                 draw_error: Default::default(),
             });
         }
+        self.connect(changed);
 
         let after = self.blueprint();
         let same_slots = self.slots.iter().map(|slot| slot.serial).eq(old_serials);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Scene, Slot};
 use crate::base::{Error, Georeference, Grid, Result};
-use crate::compute::{FieldRef, Reading};
-use crate::layers::FieldInfo;
+use crate::compute::{Field, FieldRef, Reading};
+use crate::layers::{Bounds, FieldInfo};
 
 impl Scene {
     pub fn field_size(&self, layer: &str, field: &str) -> Result<[u32; 2]> {
@@ -71,11 +71,31 @@ impl Scene {
         self.workspace.check()
     }
 
+    /// Adds to a field, and leaves all other state as it is. A map of another size is resampled.
+    pub fn add_to_field(&mut self, layer: &str, field: &str, mut amounts: Grid) -> Result<()> {
+        let (bounds, index) = (self.writable_field(layer, field)?.bounds, self.index(layer)?);
+        let mut sum = self.field(layer, field)?.with(Field::read);
+        if amounts.size != sum.size {
+            // Resampling would blend away what cannot be added.
+            Bounds { range: [f32::MIN, f32::MAX], ..bounds }.check(field, &amounts)?;
+            amounts = amounts.resampled(sum.size);
+        }
+        sum.add(&amounts);
+        self.workspace.check().and_then(|()| bounds.check(field, &sum))?;
+        self.with_links(index, |layer, env| {
+            layer.field_mut(field).ok_or_else(|| not_lent(field))?.write(sum);
+            layer.added(field, &amounts, env);
+            Ok::<_, Error>(())
+        })?;
+        self.count_change(index, true);
+        self.workspace.check()
+    }
+
     fn field(&self, layer: &str, field: &str) -> Result<FieldRef<'_>> {
         self.slot_with(layer, field)?.layer.field(field).ok_or_else(|| not_lent(field))
     }
 
-    fn slot_with(&self, layer: &str, field: &str) -> Result<&Slot> {
+    pub(super) fn slot_with(&self, layer: &str, field: &str) -> Result<&Slot> {
         let slot = self.slot(layer)?;
         FieldInfo::find(&slot.fields, slot.kind.name, field).map(|_| slot)
     }

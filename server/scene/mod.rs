@@ -3,6 +3,7 @@
 mod change;
 mod document;
 mod fields;
+mod fill;
 mod links;
 pub mod mesh_file;
 mod state;
@@ -18,10 +19,10 @@ use serde_json::{Value, json};
 pub use state::LayerState;
 
 use crate::assets::{Named, Pictures};
-use crate::base::{Cancel, Object, Result, names};
+use crate::base::{Cancel, Object, Result, declare, names};
 use crate::compute::{Backend, Workspace};
 use crate::layers::effect::Effects;
-use crate::layers::{Env, FieldInfo, KindInfo, Layer, Link, Slice};
+use crate::layers::{Env, FILL, FieldInfo, KindInfo, Layer, Link, Slice};
 use crate::render::{DrawError, DrawList, DrawnLayer};
 
 /// Called between slices of long work with the share that is done, if that is known. It may read or
@@ -215,7 +216,9 @@ impl Scene {
     /// The count of state changes when a layer last changed or, for `None`, when the picture did.
     pub fn changed_at(&self, layer: Option<&str>) -> u64 {
         let slots = self.slots.iter().filter(|slot| layer.map_or(slot.visible, |name| slot.name == name));
-        slots.map(|slot| slot.changed_at).fold(self.all_changed_at, u64::max)
+        slots
+            .map(|slot| if layer.is_some() { slot.changed_at } else { self.looks_changed_at(slot) })
+            .fold(self.all_changed_at, u64::max)
     }
 
     /// Its memory, and its work for the device. Once that has failed, the scene's state is lost.
@@ -276,6 +279,10 @@ impl Scene {
     pub fn act(&mut self, layer: &str, action: &str, args: Value) -> Result<Value> {
         let index = self.index(layer)?;
         let info = self.slots[index].kind.action(action)?;
+        if info.name == FILL {
+            let filled = declare::parse(args).and_then(|args| self.fill(layer, &args));
+            return filled.map(|()| json!({})).map_err(|error| error.within(action));
+        }
         let started = self.with_links(index, |layer, env| layer.start(action, args, env));
         started.map_err(|error| error.in_body().within(action))?;
         loop {
@@ -298,7 +305,7 @@ impl Scene {
     /// A copy of what is drawn, to hand to another thread.
     pub fn draw_list(&self) -> Result<DrawList> {
         let layers = self.slots.iter().filter(|slot| slot.visible).filter_map(|slot| {
-            let drawable = slot.layer.drawable(&self.env_of(slot))?;
+            let drawable = self.looking_along_links(slot, |env| slot.layer.drawable(env))?;
             Some(DrawnLayer { serial: slot.serial, drawable, error: slot.draw_error.clone() })
         });
         let list = DrawList {

@@ -136,6 +136,14 @@ impl Draft {
         let (none, current) = (Object::new(), spec.to_object());
         let last = last.map_or(&none, |last| &last.values);
         let mut patch = changed(last, &layer.values);
+        // Where the script chooses the keys, as for the fields of equations, they come and go one by one.
+        for (key, value) in &mut patch {
+            let schema = &spec.kind.params["properties"][key];
+            let before = last.get(key).or(current.get(key).filter(|&current| *current == schema["default"]));
+            if let Some(before) = before.filter(|_| schema["additionalProperties"].is_object()) {
+                *value = patch_between(before, value);
+            }
+        }
         // A value that the script no longer states goes back to its default, unless a client has set it.
         let dropped = last.iter().filter(|(key, value)| {
             !layer.values.contains_key(*key)
@@ -185,4 +193,18 @@ fn changed(last: &Object, next: &Object) -> Object {
         .filter(|(key, value)| last.get(*key) != Some(value))
         .map(|(key, value)| (key.clone(), value.clone()))
         .collect()
+}
+
+/// The merge patch that turns one value into another.
+fn patch_between(last: &Value, next: &Value) -> Value {
+    let (Value::Object(last), Value::Object(next)) = (last, next) else { return next.clone() };
+    let mut patch = changed(last, next);
+    for (key, before) in last {
+        match patch.get_mut(key) {
+            Some(value) => *value = patch_between(before, value),
+            None if next.contains_key(key) => {}
+            None => drop(patch.insert(key.clone(), Value::Null)),
+        }
+    }
+    patch.into()
 }

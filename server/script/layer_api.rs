@@ -9,8 +9,9 @@ use super::scene_api::{self, expose};
 use super::schedule::Trigger;
 use super::world::World;
 use crate::base::budget;
-use crate::base::{Error, Grid, Object, Result, names};
-use crate::layers::KindInfo;
+use crate::base::{Error, Grid, Object, Result, declare, names};
+use crate::layers::formulas::{FillArgs, WriteMode};
+use crate::layers::{FILL, KindInfo};
 use crate::scene::LayerSpec;
 
 /// It finds its layer by name each time, so it outlives the layer's restarts.
@@ -57,7 +58,7 @@ impl LayerHandle {
             names::unknown(
                 &format!("{} parameter or action", self.kind.name),
                 key,
-                members.chain(["sample", "fill", "on_start"]),
+                members.chain(["sample", "on_start"]),
             )
         };
         Ok(json::to_lua(&world.vm.lua, layer.get(key).ok_or_else(unknown)?)?)
@@ -78,9 +79,8 @@ impl LayerHandle {
                     layer.sample(world, field, [column, row])
                 })
             }
-            ("fill", _) => expose(world, |world, (layer, field, callback): (Value, Value, Value)| {
-                let layer = Self::receiver(&layer, "fill")?;
-                layer.fill(world, &world.vm.lua.unpack::<String>(field)?, &world.vm.lua.unpack(callback)?)
+            (FILL, _) => expose(world, |world, (layer, field, value, mode): (Value, Value, Value, Value)| {
+                Self::receiver(&layer, FILL)?.fill(world, field, value, mode)
             }),
             ("on_start", _) => expose(world, |world, (layer, handler): (Value, Value)| {
                 let trigger = Trigger::LayerStart(Self::receiver(&layer, "on_start")?.name);
@@ -116,8 +116,41 @@ impl LayerHandle {
         Ok(world.scene.try_borrow().map_err(moving)?.sample(&self.name, &field, &[point])?[0])
     }
 
-    fn fill(&self, world: &World, field: &str, callback: &Function) -> Result<()> {
-        let what = format!("{}:fill", self.name);
+    /// It takes a field, a value and a mode, or one table as other actions do.
+    fn fill(&self, world: &World, field: Value, value: Value, mode: Value) -> Result<()> {
+        let what = format!("{}:{FILL}", self.name);
+        let args = if field.is_table() {
+            json::object_from_lua(&format!("the argument of {what}"), &field)?
+        } else {
+            // A function is checked with the rest, as if it were a formula.
+            let formula = if value.is_function() { &Value::Integer(0) } else { &value };
+            let args = [("field", &field), ("value", formula), ("mode", &mode)].into_iter();
+            args.map(|(key, value)| Ok((key.into(), json::from_lua(&names::quoted(key), value)?)))
+                .collect::<Result<_>>()?
+        };
+        let args: FillArgs = declare::parse(args.into()).map_err(|error| error.within(&what))?;
+        match value {
+            Value::Function(callback) => self.fill_by_calls(world, &args.field, &callback, args.mode),
+            _ => self.fill_by_formula(world, &args),
+        }
+    }
+
+    fn fill_by_formula(&self, world: &World, args: &FillArgs) -> Result<()> {
+        let (what, mut time) = (format!("{}:{FILL}", self.name), world.fill_time.get());
+        world.check_in_handler(&what)?;
+        if time.left <= 0.0 {
+            return Err(world
+                .vm
+                .abort(Error::invalid("it spent too long filling fields").hint("--max-load-seconds")));
+        }
+        let fill = || world.scene_mut(&what)?.fill(&self.name, args).map_err(|error| error.within(&what));
+        let filled = world.as_action(|| world.vm.meter.timed(&mut time, fill));
+        world.fill_time.set(time);
+        filled
+    }
+
+    fn fill_by_calls(&self, world: &World, field: &str, callback: &Function, mode: WriteMode) -> Result<()> {
+        let what = format!("{}:{FILL}", self.name);
         world.scene_mut(&what)?.writable_field(&self.name, field)?;
         let size = world.scene_mut(&what)?.field_size(&self.name, field)?;
         let _lease = budget::reserve(4 * Grid::cells(size) as u64, &what)?;
@@ -139,9 +172,7 @@ impl LayerHandle {
             });
             world.may_change.set(true);
             outcome?;
-            let mut scene = world.scene_mut(&what)?;
-            let georeference = scene.georeference(&self.name)?.0;
-            scene.write_field(&self.name, field, Grid::new(size, values), georeference)
+            world.scene_mut(&what)?.fill_with(&self.name, field, Grid::new(size, values), mode)
         });
         world.fill_time.set(time);
         filled

@@ -8,6 +8,7 @@ mod access;
 mod cluster;
 mod device;
 mod durability;
+mod equations;
 mod erosion;
 mod errors;
 mod files;

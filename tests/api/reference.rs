@@ -115,16 +115,16 @@ fn rows(schema: &Value, prefix: &str) -> String {
             return rows(property, &format!("{prefix}{name}."));
         }
         let default = match &property["default"] {
+            Value::Object(entries) if entries.is_empty() => String::new(),
+            Value::Object(_) if name == "fields" => "an example".into(),
             _ if items(&schema["required"]).any(|required| required == name) => "required".into(),
             Value::Null => String::new(),
             Value::String(word) => format!("`{word}`"),
             other => format!("`{other}`"),
         };
-        format!(
-            "| `{prefix}{name}` | {default} | {} | {} |\n",
-            values(property),
-            text(&property["description"]).replace('|', "\\|")
-        )
+        let description = text(&property["description"]).replace('|', "\\|");
+        let named = rows(&property["additionalProperties"], &format!("{prefix}{name}.NAME."));
+        format!("| `{prefix}{name}` | {default} | {} | {description} |\n{named}", values(property))
     };
     properties(schema).filter(|(_, property)| property.get("const").is_none()).map(row).collect()
 }
@@ -174,7 +174,7 @@ fn types(kinds: &Value) -> String {
             )
             .unwrap();
         }
-        for action in items(&kind["actions"]) {
+        for action in items(&kind["actions"]).filter(|action| action["name"] != "fill") {
             let mark =
                 if items(&action["args"]["required"]).count() == 0 || action["args"].get("oneOf").is_some() {
                     "?"
@@ -190,15 +190,19 @@ fn types(kinds: &Value) -> String {
             .unwrap();
         }
         writeln!(layer, "\t--- Runs whenever the layer is made or restarts.\n\ton_start: (self: {name}, handler: () -> ()) -> Timer,").unwrap();
-        if items(&kind["fields"]).count() > 0 {
-            let field =
-                items(&kind["fields"]).map(|field| field["name"].to_string()).collect::<Vec<_>>().join(" | ");
+        if items(&kind["actions"]).any(|action| action["name"] == "fill") {
+            let names: Vec<_> = items(&kind["fields"]).map(|field| field["name"].to_string()).collect();
+            let field = if names.is_empty() { "string".into() } else { names.join(" | ") };
             writeln!(
                 layer,
                 "\tsample: (self: {name}, field: {field}, column: number, row: number) -> number?,"
             )
             .unwrap();
-            writeln!(layer, "\tfill: (self: {name}, field: {field}, value: (column: number, row: number) -> number) -> (),").unwrap();
+            writeln!(
+                layer,
+                "\tfill: (self: {name}, field: {field}, value: Filling, mode: (\"set\" | \"add\")?) -> (),"
+            )
+            .unwrap();
         }
         write!(types, "\nexport type {name}Params = {{\n\tname: string?,\n\tvisible: boolean?,\n{given}}}\n")
             .unwrap();
@@ -237,6 +241,7 @@ fn luau(schema: &Value) -> String {
             .map(Value::to_string)
             .collect::<Vec<_>>()
             .join(" | "),
+        _ if schema["format"] == "expression" => "string | number".into(),
         "number" | "integer" => "number".into(),
         "array" => format!("{{ {} }}", luau(&schema["items"])),
         "object" if schema["additionalProperties"] == false || schema.get("oneOf").is_some() => {

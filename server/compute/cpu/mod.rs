@@ -2,10 +2,12 @@
 
 mod cells;
 mod flow;
+pub mod formula;
 pub mod land;
 pub mod landing;
 pub mod noise;
 mod particles;
+pub mod patch;
 mod shallow_water;
 pub mod surface;
 pub mod swarm;

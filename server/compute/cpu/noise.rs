@@ -32,8 +32,9 @@ fn fill_row(params: &NoiseParams, row: usize, heights: &mut [f32]) {
     }
 }
 
+/// Its twin is in `shaders/shared/gradient_noise.wgsl`.
 #[inline(always)]
-fn gradient_noise(x: f32, y: f32, seed: u32) -> f32 {
+pub(super) fn gradient_noise(x: f32, y: f32, seed: u32) -> f32 {
     let (left, top) = (x.floor(), y.floor());
     let (u, v) = (x - left, y - top);
     let [column, row] = [whole(left), whole(top)];

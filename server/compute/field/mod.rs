@@ -2,6 +2,7 @@
 
 mod frozen;
 mod lent;
+mod rescale;
 mod rows;
 mod shared;
 #[cfg(test)]
@@ -14,7 +15,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use frozen::{Frozen, FrozenParticles, Reading};
 pub use lent::{Combination, FieldRef};
-pub(super) use rows::{PAD, Rows};
+pub use rescale::Fitted;
+pub(super) use rows::{PAD, Rows, RowsRef};
 use shared::SharedGrid;
 
 use super::Workspace;
@@ -56,6 +58,12 @@ impl Field {
     pub fn of(workspace: &Workspace, grid: Grid) -> Self {
         let field = Self::formless(workspace, grid.size);
         Self { grid: SharedGrid::new(grid, &workspace.account).into(), ..field }
+    }
+
+    /// Takes a texture that a kernel has filled, or is about to.
+    pub(super) fn of_texture(workspace: &Workspace, texture: Texture) -> Self {
+        let field = Self::formless(workspace, texture.size());
+        Self { texture: texture.into(), ..field }
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -159,6 +167,11 @@ impl Field {
         let grid = self.shared().clone();
         *self = Self { grid: grid.into(), ..Self::formless(&self.workspace, self.size) };
         self.grid.get_mut().expect("it was just set").make_mut(&self.workspace.account)
+    }
+
+    /// Its values in main memory, in whichever form is there already. It may wait for the device.
+    pub(super) fn rows(&self) -> RowsRef<'_> {
+        self.rows.get().map_or_else(|| RowsRef::of(self.grid()), |(rows, _)| rows.lend())
     }
 
     pub(super) fn rows_mut(&mut self) -> &mut Rows {

@@ -16,6 +16,25 @@ pub struct Rows {
     lines: Vec<Line>,
 }
 
+/// The rows of a plain grid or of [`Rows`], to read.
+#[derive(Clone, Copy)]
+pub struct RowsRef<'a> {
+    /// From the first cell on.
+    values: &'a [f32],
+    columns: usize,
+    stride: usize,
+}
+
+impl<'a> RowsRef<'a> {
+    pub fn of(grid: &'a Grid) -> Self {
+        Self { values: &grid.values, columns: grid.columns(), stride: grid.columns() }
+    }
+
+    pub fn row(self, row: usize) -> &'a [f32] {
+        &self.values[row * self.stride..][..self.columns]
+    }
+}
+
 impl Rows {
     pub fn zeroed(size: [u32; 2]) -> Self {
         let stride = PAD + (size[0] as usize).next_multiple_of(PAD) + PAD;
@@ -34,6 +53,11 @@ impl Rows {
         let mut values = Vec::with_capacity(Grid::cells(self.size));
         self.rows().for_each(|row| values.extend(row));
         Grid::new(self.size, values)
+    }
+
+    pub fn lend(&self) -> RowsRef<'_> {
+        let values = &bytemuck::cast_slice(&self.lines)[PAD..];
+        RowsRef { values, columns: self.size[0] as usize, stride: self.stride }
     }
 
     pub fn bytes(&self) -> u64 {

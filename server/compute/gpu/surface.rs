@@ -5,17 +5,17 @@ use std::rc::Rc;
 use wgpu::BufferUsages;
 
 use super::landing::{LandingLists, Sums};
+use super::motion::MotionFinder;
 use super::wave::WaveKernel;
 use crate::compute::Field;
 use crate::compute::kernels::drive::{Drive, DriveParams, Span};
 use crate::compute::kernels::landing::Rings;
 use crate::compute::kernels::stamp::StampParams;
-use crate::compute::kernels::wave::{STILL_WITHIN, WaveParams, Waves};
-use crate::device::{Bind, Buffer, Kernel, Readback, Recorder, Texture, uniform};
+use crate::compute::kernels::wave::{WaveParams, Waves};
+use crate::device::{Bind, Buffer, Kernel, Recorder, Texture, uniform};
 
 static STAMP: Kernel = Kernel::new("compute/stamp", "stamp");
 static DRIVE: Kernel = Kernel::new("compute/drive", "drive");
-static FIND_MOTION: Kernel = Kernel::new("compute/motion", "find_motion");
 static RINGS: [Kernel; 2] =
     [Kernel::new("compute/rings", "add_up"), Kernel::new("compute/rings", "hand_over")];
 
@@ -27,11 +27,25 @@ pub struct GpuSurface {
     kernel: WaveKernel,
     /// A single texel that stands in for the ponds where there is only one.
     one_pond: Field,
-    /// Buffers of [`Span`], each with its count.
-    spans: Vec<(Buffer, u32)>,
-    /// A word that is not 0 once motion has been found.
-    motion: Buffer,
+    spans: SpanLists,
+    pub motion: MotionFinder,
     sums: Sums,
+}
+
+/// Buffers of [`Span`], each with its count.
+#[derive(Default)]
+pub struct SpanLists(Vec<(Buffer, u32)>);
+
+impl SpanLists {
+    pub fn new(recorder: &Recorder, spans: &[Span]) -> Self {
+        let upload =
+            |spans: &[Span]| (recorder.list("spans", spans, BufferUsages::STORAGE), spans.len() as u32);
+        Self(spans.chunks(SPANS_PER_BUFFER).map(upload).collect())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Buffer, u32)> {
+        self.0.iter().map(|(spans, count)| (spans, *count))
+    }
 }
 
 impl GpuSurface {
@@ -39,12 +53,11 @@ impl GpuSurface {
         // Made now, so that a scene which the device cannot hold is refused rather than ended.
         waves.height.texture(&recorder);
         waves.previous.texture(&recorder);
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Self {
             kernel: WaveKernel::default(),
             one_pond: Field::filled(waves.height.workspace(), [1, 1], 0.0),
-            spans: Vec::new(),
-            motion: recorder.zeroed_buffer("motion", 4, usage),
+            spans: SpanLists::default(),
+            motion: MotionFinder::new(recorder.clone()),
             sums: Sums::default(),
             recorder,
         }
@@ -55,10 +68,9 @@ impl GpuSurface {
     }
 
     pub fn set_spans(&mut self, spans: &[Span]) {
-        self.spans.clear();
-        let upload =
-            |spans: &[Span]| (self.recorder.list("spans", spans, BufferUsages::STORAGE), spans.len() as u32);
-        self.spans = spans.chunks(SPANS_PER_BUFFER).map(upload).collect();
+        // The old buffers go back to the pool first.
+        self.spans = SpanLists::default();
+        self.spans = SpanLists::new(&self.recorder, spans);
     }
 
     /// For each `per_substep` of the drives: takes a substep if there are `params`, then applies them.
@@ -73,7 +85,7 @@ impl GpuSurface {
         for first_drive in (0..drives.len() as u32).step_by(per_substep) {
             params.inspect(|params| self.step(waves, params, 1));
             let heights = waves.height.texture_mut(&self.recorder);
-            for &(ref spans, count) in &self.spans {
+            for (spans, count) in self.spans.iter() {
                 let params = DriveParams { spans: count, across: count.isqrt(), first_drive };
                 let binds = [
                     ("params", uniform(&params)),
@@ -104,24 +116,6 @@ impl GpuSurface {
         let [heights, previous, ponds] = named(&textures);
         let binds = [("params", uniform(&params)), heights, previous, ponds];
         self.sums.land(&self.recorder, landings, &RINGS, &binds, waves.height.size(), rings.cells(heaviest));
-    }
-
-    /// Looks whether any height changed in the last substep, or at any look since [`Self::ask_motion`].
-    pub fn find_motion(&self, waves: &Waves) {
-        let binds = [
-            ("tolerance", uniform(&STILL_WITHIN)),
-            ("heights", Bind::Texture(waves.height.texture(&self.recorder))),
-            ("previous", Bind::Texture(waves.previous.texture(&self.recorder))),
-            ("found", Bind::Buffer(&self.motion)),
-        ];
-        self.recorder.dispatch(&FIND_MOTION, &binds, waves.height.size());
-    }
-
-    /// A word that is 0 if no motion was found.
-    pub fn ask_motion(&self) -> Option<Readback> {
-        let asked = self.recorder.ask_buffer(&self.motion, 0, 4);
-        self.recorder.clear_buffer(&self.motion, 4);
-        asked.ok()
     }
 
     fn stamped(&self, waves: &mut Waves) -> [Texture; 3] {

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use super::wave::FLUSH_BELOW;
 
 /// A driven node goes no further than this, which leaves the stencil's sums far from overflow.
-const FURTHEST: f32 = 1e15;
+pub(in crate::compute) const FURTHEST: f32 = 1e15;
 
 /// What happens to a node: its height becomes `keep·height + add`.
 #[repr(C)]

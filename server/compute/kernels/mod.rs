@@ -2,6 +2,7 @@
 
 pub mod drive;
 pub mod flow;
+pub mod formula;
 pub mod land;
 pub mod landing;
 pub mod noise;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Grid, Result, limits};
 use crate::compute::{Field, Workspace};
+use crate::expression::Beyond;
 
 /// Heights below about this are rounded away, so that a dying wave never turns into slow denormal numbers.
 pub(in crate::compute) const FLUSH_BELOW: f32 = 1e-20;
@@ -38,6 +39,17 @@ pub enum Edges {
     Absorb = 3,
 }
 
+impl Edges {
+    /// What a formula's neighbours read beyond such a grid.
+    pub fn beyond(self) -> Beyond {
+        match self {
+            Self::Fixed => Beyond::Fixed,
+            Self::Wrap => Beyond::Wrap,
+            Self::Free | Self::Absorb => Beyond::Free,
+        }
+    }
+}
+
 /// The coefficients of one substep. Its twin is in `shaders/compute/wave.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -60,6 +72,15 @@ pub struct Equation {
     pub anchor: f64,
     pub damping: f64,
     pub edges: Edges,
+    /// It only adds substeps. The forces themselves are drives.
+    pub feedback: Feedback,
+}
+
+/// How much forces on a node pull back against its height and its velocity, as springs and dampers do.
+#[derive(Clone, Copy, Default)]
+pub struct Feedback {
+    pub stiffness: f64,
+    pub damping: f64,
 }
 
 impl Equation {
@@ -69,7 +90,7 @@ impl Equation {
     /// count is lowered only once it is twice what is needed.
     pub fn substeps(&self, tick_rate: f64, last: u32) -> u32 {
         let need = self.need(tick_rate);
-        let fewest = (need.ceil() as u32).max(1);
+        let fewest = (need.ceil() as u32).min(limits().substeps).max(1);
         let most = ((2.0 * need).ceil() as u32).min(limits().substeps);
         if (fewest..=most).contains(&last) { last } else { fewest }
     }
@@ -85,8 +106,13 @@ impl Equation {
     }
 
     /// Leapfrog is stable while the fastest mode turns less than 2 radians a step; we allow 1.9.
+    /// Feedback damps by the velocity of the last substep, which is stable while `ω²·dt² + 2·damping·dt`
+    /// is under 4. Its figures have a margin of their own.
     fn need(&self, tick_rate: f64) -> f64 {
-        (8.0 * self.stiffness + self.anchor).sqrt() / tick_rate / 1.9
+        const LIMIT: f64 = 3.95;
+        let (own, Feedback { stiffness, damping }) = (8.0 * self.stiffness + self.anchor, self.feedback);
+        let with_feedback = (damping + (damping * damping + LIMIT * (own + stiffness)).sqrt()) / LIMIT;
+        (own.sqrt() / tick_rate / 1.9).max(with_feedback / tick_rate)
     }
 
     /// What damping leaves of an acceleration's effect over a substep of `dt` seconds.

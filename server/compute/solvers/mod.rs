@@ -1,10 +1,18 @@
 //! The solvers as layers use them. This is the one place that chooses between a kernel's twins.
 
+mod evaluator;
+mod guard;
 mod land;
 mod lookout;
+mod patch;
+mod stepper;
 mod surface;
 mod swarm;
 
+pub use evaluator::Evaluator;
+pub use guard::Guard;
 pub use land::{Catchment, Land};
+pub use patch::Patch;
+pub use stepper::{Progress, Stepper};
 pub use surface::Surface;
 pub use swarm::{Landings, Swarm};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Landings;
 use super::lookout::Lookout;
 use super::swarm::Landed;
+use super::{Landings, Patch};
 use crate::base::Grid;
 use crate::compute::Workspace;
 use crate::compute::cpu::{self, surface::CpuSurface};
@@ -12,7 +12,7 @@ use crate::compute::gpu::surface::GpuSurface;
 use crate::compute::kernels::drive::{Drive, Span};
 use crate::compute::kernels::landing::Rings;
 use crate::compute::kernels::stamp::StampParams;
-use crate::compute::kernels::wave::{WaveParams, Waves};
+use crate::compute::kernels::wave::{STILL_WITHIN, WaveParams, Waves};
 
 pub struct Surface {
     pub waves: Waves,
@@ -56,15 +56,26 @@ impl Surface {
 
     /// Takes substeps, and says whether they may have moved it.
     pub fn step(&mut self, params: &WaveParams, substeps: u64) -> bool {
-        self.run(params, &[], substeps, |twin, waves, range| match twin {
+        self.run(params, &[], substeps, self.stays_flat(&[]), |twin, waves, range| match twin {
             Twin::Cpu(cpu) => cpu.step(waves, params, range.end - range.start),
             Twin::Gpu(gpu) => gpu.step(waves, params, range.end - range.start),
         })
     }
 
-    /// For each `per_substep` of the drives: takes a substep, then applies them. Says whether that may have moved it.
-    pub fn step_driven(&mut self, params: &WaveParams, drives: &[Drive], per_substep: usize) -> bool {
-        self.run(params, drives, (drives.len() / per_substep) as u64, |twin, waves, range| {
+    /// For each `per_substep` of the drives: takes a substep, then applies them. With `patches` there is
+    /// one substep, and they follow. Says whether that may have moved it.
+    pub fn step_driven(
+        &mut self,
+        params: &WaveParams,
+        drives: &[Drive],
+        per_substep: usize,
+        patches: &mut [&mut Patch],
+    ) -> bool {
+        if patches.iter_mut().fold(false, |any, patch| any | patch.take_change()) {
+            self.left_as.0 = None;
+        }
+        let stays_flat = patches.is_empty() && self.stays_flat(drives);
+        self.run(params, drives, (drives.len() / per_substep) as u64, stays_flat, |twin, waves, range| {
             let drives = &drives[range.start as usize * per_substep..range.end as usize * per_substep];
             match twin {
                 Twin::Cpu(cpu) => drives.chunks(per_substep).for_each(|drives| {
@@ -73,6 +84,7 @@ impl Surface {
                 }),
                 Twin::Gpu(gpu) => gpu.drive(waves, Some(params), drives, per_substep),
             }
+            patches.iter().for_each(|patch| patch.apply(&mut waves.height));
         })
     }
 
@@ -148,6 +160,7 @@ impl Surface {
         params: &WaveParams,
         drives: &[Drive],
         substeps: u64,
+        stays_flat: bool,
         take: impl Fn(&mut Twin, &mut Waves, Range<u64>),
     ) -> bool {
         if substeps == 0 {
@@ -159,7 +172,7 @@ impl Surface {
                 take(twin, waves, first..range.end.min(first + stretch));
             }
         };
-        if self.stays_flat(drives) {
+        if stays_flat {
             take(&mut self.twin, &mut self.waves, 0..substeps);
             self.flat = [self.waves.height.version(), self.waves.previous.version()];
             return false;
@@ -179,7 +192,7 @@ impl Surface {
             take(&mut self.twin, &mut self.waves, 0..1);
             (self.is_resting, done) = (!(moved_before | self.find_motion()), 1);
             if let Twin::Gpu(gpu) = &self.twin {
-                self.lookout.expect(gpu.ask_motion());
+                self.lookout.expect(gpu.motion.ask());
             }
         }
         if done < substeps {
@@ -195,7 +208,7 @@ impl Surface {
         match &self.twin {
             Twin::Cpu(_) => cpu::surface::has_moved(&mut self.waves),
             Twin::Gpu(gpu) => {
-                gpu.find_motion(&self.waves);
+                gpu.motion.compare(&self.waves.height, &self.waves.previous, STILL_WITHIN);
                 true
             }
         }

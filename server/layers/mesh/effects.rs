@@ -1,16 +1,15 @@
-//! The effects on a mesh: who they are, how old, and what they give in each substep.
+//! The effects on a mesh: who they are, how old, and how they have fared.
 
 use std::collections::{HashMap, HashSet};
 
+use super::compiled::Compiled;
 use super::groups::{NodeGroups, Tally};
 use super::params::{Effect, Id, Params};
-use super::placement::{self, Block};
+use super::placement::Block;
+use super::survey::Survey;
 use crate::base::{Error, Limits, Result, declare, footprint, limits, names};
-use crate::compute::Surface;
-use crate::compute::kernels::drive::Drive;
 use crate::layers::Env;
 use crate::layers::effect::{Behavior, Node, Prepared, STRIKES, switched_off};
-use crate::render::key_of;
 
 /// An effect is held as JSON in the layer, twice in its scene, in a save, and while a change is checked.
 const JSON_COPIES: u64 = 6;
@@ -24,9 +23,9 @@ pub struct EffectList {
     /// The greatest number that has been an id, so that none is given twice.
     pub last_id: u64,
     /// `None` after a change, until the next tick.
-    groups: Option<NodeGroups>,
+    pub groups: Option<NodeGroups>,
     /// What each effect last gave, one after another.
-    values: Vec<Option<f64>>,
+    pub values: Vec<Option<f64>>,
 }
 
 /// An effect that has passed its checks.
@@ -41,15 +40,18 @@ pub struct Placed {
     pub acting: Option<Vec<Block>>,
     /// Whether it has ever given a positive value.
     pub has_lifted: bool,
-    /// Its nodes, if it is `per_node`.
-    nodes: Vec<Node>,
-    strikes: u32,
+    /// Its nodes, if Lua is called for each.
+    pub nodes: Vec<Node>,
+    /// What runs instead of Lua.
+    pub compiled: Option<Compiled>,
+    pub survey: Survey,
+    pub strikes: u32,
     /// The tick in which it was last switched off.
     off_since: u64,
     /// What its parameters take, as JSON.
     json_bytes: u64,
     /// What stopped it in this tick.
-    fault: Option<Error>,
+    pub fault: Option<Error>,
 }
 
 /// Checks a layer's whole list of effects.
@@ -79,6 +81,7 @@ pub fn id_taken(id: &Id) -> Error {
 pub struct Cost {
     groups: Tally,
     json_bytes: u64,
+    kernel_bytes: u64,
 }
 
 impl Cost {
@@ -88,12 +91,17 @@ impl Cost {
     }
 
     pub fn plus(self, placed: &Placed) -> Result<Self> {
-        let groups = self.groups.plus(&placed.blocks, placed.prepared.behavior)?;
-        Ok(Self { groups, json_bytes: self.json_bytes + placed.json_bytes })
+        let groups = self.groups.plus(&placed.blocks, placed.grouping())?;
+        let kernel_bytes = placed.compiled.as_ref().map_or(0, |compiled| compiled.patch.bytes());
+        Ok(Self {
+            groups,
+            json_bytes: self.json_bytes + placed.json_bytes,
+            kernel_bytes: self.kernel_bytes + kernel_bytes,
+        })
     }
 
     pub fn bytes(self, grid: [u32; 2]) -> u64 {
-        self.groups.bytes(grid) + JSON_COPIES * self.json_bytes
+        self.groups.bytes(grid) + JSON_COPIES * self.json_bytes + self.kernel_bytes
     }
 }
 
@@ -101,10 +109,13 @@ impl Placed {
     /// If `effect` has no id, the list gives it one.
     pub fn new(effect: &Effect, params: &Params, env: &Env) -> Result<Self> {
         let prepared = env.effects.prepare(&effect.kind, &effect.values, params.gravity)?;
+        let blocks = effect.at.blocks(params.grid).map_err(|error| error.at("at"))?;
         Ok(Self {
+            compiled: Compiled::new(&prepared, &blocks, params, env),
+            survey: Survey::default(),
             json_bytes: JSON_BYTES + prepared.values.values().map(footprint::of_tree).sum::<u64>(),
             prepared,
-            blocks: effect.at.blocks(params.grid).map_err(|error| error.at("at"))?,
+            blocks,
             id: effect.id.clone().unwrap_or(Id::Number(0)),
             kind: effect.kind.clone(),
             age: 0,
@@ -129,12 +140,14 @@ impl Placed {
         }
     }
 
-    fn shape(&self) -> (&[Block], Behavior) {
-        (&self.blocks, self.prepared.behavior)
+    /// How its nodes are grouped. One that is compiled takes part as if it gave 0 for all of them.
+    pub fn grouping(&self) -> Behavior {
+        let behavior = self.prepared.behavior;
+        Behavior { per_node: behavior.per_node && self.compiled.is_none(), ..behavior }
     }
 
-    fn value_count(&self) -> usize {
-        if self.prepared.behavior.per_node { self.nodes.len() } else { 1 }
+    pub fn value_count(&self) -> usize {
+        if self.grouping().per_node { self.nodes.len() } else { 1 }
     }
 
     /// Equal for effects that do the same to the same nodes.
@@ -197,49 +210,6 @@ impl EffectList {
         self.groups = None;
     }
 
-    /// Readies the effects and the surface for stepping, and says how many drives a substep has.
-    pub fn group_nodes(&mut self, grid: [u32; 2], surface: &mut Surface) -> usize {
-        let groups = self.groups.get_or_insert_with(|| {
-            for placed in self.placed.iter_mut().filter(|placed| placed.prepared.behavior.per_node) {
-                let cells = placed.blocks.iter().flat_map(|block| block.cells());
-                placed.nodes = cells.map(|cell| Node { cell, height: 0.0, velocity: 0.0 }).collect();
-            }
-            self.values = vec![None; self.placed.iter().map(Placed::value_count).sum()];
-            let (groups, spans) = NodeGroups::new(grid, self.placed.iter().map(Placed::shape));
-            surface.set_spans(spans);
-            groups
-        });
-        groups.count()
-    }
-
-    /// The nodes whose motion an effect looks at.
-    pub fn sensed(&mut self) -> impl Iterator<Item = &mut Node> {
-        let senses = |placed: &&mut Placed| placed.prepared.behavior.senses && !placed.is_switched_off();
-        self.placed.iter_mut().filter(senses).flat_map(|placed| &mut placed.nodes)
-    }
-
-    /// Appends one substep's drives. Forces are taken at the first of `shares` of the tick, heights
-    /// at the second, and a unit of force moves a node by `push`.
-    pub fn evaluate(&mut self, shares: [f64; 2], push: f64, drives: &mut Vec<Drive>, env: &Env) {
-        let mut rest = self.values.as_mut_slice();
-        for (index, placed) in self.placed.iter_mut().enumerate() {
-            let values = rest.split_off_mut(..placed.value_count()).unwrap_or_default();
-            if placed.fault.is_none() && !placed.is_switched_off() {
-                let t =
-                    (placed.age as f64 + shares[usize::from(placed.prepared.behavior.holds)]) / env.tick_rate;
-                let seed = key_of((env.seed, index, t.to_bits()));
-                placed.fault = placed.prepared.formula.evaluate(t, seed, &placed.nodes, values).err();
-                placed.has_lifted = placed.has_lifted || values.iter().any(|value| *value > Some(0.0));
-            }
-            if placed.fault.is_some() || placed.is_switched_off() {
-                values.fill(None);
-            }
-        }
-        if let Some(groups) = &mut self.groups {
-            groups.combine(&self.values, push, drives);
-        }
-    }
-
     /// Ages the effects, and reports those that failed in the tick.
     pub fn end_tick(&mut self, tick: u64, env: &Env) {
         for placed in &mut self.placed {
@@ -261,18 +231,5 @@ impl EffectList {
                 placed.strikes = STRIKES - 1;
             }
         }
-    }
-
-    /// Notes which nodes each effect acted on in the last substep, and says whether that has changed.
-    pub fn note_acting(&mut self) -> bool {
-        let (mut rest, mut has_changed) = (self.values.as_slice(), false);
-        for placed in &mut self.placed {
-            let values = rest.split_off(..placed.value_count()).unwrap_or_default();
-            let acting = placed.nodes.iter().zip(values).filter(|(_, value)| value.is_some());
-            let acting = values.contains(&None).then(|| placement::joined(acting.map(|(node, _)| node.cell)));
-            has_changed |= placed.acting != acting;
-            placed.acting = acting;
-        }
-        has_changed
     }
 }

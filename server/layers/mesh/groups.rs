@@ -20,9 +20,13 @@ pub struct NodeGroups {
     sums: Vec<Sum>,
 }
 
+/// Each node's group. Only rows with an effect on them have cells.
+pub struct GroupMap(Vec<Vec<u32>>);
+
 struct Link {
     parent: u32,
-    /// The index of the effect's value.
+    /// The indices of the effect, and of its value.
+    effect: u32,
     value: u32,
     holds: bool,
     solid: bool,
@@ -87,13 +91,12 @@ impl NodeGroups {
     pub fn new<'a>(
         grid: [u32; 2],
         effects: impl Iterator<Item = (&'a [Block], Behavior)>,
-    ) -> (Self, Vec<Span>) {
-        // Only rows with an effect on them get cells.
+    ) -> (Self, GroupMap) {
         let mut rows: Vec<Vec<u32>> = vec![Vec::new(); grid[1] as usize];
         let (mut links, mut value) = (Vec::new(), 0);
         // The group that each last branched into; one below `first_new` is an earlier effect's.
         let mut branches = vec![0];
-        for (blocks, Behavior { holds, solid, per_node, .. }) in effects {
+        for (effect, (blocks, Behavior { holds, solid, per_node, .. })) in (0..).zip(effects) {
             let first_new = branches.len() as u32;
             for [column, row] in blocks.iter().flat_map(|block| block.cells()) {
                 let row = &mut rows[row as usize];
@@ -102,18 +105,37 @@ impl NodeGroups {
                 if per_node || branches[parent as usize] < first_new {
                     branches[parent as usize] = branches.len() as u32;
                     branches.push(0);
-                    links.push(Link { parent, value, holds, solid });
+                    links.push(Link { parent, effect, value, holds, solid });
                     value += u32::from(per_node);
                 }
                 row[column as usize] = branches[parent as usize];
             }
             value += u32::from(!per_node);
         }
-        (Self { links, sums: Vec::new() }, spans(&rows))
+        (Self { links, sums: Vec::new() }, GroupMap(rows))
     }
 
     pub fn count(&self) -> usize {
         self.links.len() + 1
+    }
+
+    /// For each group, the sum of what `weight` gives for the indices of its effects.
+    pub fn totals(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut totals = vec![0.0];
+        for link in &self.links {
+            totals.push(totals[link.parent as usize] + weight(link.effect as usize));
+        }
+        totals
+    }
+
+    /// How far a unit of one more height or force would have moved a group's nodes, in the last
+    /// [`NodeGroups::combine`].
+    pub fn gain(&self, group: u32, holds: bool, push: f64) -> f32 {
+        match self.sums[group as usize] {
+            Sum { solid: true, .. } => 0.0,
+            Sum { height: Some(_), .. } => f32::from(holds),
+            Sum { height: None, .. } => push as f32,
+        }
     }
 
     /// Appends a drive for each group. A unit of force moves a node by `push` in this substep.
@@ -144,16 +166,28 @@ impl Sum {
     }
 }
 
-fn spans(rows: &[Vec<u32>]) -> Vec<Span> {
-    let mut spans = Vec::new();
-    for (row, groups) in (0..).zip(rows) {
-        let mut column = 0;
-        for run in groups.chunk_by(u32::eq).flat_map(|run| run.chunks(Span::LONGEST as usize)) {
-            if run[0] != 0 {
-                spans.push(Span { first: [column, row], length: run.len() as u32, drive: run[0] });
-            }
-            column += run.len() as u32;
-        }
+impl GroupMap {
+    /// Of all the nodes that have an effect. The `drive` of each is its group.
+    pub fn spans(&self) -> Vec<Span> {
+        let rows = (0..).zip(&self.0);
+        rows.flat_map(|(row, groups)| spans_along([0, row], groups)).filter(|span| span.drive != 0).collect()
     }
-    spans
+
+    /// Likewise, of the nodes of one effect.
+    pub fn spans_of(&self, blocks: &[Block]) -> Vec<Span> {
+        let rows =
+            blocks.iter().flat_map(|block| (block.first[1]..=block.last()[1]).map(move |row| (block, row)));
+        rows.flat_map(|(&Block { first: [column, _], size }, row)| {
+            spans_along([column, row], &self.0[row as usize][column as usize..][..size[0] as usize])
+        })
+        .collect()
+    }
+}
+
+/// Cuts the groups of a run of nodes into spans.
+fn spans_along([mut column, row]: [u32; 2], groups: &[u32]) -> impl Iterator<Item = Span> {
+    groups.chunk_by(u32::eq).flat_map(|run| run.chunks(Span::LONGEST as usize)).map(move |run| {
+        column += run.len() as u32;
+        Span { first: [column - run.len() as u32, row], length: run.len() as u32, drive: run[0] }
+    })
 }

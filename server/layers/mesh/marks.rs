@@ -58,11 +58,8 @@ impl Marks {
     }
 
     fn add_beads(&mut self, blocks: &[Block], longer_side: u32, weighs: f32) {
-        let corners = blocks.iter().map(|block| (block.first, block.last()));
-        let widen = |(first, last): ([u32; 2], [u32; 2]), (from, to): ([u32; 2], [u32; 2])| {
-            ([0, 1].map(|axis| first[axis].min(from[axis])), [0, 1].map(|axis| last[axis].max(to[axis])))
-        };
-        let Some((first, last)) = corners.reduce(widen) else { return };
+        let Some(around) = Block::around(blocks) else { return };
+        let (first, last) = (around.first, around.last());
         if (0..2).all(|axis| (last[axis] - first[axis]) as f32 <= SMALL_SHARE * longer_side as f32) {
             let cell = [0, 1].map(|axis| (first[axis] + last[axis]) as f32 / 2.0);
             return self.beads.push(Bead { cell, size: 1.0, weighs });

@@ -1,21 +1,26 @@
 //! The `mesh` layer: masses on springs, held and pushed by effects.
 
 mod actions;
+mod compiled;
 mod draw;
+mod driving;
 mod effects;
 mod groups;
 mod marks;
 mod motion;
 mod params;
 mod placement;
+mod survey;
 
 use effects::{Cost, EffectList, Placed};
 use params::Params;
 
 use super::action::Action;
+use super::formulas::FormulaContext;
 use super::{Bounds, Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::budget::Lease;
-use crate::base::{Error, Georeference, Object, Result, declare, limits};
+use crate::base::{Error, Georeference, Grid, Object, Result, declare, limits};
+use crate::compute::kernels::wave::{Equation, Feedback};
 use crate::compute::{Field, FieldRef, Surface};
 use crate::render::Drawable;
 
@@ -32,6 +37,8 @@ pub struct Mesh {
     cost: Cost,
     /// Substeps in the last tick, which set how long ago the previous heights were; 0 while at rest.
     last_substeps: u32,
+    /// That of the effects in the last tick, per unit of mass.
+    feedback: Feedback,
     /// Whether the held nodes are where the last tick left them, and the effects what they were.
     holds_in_place: bool,
 }
@@ -76,6 +83,7 @@ impl Kind for Mesh {
             lease: env.workspace.account.record(0),
             cost: Cost::default(),
             last_substeps: 0,
+            feedback: Feedback::default(),
             holds_in_place: false,
         };
         mesh.configure(params, prepared, env);
@@ -155,6 +163,18 @@ impl Kind for Mesh {
         if name == "height" { self.come_to_rest() } else { self.surface.waves.set_speeds(Some(&self.medium)) }
     }
 
+    fn added(&mut self, name: &str, amounts: &Grid, env: &Env) {
+        if name != "height" {
+            return self.written(name, None, env);
+        }
+        self.surface.waves.previous.grid_mut().add(amounts);
+        self.holds_in_place = false;
+    }
+
+    fn formula_context(&self, env: &Env) -> FormulaContext {
+        FormulaContext::plain(self.params.edges.beyond(), env)
+    }
+
     fn save(&self) -> Saved {
         let (ages, lifted): (Vec<_>, Vec<_>) =
             self.effect_list.placed.iter().map(|placed| (placed.age, placed.has_lifted)).unzip();
@@ -198,7 +218,8 @@ impl Kind for Mesh {
 
 impl Mesh {
     fn substeps(&self, env: &Env) -> u32 {
-        self.params.equation().substeps(env.tick_rate, self.last_substeps)
+        Equation { feedback: self.feedback, ..self.params.equation() }
+            .substeps(env.tick_rate, self.last_substeps)
     }
 
     /// Stops every node where it is.

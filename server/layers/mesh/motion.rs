@@ -2,86 +2,20 @@
 //!
 //! A substep adds the forces of its start and ends on the heights of its end. So a held node reads
 //! its formula after a tick, and is in place before the springs next act.
+//!
+//! Effects see the motion at the start of the tick. A force that answers that so late feeds the waves a
+//! little, so where the mesh's own damping could not make up for it, forces see each substep's instead.
 
 use super::Mesh;
+use super::compiled::Motion;
+use super::driving::Substep;
+use crate::compute::Field;
 use crate::compute::kernels::drive::Drive;
-use crate::compute::kernels::wave::WaveParams;
+use crate::compute::kernels::wave::{Feedback, WaveParams};
 use crate::layers::Env;
 
 /// Drives are worked out ahead and handed over this many at a time, so that a GPU gets few, full batches.
 const DRIVES_PER_BATCH: usize = 1 << 16;
-
-impl Mesh {
-    /// Says whether anything may have moved.
-    pub(super) fn advance(&mut self, ticks: u32, env: &Env) -> bool {
-        let substeps = self.substeps(env);
-        self.surface.change_substeps(self.last_substeps, substeps);
-        let at_rest = std::mem::replace(&mut self.last_substeps, substeps) == 0;
-        let (equation, dt) = (self.params.equation(), 1.0 / (env.tick_rate * f64::from(substeps)));
-        let wave = equation.params(dt, self.params.grid);
-        if self.effect_list.placed.is_empty() {
-            return self.surface.step(&wave.starting(), at_rest.into())
-                | self.surface.step(&wave, u64::from(ticks) * u64::from(substeps) - u64::from(at_rest));
-        }
-
-        let per_substep = self.effect_list.group_nodes(self.params.grid, &mut self.surface);
-        let mut batch = Batch { wave, per_substep, drives: Vec::new(), has_moved: false };
-        let push = dt * dt * equation.gain(dt) / self.params.mass;
-        for tick in 0..ticks {
-            let number = env.tick + u64::from(tick);
-            self.sense(&mut batch, dt);
-            env.effects.begin_tick(number);
-            if !std::mem::replace(&mut self.holds_in_place, true) {
-                let mut drives = Vec::new();
-                self.effect_list.evaluate([0.0; 2], 0.0, &mut drives, env);
-                self.surface.drive(&drives);
-            }
-            for substep in 0..substeps {
-                let shares = [substep, substep + 1].map(|done| f64::from(done) / f64::from(substeps));
-                let starts = at_rest && tick == 0 && substep == 0;
-                self.effect_list.evaluate(
-                    shares,
-                    if starts { push / 2.0 } else { push },
-                    &mut batch.drives,
-                    env,
-                );
-                if starts {
-                    batch.has_moved |= self.surface.step_driven(
-                        &wave.starting(),
-                        &std::mem::take(&mut batch.drives),
-                        per_substep,
-                    );
-                } else if batch.drives.len() >= DRIVES_PER_BATCH {
-                    self.run(&mut batch);
-                }
-            }
-            self.effect_list.end_tick(number, env);
-        }
-        self.run(&mut batch);
-        self.effect_list.note_acting() | batch.has_moved
-    }
-
-    /// Reads the nodes that effects look at. Only this waits for a GPU.
-    fn sense(&mut self, batch: &mut Batch, dt: f64) {
-        let cells: Vec<_> = self.effect_list.sensed().map(|node| node.cell).collect();
-        if cells.is_empty() {
-            return;
-        }
-        self.run(batch);
-        let motion =
-            self.surface.waves.height.at(&cells).into_iter().zip(self.surface.waves.previous.at(&cells));
-        for (node, (height, previous)) in self.effect_list.sensed().zip(motion) {
-            (node.height, node.velocity) = (height, (f64::from(height - previous) / dt) as f32);
-        }
-    }
-
-    fn run(&mut self, batch: &mut Batch) {
-        if !batch.drives.is_empty() {
-            batch.has_moved |= self.surface.step_driven(&batch.wave, &batch.drives, batch.per_substep);
-            batch.drives.clear();
-        }
-    }
-}
 
 /// Substeps whose drives are known, but which the surface has not taken yet.
 struct Batch {
@@ -90,4 +24,103 @@ struct Batch {
     drives: Vec<Drive>,
     /// Whether those that it has taken may have moved it.
     has_moved: bool,
+}
+
+impl Mesh {
+    /// Says whether anything may have moved.
+    pub(super) fn advance(&mut self, ticks: u32, env: &Env) -> bool {
+        if self.effect_list.placed.is_empty() {
+            self.feedback = Feedback::default();
+            let (at_rest, wave) = (self.last_substeps == 0, self.take_substeps(env));
+            let substeps = u64::from(ticks) * u64::from(self.last_substeps) - u64::from(at_rest);
+            return self.surface.step(&wave.starting(), at_rest.into()) | self.surface.step(&wave, substeps);
+        }
+        let per_substep = self.effect_list.group_nodes(self.params.grid, &mut self.surface);
+        let mut batch =
+            Batch { wave: WaveParams::classic(0.0), per_substep, drives: Vec::new(), has_moved: false };
+        for tick in (env.tick..env.tick + u64::from(ticks)).take_while(|_| !env.workspace.is_cancelled()) {
+            env.effects.begin_tick(tick);
+            self.feedback = self.effect_list.begin_tick(&self.params, env);
+            self.tick(&mut batch, env);
+            self.effect_list.end_tick(tick, env);
+        }
+        self.run(&mut batch);
+        self.effect_list.note_acting() | batch.has_moved
+    }
+
+    /// Changes to the substeps that are needed now, and gives their coefficients.
+    fn take_substeps(&mut self, env: &Env) -> WaveParams {
+        let substeps = self.substeps(env);
+        self.surface.change_substeps(std::mem::replace(&mut self.last_substeps, substeps), substeps);
+        self.params.equation().params(self.dt(env), self.params.grid)
+    }
+
+    fn dt(&self, env: &Env) -> f64 {
+        1.0 / (env.tick_rate * f64::from(self.last_substeps))
+    }
+
+    fn tick(&mut self, batch: &mut Batch, env: &Env) {
+        if self.substeps(env) != self.last_substeps {
+            self.run(batch);
+        }
+        let (at_rest, wave) = (self.last_substeps == 0, self.take_substeps(env));
+        let (substeps, dt) = (self.last_substeps, self.dt(env));
+        let push = dt * dt * self.params.equation().gain(dt) / self.params.mass;
+        let is_prompt =
+            self.feedback.damping + self.feedback.stiffness / (2.0 * env.tick_rate) > self.params.damping;
+        let is_late = substeps > 1 && !is_prompt;
+        self.sense(batch, dt, true);
+        let waves = &self.surface.waves;
+        let at_start = (self.effect_list.has_compiled_sense(true)
+            || (is_late && self.effect_list.has_compiled_sense(false)))
+        .then(|| [&waves.height, &waves.previous].map(Field::copy));
+        let evaluate = |mesh: &mut Self, shares, push, drives: &mut Vec<Drive>| {
+            let now = [&mesh.surface.waves.height, &mesh.surface.waves.previous];
+            let start = at_start.as_ref().map_or(now, <[_; 2]>::each_ref);
+            let motions = [if is_late { start } else { now }, start].map(|heights| Motion { heights, dt });
+            mesh.effect_list.evaluate(&Substep { shares, motions, push }, drives, env);
+        };
+
+        if !std::mem::replace(&mut self.holds_in_place, true) {
+            let mut drives = Vec::new();
+            evaluate(self, [0.0; 2], 0.0, &mut drives);
+            self.surface.drive(&drives);
+            self.effect_list.patches().iter().for_each(|patch| patch.apply(&mut self.surface.waves.height));
+        }
+        for substep in (0..substeps).take_while(|_| !env.workspace.is_cancelled()) {
+            if substep > 0 && is_prompt {
+                self.sense(batch, dt, false);
+            }
+            let shares = [substep, substep + 1].map(|done| f64::from(done) / f64::from(substeps));
+            let starts = at_rest && substep == 0;
+            evaluate(self, shares, if starts { push / 2.0 } else { push }, &mut batch.drives);
+            batch.wave = if starts { wave.starting() } else { wave };
+            if starts || batch.drives.len() >= DRIVES_PER_BATCH || self.effect_list.has_compiled() {
+                self.run(batch);
+            }
+        }
+    }
+
+    /// Reads the nodes that Lua looks at. Only this waits for a GPU.
+    fn sense(&mut self, batch: &mut Batch, dt: f64, with_holds: bool) {
+        let cells: Vec<_> = self.effect_list.sensed(with_holds).map(|node| node.cell).collect();
+        if cells.is_empty() {
+            return;
+        }
+        self.run(batch);
+        let motion =
+            self.surface.waves.height.at(&cells).into_iter().zip(self.surface.waves.previous.at(&cells));
+        for (node, (height, previous)) in self.effect_list.sensed(with_holds).zip(motion) {
+            (node.height, node.velocity) = (height, (f64::from(height - previous) / dt) as f32);
+        }
+    }
+
+    fn run(&mut self, batch: &mut Batch) {
+        if !batch.drives.is_empty() {
+            let patches = &mut self.effect_list.patches();
+            batch.has_moved |=
+                self.surface.step_driven(&batch.wave, &batch.drives, batch.per_substep, patches);
+            batch.drives.clear();
+        }
+    }
 }

@@ -9,8 +9,8 @@ use smart_default::SmartDefault;
 use super::placement::At;
 use crate::base::declare::Color;
 use crate::base::{Object, names};
-use crate::compute::kernels::wave::{Edges, Equation};
-use crate::render::{Camera, HeightView, Relief};
+use crate::compute::kernels::wave::{Edges, Equation, Feedback};
+use crate::render::{Camera, HeightView, View};
 
 /// World units per unit of height at a `relief` of 1: the default sine then makes slopes of about 40°.
 const RISE: f32 = 0.15;
@@ -76,10 +76,8 @@ impl Params {
         RISE * self.relief as f32 * (RISE_GRID / self.grid[0].max(self.grid[1]) as f32).min(1.0)
     }
 
-    pub fn height_view(&self, [width, height]: [u32; 2]) -> HeightView {
-        let (rect, camera) =
-            ([0.0, 0.0, width as f32, height as f32], (self.view != View::Map).then_some(self.camera));
-        HeightView::new(self.grid, rect, camera, Relief::Thin { rise: self.rise() })
+    pub fn height_view(&self, scene: [u32; 2]) -> HeightView {
+        self.view.of_sheet(self.grid, scene, self.camera, self.rise())
     }
 
     pub fn equation(&self) -> Equation {
@@ -88,17 +86,9 @@ impl Params {
             anchor: self.anchor / self.mass,
             damping: self.damping,
             edges: self.edges,
+            feedback: Feedback::default(),
         }
     }
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum View {
-    #[default]
-    Surface,
-    Wire,
-    Map,
 }
 
 /// An effect that holds or pushes nodes. Its further keys are the parameters of its type.

@@ -48,6 +48,17 @@ impl Block {
         (self.first[1]..=bottom).flat_map(move |row| (self.first[0]..=right).map(move |column| [column, row]))
     }
 
+    /// The least one that holds all of these.
+    pub fn around(blocks: &[Self]) -> Option<Self> {
+        blocks.iter().copied().reduce(|one, other| {
+            let first = [0, 1].map(|axis| one.first[axis].min(other.first[axis]));
+            Self {
+                first,
+                size: [0, 1].map(|axis| one.last()[axis].max(other.last()[axis]) + 1 - first[axis]),
+            }
+        })
+    }
+
     /// The part on the grid of the nodes from `start` up to, but without, `end`.
     fn clipped(grid: [u32; 2], start: [f64; 2], end: [f64; 2]) -> Option<Self> {
         let [first, end] =

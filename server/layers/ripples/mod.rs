@@ -8,11 +8,12 @@ mod touch;
 use params::{Params, Rule};
 
 use super::action::Action;
+use super::formulas::FormulaContext;
 use super::{Bounds, Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::Nothing;
-use crate::base::{Georeference, Object, Result, limits};
+use crate::base::{Georeference, Grid, Object, Result, limits};
 use crate::compute::kernels::landing::Rings;
-use crate::compute::kernels::wave::{Equation, LAND, WaveParams};
+use crate::compute::kernels::wave::{Equation, Feedback, LAND, WaveParams};
 use crate::compute::{Field, FieldRef, Landings, Surface};
 use crate::render::Drawable;
 
@@ -46,6 +47,7 @@ impl Params {
             anchor: 0.0,
             damping: self.damping,
             edges: self.edges,
+            feedback: Feedback::default(),
         }
     }
 }
@@ -182,6 +184,21 @@ impl Kind for Ripples {
             "mask" => self.follow_mask(),
             _ => self.update_ground(),
         }
+    }
+
+    fn added(&mut self, name: &str, amounts: &Grid, env: &Env) {
+        if name != "height" {
+            return self.written(name, None, env);
+        }
+        let waves = &mut self.surface.waves;
+        waves.previous.grid_mut().add(amounts);
+        for heights in [&mut waves.height, &mut waves.previous] {
+            fill_land(heights, &waves.ponds, 0.0);
+        }
+    }
+
+    fn formula_context(&self, env: &Env) -> FormulaContext {
+        FormulaContext::plain(self.params.edges.beyond(), env)
     }
 
     fn save(&self) -> Saved {

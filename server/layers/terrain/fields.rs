@@ -1,7 +1,7 @@
 //! The terrain's fields, and the state that a snapshot holds.
 
 use super::{Start, Terrain};
-use crate::base::{Error, Result};
+use crate::base::{Error, Grid, Result};
 use crate::compute::{Combination, Field, FieldRef, Land};
 use crate::layers::{Bounds, Env, FieldInfo, Saved};
 
@@ -45,6 +45,23 @@ impl Terrain {
             _ => return FieldRef::Stored(&self.land.height),
         };
         FieldRef::Combined(how, [field, &self.start.heights])
+    }
+
+    /// Follows heights that these amounts were added to, so that what erosion has done stays the same.
+    pub(super) fn raise_start(&mut self, amounts: &Grid) {
+        let was_brushed = self.start.heights.grid().range() != Some(self.start.range);
+        let (mut heights, [least, most]) = (self.start.heights.copy(), HEIGHTS.range);
+        heights.grid_mut().add(amounts);
+        heights.grid_mut().values.iter_mut().for_each(|height| *height = height.clamp(least, most));
+        self.start = Start::new(heights, self.start.georeference.take());
+        if let Some([low, high]) = was_brushed.then(|| self.land.height.grid().range()).flatten() {
+            self.start.range = [self.start.range[0].min(low), self.start.range[1].max(high)];
+        }
+        if Grid::any_void(&amounts.values) {
+            let Land { flow, water, sediment, outflows, .. } = &mut self.land;
+            let amounts = [flow, water, sediment].into_iter().chain(outflows);
+            amounts.filter(|field| field.even() != Some(0.0)).for_each(|field| self.start.clear_voids(field));
+        }
     }
 
     pub(super) fn save_state(&self) -> Saved {

@@ -147,6 +147,10 @@ impl Kind for Terrain {
         }
     }
 
+    fn added(&mut self, name: &str, amounts: &Grid, env: &Env) {
+        if name == "height" { self.raise_start(amounts) } else { self.written(name, None, env) }
+    }
+
     fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
         (self.start.georeference.clone(), Some(self.cell_size()))
     }

@@ -22,6 +22,8 @@ pub struct Definition {
     pub info: EffectInfo,
     pub behavior: Behavior,
     pub function: Function,
+    /// The text of an `equation`.
+    pub expression: Option<String>,
     /// What to add to the report of a failure.
     pub hint: String,
     pub vm: Rc<Vm>,
@@ -108,7 +110,7 @@ impl Definition {
         let behavior = Behavior { holds: table.height, solid: table.solid, per_node: table.per_node, senses };
         let info =
             EffectInfo { name: name.into(), description: table.description, params: schema(table.params)? };
-        Ok(Self { info, behavior, function, hint: String::new(), vm: vm.clone() })
+        Ok(Self { info, behavior, function, expression: None, hint: String::new(), vm: vm.clone() })
     }
 }
 

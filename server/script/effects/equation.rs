@@ -75,5 +75,6 @@ pub fn define(vm: &Rc<Vm>, values: &Object) -> Result<Definition> {
     let senses = words.contains("h") || words.contains("v");
     let per_node = senses || words.contains("x") || words.contains("y");
     let behavior = Behavior { holds: key == "height", solid: false, per_node, senses };
-    Ok(Definition { info: info(), behavior, function, hint: hint.unwrap_or_default(), vm: vm.clone() })
+    let (expression, hint) = (Some(expression), hint.unwrap_or_default());
+    Ok(Definition { info: info(), behavior, function, expression, hint, vm: vm.clone() })
 }

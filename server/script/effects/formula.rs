@@ -82,7 +82,7 @@ impl LuaFormula {
             Value::Nil | Value::Boolean(false) => Ok(None),
             Value::Integer(value) => self.checked(value as f64, None),
             Value::Number(value) => self.checked(value, None),
-            other => Err(self.refusal(&format!("a {}", other.type_name()), None)),
+            other => Err(self.wrong(&format!("a {}", other.type_name()), None)),
         }
     }
 
@@ -93,7 +93,7 @@ impl LuaFormula {
             let wrong =
                 self.call(&each_node, (&self.definition.function, &self.values, t, &records, nodes.len()))?;
             if !wrong.is_nil() {
-                return Err(self.refusal(&format!("a {}", wrong.type_name()), None));
+                return Err(self.wrong(&format!("a {}", wrong.type_name()), None));
             }
             let results = records.to_vec();
             for ((node, value), record) in nodes.iter().zip(values).zip(results.chunks(size_of::<Node>())) {
@@ -131,22 +131,19 @@ impl LuaFormula {
     }
 
     fn checked(&self, value: f64, node: Option<&Node>) -> Result<Option<f64>> {
-        if value.abs() <= GREATEST { Ok(Some(value)) } else { Err(self.refusal(&format!("{value:e}"), node)) }
+        if value.abs() <= GREATEST {
+            Ok(Some(value))
+        } else {
+            Err(self.refusal(value, node.map(|node| node.cell)))
+        }
     }
 
-    fn refusal(&self, value: &str, node: Option<&Node>) -> Error {
+    fn wrong(&self, value: &str, cell: Option<[u32; 2]>) -> Error {
         let gives = if self.definition.behavior.holds { "height" } else { "force" };
-        let place = node.map(|node| format!(" for cell {:?}", node.cell)).unwrap_or_default();
+        let place = cell.map(|cell| format!(" for cell {cell:?}")).unwrap_or_default();
         self.fault(&format!(
             "`{gives}` gave {value}{place}; it must give nil or a finite number within ±{GREATEST:e}"
         ))
-    }
-
-    /// A fault of the function as a whole, put down to its first line.
-    fn fault(&self, problem: &str) -> Error {
-        let info = self.definition.function.info();
-        let (source, line) = (info.short_src.unwrap_or_default(), info.line_defined.unwrap_or(1).max(1));
-        Error::invalid(format!("{problem}{}", self.definition.hint)).in_file(&source, line as u32)
     }
 }
 
@@ -162,5 +159,16 @@ impl Formula for LuaFormula {
         };
         random.replace(outer);
         outcome
+    }
+
+    fn refusal(&self, value: f64, cell: Option<[u32; 2]>) -> Error {
+        self.wrong(&format!("{value:e}"), cell)
+    }
+
+    /// It is put down to the function's first line.
+    fn fault(&self, problem: &str) -> Error {
+        let info = self.definition.function.info();
+        let (source, line) = (info.short_src.unwrap_or_default(), info.line_defined.unwrap_or(1).max(1));
+        Error::invalid(format!("{problem}{}", self.definition.hint)).in_file(&source, line as u32)
     }
 }

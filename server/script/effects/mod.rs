@@ -165,7 +165,12 @@ impl Effects for Catalog {
         };
         let formula =
             Box::new(formula::LuaFormula::new(definition.clone(), &values, gravity, self.time.clone())?);
-        Ok(Prepared { values, behavior: definition.behavior, formula })
+        Ok(Prepared {
+            values,
+            behavior: definition.behavior,
+            formula,
+            expression: definition.expression.clone(),
+        })
     }
 
     fn edition(&self) -> u64 {

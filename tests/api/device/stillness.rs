@@ -34,6 +34,21 @@ on_both_backends! {
         assert!(land.binary().0["tick"].as_u64() >= before, "the ripples alone did not send the land again");
     }
 
+    fn equations_fall_silent_when_they_settle_and_wake_when_they_are_changed(server: &Server) {
+        let fields = json!({ "u": { "start": "x", "next": "max(u - 1, floor)" } });
+        let damper = json!({ "type": "equation", "at": { "rect": [0, 0, 9, 9] }, "force": "-15 * v" });
+        let layers = json!([
+            { "kind": "equations", "grid": [9, 9], "fields": fields, "constants": { "floor": 0 } },
+            { "kind": "mesh", "grid": [9, 9], "effects": [damper], "view": "wire" },
+        ]);
+        let scene = server.scene(json!({ "running": true, "size": [32, 32], "layers": layers }));
+        let mut socket = scene.socket("format=rgba");
+        socket.binary();
+        eventually("it is silent", || sent_meanwhile(&scene) == 0);
+        scene.set("equations", json!({ "constants": { "floor": -1e9 } }));
+        assert!(sent_meanwhile(&scene) > 0 && sent_meanwhile(&scene) > 0);
+    }
+
     fn water_and_weather_that_have_come_to_rest_fall_silent(server: &Server) {
         let layers = json!([
             { "kind": "ripples", "damping": 60, "edges": "fixed", "speed": 200 },

@@ -1,6 +1,7 @@
 //! The mesh layer: its physics, its effects, its files and its views.
 
 mod effects;
+mod equations;
 mod faults;
 mod files;
 mod physics;

@@ -7,6 +7,9 @@ export type Pointer = { x: number, y: number, phase: "down" | "move" | "up", cli
 --- The viewer's `key` event. `key` is as in a browser's KeyboardEvent.
 export type Key = { key: string, down: boolean }
 
+--- What `fill` takes: a formula, a number, or a function of the cell.
+export type Filling = string | number | (column: number, row: number) -> number
+
 --- A timer or a handler.
 export type Timer = { cancel: (self: Timer) -> () }
 

@@ -1,8 +1,8 @@
-// The sheet of a mesh, in its three views.
+// A thin sheet, in its three views.
 //
 // On Mesa a small triangle costs as much as three times its pixels, so whatever can be is worked
 // out at the corners.
-// include draw/mesh/common
+// include draw/sheet/common
 // include shared/sheet
 
 struct Point {
@@ -26,7 +26,14 @@ fn sheet(@builtin(vertex_index) index: u32) -> Point {
 }
 
 fn palette(tone: f32) -> vec4f {
-    return mix(params.colors[1], select(params.colors[0], params.colors[2], tone > 0.0), abs(tone));
+    // Mesa reads an array slowly at an index that differs from pixel to pixel.
+    let place = (0.5 + 0.5 * tone) * params.last_color;
+    var color = mix(mix(params.colors[0], params.colors[1], saturate(place)), params.colors[2], saturate(place - 1.0));
+    if params.last_color > 2.0 {
+        color = mix(mix(color, params.colors[3], saturate(place - 2.0)), params.colors[4], saturate(place - 3.0));
+        color = mix(mix(color, params.colors[5], saturate(place - 4.0)), params.colors[6], saturate(place - 5.0));
+    }
+    return color;
 }
 
 fn normal(here: vec4f) -> vec3f {
@@ -90,11 +97,11 @@ fn wire(point: Point) -> @location(0) vec4f {
 
 @fragment
 fn map(point: Point) -> @location(0) vec4f {
-    let here = shape_at(point.cell);
+    let here = shape_at(mix(point.cell, round(point.cell), params.blocky));
     let color = palette(here.w);
     // The greatest heights of both signs glow towards white, and slopes catch a little light.
     let square = here.w * here.w;
     let slope = -dot(here.yz, params.light.xy);
-    let lit = color.rgb * (1.0 + 0.18 * slope / (1.0 + abs(slope))) + 0.26 * square * square * color.a;
+    let lit = color.rgb * (1.0 + params.emboss * slope / (1.0 + abs(slope))) + params.glow * square * square * color.a;
     return mix(vec4f(min(lit, vec3f(color.a)), color.a), vec4f(0.8, 0.92, 1.0, 1.0), here.x);
 }

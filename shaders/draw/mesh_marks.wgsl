@@ -1,5 +1,5 @@
 // Marks effects: walls as bars, sources as glowing beads and weights as steel balls.
-// include draw/mesh/common
+// include draw/sheet/common
 
 // In world units.
 const WALL_HEIGHT = 0.055;

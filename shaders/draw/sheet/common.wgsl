@@ -1,13 +1,14 @@
-// What the mesh's shaders share. `server/render/height_view.rs` describes the world.
+// What the shaders of a thin sheet share. `server/render/height_view.rs` describes the world.
 
-struct MeshParams {
+struct SheetParams {
     matrix: mat4x4f,
-    // Of troughs, the rest plane and crests.
-    colors: array<vec4f, 3>,
+    // From the lowest tone to the highest, of which `last_color` is the index.
+    colors: array<vec4f, 7>,
     eye: vec3f,
     // World units per unit of small height.
     rise: f32,
     light: vec3f,
+    // Below 0 if heights are tones already.
     contrast: f32,
     grid: vec2f,
     // In pixels.
@@ -23,9 +24,15 @@ struct MeshParams {
     wire_cells: f32,
     // 1 through the camera, 0 from above.
     upright: f32,
+    last_color: f32,
+    // How much the map's slopes catch the light, and its extremes glow.
+    emboss: f32,
+    glow: f32,
+    // 1 if each cell of the map is a square of one colour.
+    blocky: f32,
 }
 
-@group(0) @binding(0) var<uniform> params: MeshParams;
+@group(0) @binding(0) var<uniform> params: SheetParams;
 // Level in world units (from above, how frosted it is instead), its slopes along x and y, and tone from -1 to 1.
 @group(0) @binding(1) var shape: texture_2d<f32>;
 @group(0) @binding(2) var bilinear: sampler;

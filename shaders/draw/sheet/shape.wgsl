@@ -1,6 +1,6 @@
-// Works out the mesh's level, slopes and tone, once a node, or once a pixel if those are fewer.
+// Works out a sheet's level, slopes and tone, once a node, or once a pixel if those are fewer.
 // include shared/screen
-// include draw/mesh/common
+// include draw/sheet/common
 
 // As in `server/render/height_view.rs`.
 const HIGHEST = 0.8;
@@ -45,5 +45,5 @@ fn measure(pixel: Pixel) -> @location(0) vec4f {
     let slopes = (levels.xy - levels.zw) / (2.0 * vec2f(reach) * params.cell_size);
     let own = eased(here * vec4f(params.rise / HIGHEST, 0.0, 0.0, TONE_PER_HEIGHT * params.contrast));
     let first = select(frost(cell, reach), HIGHEST * own.x, params.upright > 0.0);
-    return vec4f(first, clamp(slopes, vec2f(-30.0), vec2f(30.0)), own.w);
+    return vec4f(first, clamp(slopes, vec2f(-30.0), vec2f(30.0)), select(here, own.w, params.contrast >= 0.0));
 }

@@ -1,0 +1,98 @@
+//! A formula that holds or pushes a patch of a wave surface, each node by its own value.
+//!
+//! Before a substep it is worked out over a window of the surface. After it, each node of some spans
+//! rises by its value times its span's gain.
+
+use super::{Evaluator, Guard};
+use crate::base::Result;
+use crate::compute::kernels::drive::Span;
+use crate::compute::kernels::formula::{Given, Overflow, Window};
+use crate::compute::{Field, Fitted, Workspace, cpu, gpu};
+use crate::expression::Program;
+
+pub struct Patch {
+    evaluator: Evaluator,
+    window: Window,
+    /// The `drive` of each is an index into `gains`.
+    spans: Vec<Span>,
+    gains: Vec<f32>,
+    on_device: Option<(gpu::surface::SpanLists, Guard)>,
+    /// Those of this substep.
+    values: Option<Field>,
+    /// What it was last given, and whether that or the gains have changed since it was last applied.
+    given: Option<Given>,
+    has_changed: bool,
+    workspace: Workspace,
+}
+
+impl Patch {
+    pub fn new(workspace: &Workspace, program: Program, window: Window) -> Result<Self> {
+        let (evaluator, workspace) = (Evaluator::new(workspace, program)?, workspace.clone());
+        let (spans, gains, on_device, values, given) = Default::default();
+        Ok(Self { evaluator, window, spans, gains, on_device, values, given, has_changed: true, workspace })
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.evaluator.program
+    }
+
+    /// The most memory that it takes, beside its spans.
+    pub fn bytes(&self) -> u64 {
+        self.evaluator.bytes(self.window.size) + Field::bytes(self.window.size)
+    }
+
+    /// They lie within its window.
+    pub fn set_spans(&mut self, spans: Vec<Span>) {
+        let lists =
+            self.workspace.recorder.as_deref().map(|recorder| gpu::surface::SpanLists::new(recorder, &spans));
+        self.on_device = lists.map(|lists| (lists, Guard::new(&self.workspace)));
+        self.spans = spans;
+    }
+
+    pub fn set_gains(&mut self, gains: Vec<f32>) {
+        self.has_changed |= gains != self.gains;
+        self.gains = gains;
+    }
+
+    /// Works out its values from the program's `inputs`, which cover the whole surface.
+    pub fn evaluate(&mut self, inputs: &[Fitted], given: Given) {
+        // The old ones go back to the pool first.
+        self.values = None;
+        self.values = self.evaluator.evaluate(self.window, inputs, &given, None).ok();
+        self.has_changed |= self.given.as_ref() != Some(&given);
+        self.given = Some(given);
+    }
+
+    /// The first node whose value is too great or NaN, and that value. It may wait for the device.
+    pub fn find_fault(&self) -> Option<([u32; 2], f32)> {
+        cpu::patch::find_fault(&self.spans, self.window, self.values.as_ref()?.grid())
+    }
+
+    /// Whether the device has left out such a node, as far as has been heard since this was last true.
+    pub fn has_heard_of_fault(&mut self) -> bool {
+        let Some((_, guard)) = &mut self.on_device else { return false };
+        let has_heard = guard.listen().so_far != 0;
+        if has_heard {
+            guard.write(Overflow::default());
+        }
+        has_heard
+    }
+
+    pub fn apply(&self, heights: &mut Field) {
+        match (&self.values, self.workspace.recorder.as_deref().zip(self.on_device.as_ref())) {
+            (None, _) => {}
+            (Some(values), None) => {
+                cpu::patch::apply(&self.spans, &self.gains, self.window, values.grid(), heights)
+            }
+            (Some(values), Some((recorder, (lists, guard)))) => {
+                let faults = guard.buffer().expect("it was made on the device");
+                gpu::patch::apply(recorder, lists, &self.gains, self.window, values, heights, faults);
+            }
+        }
+    }
+
+    /// Whether it may act otherwise on the same heights than when this was last asked.
+    pub(super) fn take_change(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
+    }
+}
