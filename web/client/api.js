@@ -37,10 +37,12 @@ export class Refusal extends Error {
   /**
    * @param {string} detail
    * @param {number} [status] The HTTP status, if there was an answer.
+   * @param {number} [column] Where the mistake is in a formula, from 1.
    */
-  constructor(detail, status = 0) {
+  constructor(detail, status = 0, column = 0) {
     super(detail);
     this.status = status;
+    this.column = column;
   }
 }
 
@@ -60,7 +62,8 @@ export async function send({ method = "GET", path, query, json, body }) {
   });
   if (answer.ok) return answer;
   const problem = await answer.json().catch(() => null);
-  throw new Refusal(problem?.message ?? problem?.detail ?? `The server answered ${answer.status}.`, answer.status);
+  const message = problem?.message ?? problem?.detail ?? `The server answered ${answer.status}.`;
+  throw new Refusal(message, answer.status, problem?.column);
 }
 
 /**

@@ -61,6 +61,32 @@ export function isLand(kind) {
 }
 
 /**
+ * The field that stands for a layer: its heights, or the first of those that its user has named.
+ * @param {Layer} layer
+ */
+export function mainField(layer) {
+  const names = Object.keys(layer.status.fields);
+  return names.find((name) => name === "height") ?? (kindOf(layer).fields.length === 0 ? names[0] : undefined);
+}
+
+/**
+ * The columns and rows of a layer's {@link mainField}.
+ * @param {Layer} [layer]
+ */
+export function gridOfLayer(layer) {
+  return layer?.status.fields[mainField(layer) ?? ""];
+}
+
+/**
+ * @param {Layer} [layer]
+ */
+export function writableFields(layer) {
+  const isReadOnly = (/** @type {string} */ name) =>
+    layer && kindOf(layer).fields.some((field) => field.name === name && !field.writable);
+  return Object.keys(layer?.status.fields ?? {}).filter((name) => !isReadOnly(name));
+}
+
+/**
  * The parameter that holds the picture which a kind shows. Unlike a mask, it offers built-in pictures.
  * @param {Kind} kind
  */

@@ -7,7 +7,8 @@
  *   type?: string | string[], description?: string, default?: any, const?: any, enum?: any[], examples?: any[],
  *   format?: string, minimum?: number, exclusiveMinimum?: number, maximum?: number, "x-slider"?: [number, number],
  *   items?: Schema, prefixItems?: Schema[], minItems?: number, maxItems?: number,
- *   properties?: Record<string, Schema>, required?: string[], anyOf?: Schema[], oneOf?: Schema[],
+ *   properties?: Record<string, Schema>, additionalProperties?: Schema | boolean, required?: string[],
+ *   anyOf?: Schema[], oneOf?: Schema[],
  * }} Schema
  */
 

@@ -32,6 +32,11 @@ export function layerName(schema, wiring) {
 }
 
 /** @type {Maker} */
+export function fieldName(schema, wiring) {
+  return menu(schema, wiring, () => wiring.fields?.() ?? []);
+}
+
+/** @type {Maker} */
 export function picture(schema, wiring) {
   const names = () => [...(schema.examples ?? []), ...catalog.assets.map(({ name }) => name)];
   const control = menu(schema, wiring, names, () => reload("assets"));
@@ -99,7 +104,9 @@ function menu(schema, { label, change }, names, update) {
   let offered = [];
   const show = (/** @type {string | null} */ value) => {
     const wanted = [...new Set([...(schema.default == null ? [""] : []), ...names(), value ?? ""])];
-    const options = wanted.map((name) => h("option", { value: name }, name || (schema.enum ? "auto" : "none")));
+    const options = wanted.map((name) =>
+      h("option", { value: name }, name || (schema.enum || schema.format === "field" ? "auto" : "none")),
+    );
     if (!same(wanted, offered)) fill(select, options);
     offered = wanted;
     select.value = value ?? "";

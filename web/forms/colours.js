@@ -1,6 +1,6 @@
 // Controls for a colour and for a few colours that belong together.
 
-import { h } from "../ui/dom.js";
+import { h, iconButton } from "../ui/dom.js";
 import { text } from "./choices.js";
 
 /** @import { Maker } from "./choices.js" */
@@ -14,18 +14,23 @@ export function colour(schema, wiring) {
 }
 
 /** @type {Maker} */
-export function colours({ maxItems = 0 }, { label, change }) {
-  const unset = Array(maxItems).fill("gray");
+export function colours({ minItems = 0, maxItems = 0 }, { label, change }) {
+  const unset = Array(minItems).fill("gray");
   let current = unset;
-  const wells = unset.map((_, index) =>
+  const wells = Array.from({ length: maxItems }, (_, index) =>
     swatch({ label: `${label} ${index + 1}`, change: (value, passing) => change(current.with(index, value), passing) }),
   );
+  const more = iconButton("plus", `Add to ${label.toLowerCase()}`, () => change([...current, current.at(-1)]));
   const show = (/** @type {string[] | null} */ values) => {
     current = values ?? unset;
-    wells.forEach((well, index) => well.show(values?.[index] ?? null));
+    more.hidden = current.length >= maxItems;
+    wells.forEach((well, index) => {
+      well.element.hidden = index >= current.length;
+      well.show(values?.[index] ?? null);
+    });
   };
   const elements = wells.map(({ element }) => element);
-  return { element: h("div", { class: "control" }, elements), show };
+  return { element: h("div", { class: "control swatches" }, elements, more), show };
 }
 
 /** @param {Wiring} wiring */

@@ -1,30 +1,42 @@
 // Builds a form from a schema: a row per key, nested as deeply as the schema is.
 
-import { explain } from "../client/api.js";
+import { explain, Refusal } from "../client/api.js";
 import { newest } from "../client/newest.js";
 import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
-import { button, fill, h, iconButton, keyedList, setText, titled } from "../ui/dom.js";
-import { choice, json, layerName, picture, text, toggle } from "./choices.js";
+import { button, fill, h, iconButton, keyedList, prose, titled } from "../ui/dom.js";
+import { choice, fieldName, json, layerName, picture, text, toggle } from "./choices.js";
 import { colour, colours } from "./colours.js";
+import { formula } from "./formula.js";
+import { named } from "./named.js";
 import { number, numbers } from "./numbers.js";
 
 /** @import { Values } from "../client/api.js" */
 /** @import { Schema } from "../client/schema.js" */
+/** @import { Maker } from "./choices.js" */
 
 /**
- * @typedef {{ element: HTMLElement, show: (value: any) => void, isGroup?: boolean }} Control
+ * @typedef {object} Control
+ * @property {HTMLElement} element
+ * @property {(value: any) => void} show
+ * @property {boolean} [isGroup]
+ * @property {(refusal: { column: number } | null) => void} [mark] Hears how its last change fared.
  *
  * @typedef {object} Wiring
  * @property {string} label
  * @property {(value: any, passing?: boolean) => unknown} change Null asks for the default. `passing` is true for the
  *   values on the way through a drag. It may return a promise, whose failure is shown at the control.
  * @property {() => string[]} [layers] The names that a reference to a layer may take.
+ * @property {() => string[]} [fields] Those that a reference to a field may take.
  *
  * @typedef {object} FormOptions
  * @property {(key: string, value: any, passing?: boolean) => unknown} change
  * @property {() => string[]} [layers]
+ * @property {() => string[]} [fields]
  * @property {string[]} [omit] Keys that get no control.
  */
+
+/** @type {Record<string, Maker>} The controls for texts, by their format. */
+const STRINGS = { color: colour, picture, layer: layerName, field: fieldName, expression: formula };
 
 /**
  * A form that shows an object and reports changes to its keys. It changes nothing itself.
@@ -32,7 +44,7 @@ import { number, numbers } from "./numbers.js";
  * @param {FormOptions} options
  * @returns {Control}
  */
-export function form(schema, { change, layers, omit = [] }) {
+export function form(schema, { change, layers, fields, omit = [] }) {
   const element = h("div", { class: "form" });
   const mode = modeKey(schema);
   /** @type {(rows: { id: string, key: string, property: Schema, value: unknown }[]) => void} */
@@ -40,7 +52,7 @@ export function form(schema, { change, layers, omit = [] }) {
     element,
     ({ id }) => id,
     ({ key, property }) => {
-      const wiring = { label: titled(key), layers };
+      const wiring = { label: titled(key), layers, fields };
       const { element, show } = row(property, { ...wiring, change: (value, passing) => change(key, value, passing) });
       return { element, show: ({ value }) => show(value) };
     },
@@ -62,9 +74,11 @@ export function form(schema, { change, layers, omit = [] }) {
  */
 export function draft(schema, { values: initial, change, ...options } = {}) {
   let values = { ...initial };
+  const first = (/** @type {Schema} */ property) =>
+    property.format === "field" ? options.fields?.()[0] : blank(property);
   const complete = () => {
     const { properties, required } = inMode(schema, values);
-    for (const key of required) if (!options.omit?.includes(key)) values[key] ??= blank(properties[key]);
+    for (const key of required) if (!options.omit?.includes(key)) values[key] ??= first(properties[key]);
     show(values);
   };
   const { element, show } = form(schema, {
@@ -97,9 +111,14 @@ function row(given, wiring) {
   const change = async (value, passing = false) => {
     const mine = ++changes;
     held = true;
-    const failure = await send(value, passing).then(() => "", explain);
-    setText(problem, failure);
+    const failure = await send(value, passing).then(
+      () => null,
+      (error) => (error instanceof Refusal ? error : new Refusal(explain(error))),
+    );
+    // The mark shows where a mistake is, so the words need not.
+    fill(problem, failure && prose(inner.mark ? failure.message.replace(/^.*? at column \d+: /, "") : failure.message));
     if (passing || mine !== changes) return;
+    inner.mark?.(failure);
     held = false;
     render();
   };
@@ -109,9 +128,11 @@ function row(given, wiring) {
     change: (...given) => (inner.isGroup ? wiring.change : change)(...given),
   });
   const reset = iconButton("reset", `Reset ${wiring.label.toLowerCase()}`, () => change(null));
+  // Resetting what the user has named would remove it all.
+  const hasDefault = "default" in schema && !namedSchema(schema);
   const render = () => {
     inner.show(current ?? schema.default ?? null);
-    reset.hidden = current == null || !("default" in schema) || same(current, schema.default);
+    reset.hidden = current == null || !hasDefault || same(current, schema.default);
   };
   const element = h(
     "div",
@@ -144,14 +165,25 @@ function control(schema, wiring) {
     case "number":
       return number(schema, wiring);
     case "string":
-      return ({ color: colour, picture, layer: layerName }[schema.format ?? ""] ?? text)(schema, wiring);
+      return (STRINGS[schema.format ?? ""] ?? text)(schema, wiring);
     case "array":
       if (isTuple(schema)) return numbers(schema, wiring);
       if (itemSchema(schema, 0).format === "color" && schema.minItems) return colours(schema, wiring);
       return hasKeys(itemSchema(schema, 0)) ? list(itemSchema(schema, 0), wiring) : json(wiring);
-    default:
+    default: {
+      const each = namedSchema(schema);
+      if (each) return named(each, wiring, row);
       return hasKeys(schema) ? object(schema, wiring) : json(wiring);
+    }
   }
+}
+
+/**
+ * For an object whose keys the user chooses, the schema of each value.
+ * @param {Schema} schema
+ */
+function namedSchema({ additionalProperties: each }) {
+  return typeof each === "object" ? each : null;
 }
 
 /** @param {Schema} schema */

@@ -1,5 +1,6 @@
 // A layer's actions as buttons. One that takes arguments opens a form for them.
 
+import { gridOfLayer, writableFields } from "../client/catalog.js";
 import { inMode } from "../client/schema.js";
 import { draft } from "../forms/form.js";
 import { actionsLeftToTools } from "../tools/toolbox.js";
@@ -46,7 +47,8 @@ export function actionBar(scene, layer, kind) {
  * @param {Action} action
  */
 function actionForm(scene, layer, action) {
-  const { element, values } = draft(action.args, { values: middle(scene, layer, action) });
+  const fields = () => writableFields(scene.layer(layer));
+  const { element, values } = draft(action.args, { values: middle(scene, layer, action), fields });
   const runner = actionButton(scene, layer, action, values, { class: "primary" });
   return h("div", { class: "arguments", role: "group", "aria-label": `Arguments of ${action.name}` }, element, runner);
 }
@@ -59,7 +61,7 @@ function actionForm(scene, layer, action) {
  */
 function middle(scene, layer, action) {
   const [x, y] = scene.document.size.map((side) => side / 2);
-  const cell = scene.layer(layer)?.status.fields.height?.map((side) => side >> 1);
+  const cell = gridOfLayer(scene.layer(layer))?.map((side) => side >> 1);
   const places = { x, y, cell, from: [x / 2, y], to: [x * 1.5, y] };
   return Object.fromEntries(Object.entries(places).filter(([key]) => key in inMode(action.args).properties));
 }

@@ -1,7 +1,7 @@
 // The stack of layers, topmost first, each with the controls of its kind.
 
 import { layerPath } from "../client/api.js";
-import { catalog, freeName, kindOf } from "../client/catalog.js";
+import { catalog, freeName, gridOfLayer, kindOf, mainField } from "../client/catalog.js";
 import { patchBetween } from "../client/schema.js";
 import { form } from "../forms/form.js";
 import { keysLeftToTools } from "../tools/toolbox.js";
@@ -15,9 +15,8 @@ import { actionBar } from "./actions.js";
 /** @param {LiveScene} scene */
 export function layersPanel(scene) {
   const list = h("div", { class: "layers" });
-  /** The layer whose card starts open: the highest with heights to play with, and later any that is added here. */
-  let wanted = (scene.document.layers.findLast(({ status }) => status.fields.height) ?? scene.document.layers.at(-1))
-    ?.name;
+  /** The layer whose card starts open: the highest with a field to play with, and later any that is added here. */
+  let wanted = (scene.document.layers.findLast(mainField) ?? scene.document.layers.at(-1))?.name;
   /** @type {(layers: Layer[]) => void} */
   const show = keyedList(
     list,
@@ -49,6 +48,7 @@ function layerCard(scene, layer, open) {
     change: (key, value, passing) => scene.set(name, { [key]: patchBetween(layer[key], value) }, passing),
   });
   const facts = h("p", { class: "facts" });
+  const trouble = h("p", { class: "problem", role: "alert" });
   const body = h("div", { class: "body" }, actionBar(scene, name, kind), parameters.element, facts);
   const unfold = (/** @type {boolean} */ unfolded) => {
     body.hidden = !unfolded;
@@ -76,7 +76,7 @@ function layerCard(scene, layer, open) {
   const lowerer = iconButton("down", `Lower ${name}`, () => move(-1));
   const eye = iconButton("eye", `Hide ${name}`, () => scene.set(name, { visible: !layer.visible }));
   const header = h("header", {}, title, raiser, lowerer, eye, iconButton("trash", `Remove ${name}`, remove));
-  const element = h("section", { class: "layer", "aria-label": `Layer ${name}` }, header, body);
+  const element = h("section", { class: "layer", "aria-label": `Layer ${name}` }, header, trouble, body);
 
   const show = (/** @type {Layer} */ newer) => {
     layer = newer;
@@ -85,15 +85,16 @@ function layerCard(scene, layer, open) {
     raiser.disabled = place() === scene.document.layers.length - 1;
     lowerer.disabled = place() === 0;
     parameters.show(layer);
+    setText(trouble, layer.status.error ?? "");
     setText(facts, summary(layer));
   };
   return { element, show };
 }
 
 /** @param {Layer} layer */
-function summary({ status }) {
-  const figures = Object.entries(status).filter(([, value]) => typeof value === "number");
-  const cells = status.fields.height && `${status.fields.height.join(" × ")} cells`;
+function summary(layer) {
+  const figures = Object.entries(layer.status).filter(([, value]) => typeof value === "number");
+  const cells = gridOfLayer(layer)?.join(" × ").concat(" cells");
   const parts = figures.map(([name, value]) => `${name.replaceAll("_", " ")} ${figure(value)}`);
   return [cells, ...parts].filter(Boolean).join(" · ");
 }

@@ -1,5 +1,6 @@
 // Runs an action at the place that is pressed: a drop, a poke, a brush.
 
+import { writableFields } from "../client/catalog.js";
 import { pause } from "../client/newest.js";
 import { inMode } from "../client/schema.js";
 import { draft } from "../forms/form.js";
@@ -24,7 +25,8 @@ export function isAimable({ args }) {
  * @returns {Tool}
  */
 export function aimTool(bench, action) {
-  const { element, values } = draft(action.args, { omit: ["x", "y", "cell"] });
+  const fields = () => writableFields(bench.scene.layer(bench.name));
+  const { element, values } = draft(action.args, { omit: ["x", "y", "cell"], fields });
   const byCell = "cell" in inMode(action.args).properties;
   /** The places still to visit: where the press began, and the newest since. @type {Point[]} */
   const route = [];

@@ -1,6 +1,6 @@
 // From pixels to a layer's cells and back. A layer that cannot `pick` lies flat over the whole scene.
 
-import { actionOf } from "../client/catalog.js";
+import { actionOf, gridOfLayer } from "../client/catalog.js";
 import { newest } from "../client/newest.js";
 import { clamp } from "../player/gestures.js";
 
@@ -42,7 +42,7 @@ export function isNear(bench, one, other) {
 
 /** @param {Bench} bench */
 export function gridOf({ scene, name }) {
-  return scene.layer(name)?.status.fields.height ?? [1, 1];
+  return gridOfLayer(scene.layer(name)) ?? [1, 1];
 }
 
 /**

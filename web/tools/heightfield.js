@@ -7,6 +7,7 @@ import { SceneSocket } from "../client/socket.js";
 import { draft } from "../forms/form.js";
 import { Surface } from "../heightfield/surface.js";
 import { figure, h, setText } from "../ui/dom.js";
+import { fieldChoice } from "./field-choice.js";
 import { orbit } from "./turn.js";
 
 /** @import { Schema } from "../client/schema.js" */
@@ -24,12 +25,14 @@ const OPTIONS = {
  * @param {Bench} bench
  * @returns {Tool}
  */
-export function heightfieldTool({ scene, stage, name, kind }) {
+export function heightfieldTool(bench) {
+  const { scene, stage, name, kind } = bench;
   const surface = new Surface(isLand(kind));
   const facts = h("p", { class: "facts" });
   const options = draft(OPTIONS, { change: (_, relief) => surface.set({ relief: relief ?? 1 }) });
+  const choice = fieldChoice(bench, () => socket.open());
   const socket = new SceneSocket(scene.id, {
-    stream: () => ({ layer: name, field: "height", format: "packed" }),
+    stream: () => ({ layer: name, field: choice.field(), format: "packed" }),
     binary: async (header, payload) => {
       const { width, height, tick } = header;
       try {
@@ -63,7 +66,8 @@ export function heightfieldTool({ scene, stage, name, kind }) {
   return {
     ...gestures,
     hint: "Drawn by this browser from the heights alone. Drag to turn it, and scroll or pinch to zoom.",
-    panel: h("div", { class: "heightfield" }, options.element, facts),
+    panel: h("div", { class: "heightfield" }, choice.element, options.element, facts),
+    show: choice.show,
     open: () => {
       uncover = stage.cover(surface.canvas);
       socket.open();

@@ -1,10 +1,11 @@
-// Probes: cells whose height is plotted for every tick.
+// Probes: cells whose value is plotted for every tick.
 
 import { same } from "../client/schema.js";
 import { SceneSocket } from "../client/socket.js";
 import { button, figure, fill, h, setText } from "../ui/dom.js";
 import { saveFile } from "../ui/files.js";
 import { cellAt, gridOf, isNear, pinboard } from "./cells.js";
+import { fieldChoice } from "./field-choice.js";
 import { Graph } from "./graph.js";
 
 /** @import { Cell } from "./cells.js" */
@@ -26,8 +27,9 @@ export function probesTool(bench) {
   const graph = new Graph();
   const legend = h("div", { class: "buttons chips" });
   const element = h("div", { class: "probes", hidden: true }, graph.canvas, legend);
+  const choice = fieldChoice(bench, () => use(probes));
   const socket = new SceneSocket(scene.id, {
-    stream: () => ({ layer: name, field: "height", cells: probes.map(({ cell }) => cell.join()).join(";") }),
+    stream: () => ({ layer: name, field: choice.field(), cells: probes.map(({ cell }) => cell.join()).join(";") }),
     text: ({ type, ticks, values }) => {
       if (type !== "samples") return;
       graph.add(ticks, values, scene.document.tick_rate);
@@ -39,7 +41,7 @@ export function probesTool(bench) {
   });
 
   const save = () => {
-    const titles = ["seconds", ...probes.map(({ cell }) => `height at ${cell.join(" ")}`)];
+    const titles = ["seconds", ...probes.map(({ cell }) => `${choice.field()} at ${cell.join(" ")}`)];
     const lines = [titles, ...graph.rows.map(({ seconds, values }) => [seconds, ...values])].map((line) => line.join());
     saveFile(`${scene.id}-probes.csv`, new Blob([`${lines.join("\n")}\n`], { type: "text/csv" }));
   };
@@ -63,10 +65,12 @@ export function probesTool(bench) {
   };
 
   return {
-    hint: "Click to plot the height at a place over time. Click a probe to take it away. The graph runs on with other tools.",
+    hint: "Click to plot the value at a place over time. Click a probe to take it away. The graph runs on with other tools.",
+    panel: choice.element,
     instrument: {
       element,
       show: () => {
+        choice.show();
         const before = grid;
         grid = gridOf(bench);
         if (same(before, grid)) show();

@@ -1,6 +1,6 @@
 // The tools for working on the picture. Which there are follows from the layers' actions, parameters and fields.
 
-import { actionOf, kindOf } from "../client/catalog.js";
+import { actionOf, kindOf, mainField } from "../client/catalog.js";
 import { listen } from "../player/gestures.js";
 import { button, fill, h, keyedList, prose, titled } from "../ui/dom.js";
 import { aimTool, isAimable } from "./aim.js";
@@ -142,7 +142,7 @@ export function actionsLeftToTools(kind) {
 function offers(layer) {
   const kind = kindOf(layer);
   const aimable = kind.actions.filter((action) => isAimable(action) && !LOOKUP_ACTIONS.includes(action.name));
-  const hasHeights = "height" in layer.status.fields;
+  const hasHeights = mainField(layer) !== undefined;
   return [
     hasEffects(kind) && { label: "Effects", icon: "effects", make: effectsTool },
     "camera" in layer && { label: "Turn", icon: "turn", make: turnTool },
