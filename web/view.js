@@ -8,7 +8,8 @@ import { signedIn } from "./ui/sign-in.js";
 
 const id = decodeURIComponent(location.pathname.split("/")[2]);
 const asked = new URLSearchParams(location.search);
-const options = Object.fromEntries(["format", "width", "fps", "quality"].map((key) => [key, asked.get(key)]));
+const OPTIONS = ["format", "width", "fps", "quality", "bitrate", "crop"];
+const options = Object.fromEntries(OPTIONS.map((key) => [key, asked.get(key)]));
 
 const picture = new Picture(id, () => options);
 const notice = h("p", { class: "notice", role: "status" });

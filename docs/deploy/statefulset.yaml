@@ -33,6 +33,7 @@ spec:
       labels: { app: tarn }
     spec:
       securityContext: { fsGroup: 10001, runAsNonRoot: true }
+      terminationGracePeriodSeconds: 120
       containers:
         - name: tarn
           image: tarn

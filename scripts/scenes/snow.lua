@@ -9,6 +9,12 @@ local function sky_and_ground(): ({ number }, { number })
   return { -40, 0.35 * scene.height }, { far_edge(), scene.height + 20 }
 end
 
+-- A flake is gone when `max_particles` newer ones have been born, so there must be room for all that
+-- are in the air. The lightest fall 40 pixels a second.
+local function room_for(flakes_per_second: number): number
+  return math.clamp(math.ceil(flakes_per_second * (scene.height / 36 + 1)), 6000, 500000)
+end
+
 scene.add("image", { source = "meadow" })
 local sky, ground = sky_and_ground()
 local weather = scene.add("weather", {
@@ -20,10 +26,16 @@ local weather = scene.add("weather", {
   sky = sky,
   ground = ground,
   tint = "#d9def2",
-  max_particles = 6000,
+  max_particles = room_for(260),
 })
 
+local function make_room()
+  weather.max_particles = math.max(weather.max_particles, room_for(weather.snow + weather.rain))
+end
+scene.every(1, make_room)
+
 scene.on_resize(function()
+  make_room()
   weather.sky, weather.ground = sky_and_ground()
 end)
 

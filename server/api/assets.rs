@@ -6,6 +6,8 @@ use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::call::{self, Call};
 use super::conditions::{self, Current, tag_of};
@@ -34,11 +36,20 @@ pub fn routes() -> Vec<Route> {
         .needs_body()
         .takes_files(&PICTURES)
         .statuses(&[200, 201])
-        .gives::<AssetInfo>(),
+        .gives::<Stored>(),
         Route::new("DELETE /v1/assets/{asset}", "Deletes an asset that no scene uses", delete)
             .tagged()
             .statuses(&[204]),
     ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Stored {
+    #[serde(flatten)]
+    info: AssetInfo,
+    /// What the file holds that will not be shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<&'static str>,
 }
 
 async fn list(call: Call) -> Result<Response> {
@@ -79,16 +90,17 @@ async fn put(mut call: Call) -> Result<Response> {
     let stored = blocking(move || {
         let picture = Picture::decode(file).map_err(|error| error.within(&name))?;
         let is_new = assets.put(&name, &picture, || conditions.check(|| current(&assets, &name)))?;
-        Ok((is_new, tag_of(&*picture.file)?, picture))
+        Ok((is_new, tag_of(&*picture.file)?, picture::warning(&picture.file), picture))
     });
     // The picture is held meanwhile, so that the scenes need not decode it again. A new name may
     // be that of a built-in picture, which it then replaces.
-    let ((is_new, tag, _picture), host) = (stored.await?, &call.app.host);
+    let ((is_new, tag, warning, _picture), host) = (stored.await?, &call.app.host);
     let users = host.setup.assets.users(&info.name);
     host.refresh_scenes(|live| users.iter().any(|user| user.scene == live.id && !user.is_save)).await;
     host.wake_dormant().await;
-    let answer = conditions::tagged(&tag, call::json(&info)?);
-    if is_new { call::created(format!("/v1/assets/{}", info.name), answer) } else { Ok(answer) }
+    let location = format!("/v1/assets/{}", info.name);
+    let answer = conditions::tagged(&tag, call::json(&Stored { info, warning })?);
+    if is_new { call::created(location, answer) } else { Ok(answer) }
 }
 
 async fn delete(call: Call) -> Result<Response> {

@@ -77,6 +77,11 @@ impl Call {
             .map_err(|error| error.within("the query string"))
     }
 
+    pub fn has_option(&self, name: &str) -> bool {
+        form_urlencoded::parse(self.parts.uri.query().unwrap_or_default().as_bytes())
+            .any(|(key, _)| key == name)
+    }
+
     /// The scene that the path names.
     pub fn scene(&self) -> Result<Arc<Live>> {
         self.app.host.scene(&self.param("id")).inspect(|live| live.note_use())

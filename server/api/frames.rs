@@ -47,6 +47,8 @@ pub struct FrameOptions {
     /// Scales the frame; with `width` too, crops it to fill.
     #[schemars(range(min = 1))]
     height: Option<u32>,
+    /// Shows only this part of the scene: `x,y,width,height` in scene pixels. `width` and `height` then apply to it.
+    crop: Option<[f64; 4]>,
     /// Of a JPEG.
     #[default = 80]
     #[schemars(range(min = 1, max = 100))]
@@ -61,19 +63,22 @@ pub struct StreamOptions {
     /// The most frames per second.
     #[default = 30.0]
     #[schemars(range(min = 0.001))]
-    fps: f64,
+    pub fps: f64,
 }
 
 impl FrameOptions {
     pub fn framing(self) -> Framing {
-        Framing { width: self.width, height: self.height }
+        Framing::new(self.width, self.height, self.crop)
     }
 }
 
 impl StreamOptions {
     pub async fn watch(self, live: &Arc<Live>, content: Content, caller: Caller) -> Result<Viewer> {
-        Limits::check("`fps`", self.fps, limits().fps.into(), "--max-fps")?;
-        live.watch(content, self.fps, caller).await
+        live.watch(content, self.checked_fps()?, caller).await
+    }
+
+    pub fn checked_fps(self) -> Result<f64> {
+        Limits::check("`fps`", self.fps, limits().fps.into(), "--max-fps").map(|()| self.fps)
     }
 }
 

@@ -19,6 +19,7 @@ mod scenes;
 mod server;
 mod session;
 mod socket;
+mod video;
 mod wire;
 
 use std::sync::{Arc, LazyLock};
@@ -44,7 +45,10 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
         ("Scenes", scenes::routes()),
         ("Layers", layers::routes()),
         ("Fields", fields::routes()),
-        ("Frames and streams", frames::routes().into_iter().chain(socket::routes()).collect()),
+        (
+            "Frames and streams",
+            [frames::routes(), video::routes(), socket::routes()].into_iter().flatten().collect(),
+        ),
         ("Assets", assets::routes()),
         ("Pages", pages::routes()),
     ];

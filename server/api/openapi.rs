@@ -97,6 +97,7 @@ fn schemas() -> Value {
         "time_scale",
         "touch",
         "retry",
+        "period",
         "layers",
         "script",
         "status"

@@ -16,8 +16,7 @@ use crate::base::{Error, Result, names};
 use crate::host::blocking;
 
 /// Nothing loads from elsewhere, and text that got into a page could not run.
-const POLICY: &str =
-    "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline'; base-uri 'none'";
+const POLICY: &str = "default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; style-src 'self' 'unsafe-inline'; base-uri 'none'";
 
 pub fn routes() -> Vec<Route> {
     let page = |route: Route| route.open_to(Role::Anyone).tagged().gives_files(&["text/html"]);

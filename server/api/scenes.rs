@@ -72,7 +72,7 @@ pub fn routes() -> Vec<Route> {
             "Restores a snapshot in place; the id stays, and streams stay open",
             restore,
         )
-        .takes_files(&[ZIP])
+        .takes_files(&[ZIP, "application/octet-stream"])
         .needs_body()
         .gives_json(read()),
     ]

@@ -50,6 +50,8 @@ struct Info {
     backend: &'static str,
     /// What frames are drawn on; null if there is nothing.
     adapter: Option<String>,
+    /// The H.264 encoder of ffmpeg that is used; null if there is none.
+    video: Option<String>,
     node: Option<String>,
     /// For making watch-only links.
     view_token: Option<String>,
@@ -77,6 +79,7 @@ async fn info(call: Call) -> Result<Response> {
         version: env!("CARGO_PKG_VERSION"),
         backend: call.app.host.setup.backend.name(),
         adapter: device::gpu().ok().map(device::Gpu::description),
+        video: call.app.host.video_encoder().await.ok().map(|encoder| encoder.name),
         node: call.app.host.node.clone(),
         view_token: call.app.access.view_token.clone(),
         limits: limits().clone(),

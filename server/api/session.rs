@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use serde_json::Value;
 use tokio::sync::watch;
 
 use super::access::Role;
 use super::listen::ClientId;
 use super::messages::{self, Commands, Taken};
+use super::video::VideoFeed;
 use super::wire::{Closing, Incoming, Reader, Writer};
-use crate::base::Error;
+use crate::base::{Error, Result};
 use crate::host::protocol::{self, Message};
 use crate::host::{Inbox, Live, Probe, Seat, Viewer};
 
@@ -19,6 +21,7 @@ const PING_EVERY: Duration = Duration::from_secs(20);
 
 pub enum Feed {
     Packets(Viewer),
+    Video(VideoFeed),
     Samples(Arc<Probe>),
     Nothing,
 }
@@ -29,6 +32,16 @@ pub struct Session {
     client: ClientId,
     writer: Writer,
     unacknowledged: watch::Sender<u32>,
+}
+
+impl Feed {
+    async fn next_binary(&mut self) -> Result<Vec<Bytes>> {
+        match self {
+            Self::Packets(viewer) => viewer.next().await.map(|packet| vec![packet.message.clone()]),
+            Self::Video(video) => video.next().await,
+            Self::Samples(_) | Self::Nothing => std::future::pending().await,
+        }
+    }
 }
 
 /// Each loop gives `None` when the client has gone.
@@ -127,7 +140,7 @@ impl Session {
 
     async fn send_feed(&self, feed: Feed, window: Option<u32>) -> Option<Closing> {
         match feed {
-            Feed::Packets(viewer) => self.send_packets(viewer, window).await,
+            Feed::Packets(_) | Feed::Video(_) => self.send_packets(feed, window).await,
             Feed::Samples(probe) => loop {
                 match probe.next().await {
                     Ok(samples) => self.send(Message::Samples(samples).to_json()).await?,
@@ -138,7 +151,7 @@ impl Session {
         }
     }
 
-    async fn send_packets(&self, mut viewer: Viewer, window: Option<u32>) -> Option<Closing> {
+    async fn send_packets(&self, mut feed: Feed, window: Option<u32>) -> Option<Closing> {
         let (mut unacknowledged, mut is_failing) = (self.unacknowledged.subscribe(), false);
         loop {
             unacknowledged
@@ -146,12 +159,12 @@ impl Session {
                 .await
                 .map(drop)
                 .ok()?;
-            let packet = viewer.next().await;
+            let packet = feed.next_binary().await;
             let was_failing = std::mem::replace(&mut is_failing, packet.is_err());
             match packet {
                 Ok(packet) => {
                     self.unacknowledged.send_modify(|count| *count += u32::from(window.is_some()));
-                    self.writer.binary(packet.message.clone()).await?;
+                    self.writer.binary(packet).await?;
                 }
                 // A fault of every frame, such as a layer that is gone for now, is reported once.
                 Err(error) if !was_failing => self.send_error(&error).await?,

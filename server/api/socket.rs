@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use super::access::Role;
 use super::call::Call;
-use super::frames::StreamOptions;
 use super::route::Route;
 use super::session::{Feed, Session};
+use super::video::{VideoFeed, VideoQuery, Wrapping};
 use super::wire::Handshake;
 use crate::base::{Error, Result, limits, names};
 use crate::formats::frame::FrameFormat;
-use crate::host::{Caller, Content, FieldFormat, Live};
+use crate::host::protocol::Message;
+use crate::host::{Content, FieldFormat, Live};
+use crate::script::{Level, LogLine};
 
 pub fn routes() -> Vec<Route> {
     let summary = "A WebSocket that streams frames, a field or probes, and takes commands";
@@ -29,7 +31,7 @@ pub fn routes() -> Vec<Route> {
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 struct SocketOptions {
-    /// `jpeg` (the default), `png` or `rgba` for frames; `f32` (the default), `u16` or `packed` for
+    /// `jpeg` (the default), `png`, `rgba` or `h264` for frames; `f32` (the default), `u16` or `packed` for
     /// a field; `none` for text messages alone.
     format: Option<String>,
     /// The layer whose field to stream.
@@ -44,12 +46,39 @@ struct SocketOptions {
     /// The most binary messages that may be unacknowledged.
     #[schemars(range(min = 1))]
     window: Option<u32>,
+    /// `mp4` puts H.264 in fragments of MP4, as Media Source takes it, instead of Annex B.
+    container: Option<Container>,
     #[serde(flatten)]
-    stream: StreamOptions,
+    video: VideoQuery,
 }
 
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Container {
+    Mp4,
+}
+
+/// Options that were once taken and ignored where they do nothing, and now get a warning there.
+const TOLERATED: [&str; 7] = ["width", "height", "quality", "fps", "tolerance", "window", "format"];
+const STRICT: [&str; 3] = ["crop", "bitrate", "container"];
+
 impl SocketOptions {
-    async fn feed(self, live: &Arc<Live>, caller: Caller) -> Result<Feed> {
+    /// The options that bear on the stream that these ask for.
+    fn in_use(&self) -> &'static [&'static str] {
+        match (self.layer.is_some(), self.format.as_deref().map(str::to_ascii_lowercase).as_deref()) {
+            _ if self.cells.is_some() => &[],
+            (false, Some("none")) => &["format"],
+            (false, Some("h264")) => {
+                &["format", "window", "fps", "width", "height", "crop", "bitrate", "container"]
+            }
+            (false, Some("png" | "rgba")) => &["format", "window", "fps", "width", "height", "crop"],
+            (false, _) => &["format", "window", "fps", "width", "height", "crop", "quality"],
+            (true, Some("packed")) => &["format", "window", "fps", "tolerance"],
+            (true, _) => &["format", "window", "fps"],
+        }
+    }
+
+    async fn feed(self, call: &Call, live: &Arc<Live>) -> Result<Feed> {
         let wrong_format = |name: &str, known: &[&str]| {
             Error::invalid(format!(
                 "`format` cannot be {} here{}",
@@ -62,10 +91,15 @@ impl SocketOptions {
                 return Err(Error::invalid("`field` and `cells` need a `layer`"));
             }
             (None, Some("none")) => return Ok(Feed::Nothing),
+            (None, Some("h264")) => {
+                let wrapping =
+                    if self.container.is_some() { Wrapping::Mp4Message } else { Wrapping::Message };
+                return VideoFeed::open(call, live, self.video, wrapping).await.map(Feed::Video);
+            }
             (None, name) => {
-                let (name, frame) = (name.unwrap_or("jpeg"), self.stream.frame);
+                let (name, frame) = (name.unwrap_or("jpeg"), self.video.stream.frame);
                 let format = FrameFormat::named(name, frame.quality)
-                    .ok_or_else(|| wrong_format(name, &["jpeg", "png", "rgba", "none"]))?;
+                    .ok_or_else(|| wrong_format(name, &["jpeg", "png", "rgba", "h264", "none"]))?;
                 Content::Frames(frame.framing(), format)
             }
             (Some(layer), name) => {
@@ -82,7 +116,7 @@ impl SocketOptions {
                 Content::Field { layer, field, format }
             }
         };
-        self.stream.watch(live, content, caller).await.map(Feed::Packets)
+        self.video.stream.watch(live, content, call.role.caller()).await.map(Feed::Packets)
     }
 }
 
@@ -101,10 +135,19 @@ async fn connect(mut call: Call) -> Result<Response> {
     let (live, options) = (call.scene()?, call.query::<SocketOptions>()?);
     let (handshake, response) = Handshake::new(&mut call.parts)?;
     let (role, client, window) = (call.role, call.client(), options.window);
+    let idle = |names: &'static [&str]| {
+        let idle = names.iter().filter(|name| call.has_option(name) && !options.in_use().contains(name));
+        idle.map(|name| format!("`{name}` does nothing for this stream")).collect::<Vec<_>>()
+    };
+    idle(&STRICT).pop().map_or(Ok(()), |message| Err(Error::invalid(message)))?;
+    let warnings = idle(&TOLERATED);
     let seat = live.take_seat(role.caller())?;
     // Subscribed before the handshake ends, so nothing that the client then causes is missed.
     let inbox = live.shared.notices.subscribe(role.caller());
-    let feed = options.feed(&live, role.caller()).await?;
+    for text in warnings {
+        inbox.tell(&Message::Log(&LogLine { tick: live.shared.status().tick, level: Level::Warning, text }));
+    }
+    let feed = options.feed(&call, &live).await?;
     // A message somewhat past the limit gets an error; one far past it is not worth reading to its end.
     let most_bytes = if role == Role::Owner { 4 * limits().body as usize } else { 64 << 10 };
     tokio::spawn(async move {

@@ -115,8 +115,8 @@ impl Writer {
         self.send(OpCode::Data(Data::Text), pieces).await
     }
 
-    pub async fn binary(&self, message: Bytes) -> Option<()> {
-        self.send(OpCode::Data(Data::Binary), vec![message]).await
+    pub async fn binary(&self, pieces: Vec<Bytes>) -> Option<()> {
+        self.send(OpCode::Data(Data::Binary), pieces).await
     }
 
     pub async fn ping(&self) -> Option<()> {

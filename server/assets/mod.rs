@@ -12,6 +12,7 @@ pub use holds::Hold;
 pub use store::{AssetFile, AssetInfo, Assets};
 
 use crate::base::{Result, files};
+use crate::formats::picture;
 use crate::render::Picture;
 
 /// Pictures by the names that a scene uses for them.
@@ -57,10 +58,16 @@ impl Pictures {
         if Path::new(name).is_relative() && path.is_file() {
             let file = files::read(&path)?;
             if self.own.get(name).is_none_or(|picture| picture.file != file) {
-                self.keep(name, file.into())?;
+                self.keep_file(name, file)?;
             }
         }
         Ok(())
+    }
+
+    /// Like [`Pictures::keep`], for a local file, whose owner reads this process's warnings.
+    pub fn keep_file(&mut self, name: &str, file: Vec<u8>) -> Result<()> {
+        picture::warning(&file).inspect(|warning| tracing::warn!("{name}: {warning}"));
+        self.keep(name, file.into())
     }
 
     /// Makes a picture file this scene's own.

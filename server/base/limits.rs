@@ -66,10 +66,10 @@ pub struct Limits {
     #[arg(id = "max-script-memory", long, value_name = "N", env = "TARN_MAX_SCRIPT_MEMORY", default_value = "128MiB", value_parser = bytes)]
     pub script_memory: u64,
     /// CPU seconds for a handler, and for all effects in a tick.
-    #[arg(id = "max-handler-seconds", long, value_name = "N", env = "TARN_MAX_HANDLER_SECONDS", default_value_t = 0.25, value_parser = seconds)]
+    #[arg(id = "max-handler-seconds", long, value_name = "N", env = "TARN_MAX_HANDLER_SECONDS", default_value_t = 0.25, value_parser = seconds_or_none)]
     pub handler_seconds: f64,
     /// CPU seconds to load a script, and for a handler's `fill` calls.
-    #[arg(id = "max-load-seconds", long, value_name = "N", env = "TARN_MAX_LOAD_SECONDS", default_value_t = 5.0, value_parser = seconds)]
+    #[arg(id = "max-load-seconds", long, value_name = "N", env = "TARN_MAX_LOAD_SECONDS", default_value_t = 5.0, value_parser = seconds_or_none)]
     pub load_seconds: f64,
     /// Seconds that a connection may stay silent in the middle of a request.
     #[arg(id = "max-request-seconds", long, value_name = "N", env = "TARN_MAX_REQUEST_SECONDS", default_value_t = 20.0, value_parser = seconds)]
@@ -193,6 +193,11 @@ fn bytes(text: &str) -> Result<u64, String> {
 fn seconds(text: &str) -> Result<f64, String> {
     let parsed = text.parse().ok().filter(|seconds| (1e-3..=86_400.0).contains(seconds));
     parsed.ok_or_else(|| "expected seconds from 0.001 to 86400".into())
+}
+
+fn seconds_or_none(text: &str) -> Result<f64, String> {
+    const THIRTY_YEARS: f64 = 1e9;
+    if text == "none" { Ok(THIRTY_YEARS) } else { seconds(text).map_err(|expected| expected + ", or none") }
 }
 
 fn half_of_memory() -> u64 {

@@ -43,7 +43,7 @@ fn check(setup: &Arc<Setup>, file: &Path, progress: &Progress) -> Result<()> {
         let checked = text::decode_source(&source).and_then(|source| Library::check_effect(&name, &source));
         return checked.map(drop).map_err(|error| Source::locate(error, file));
     }
-    let runner = engine::load(setup, file, None, progress)?;
+    let runner = engine::load(setup, file, &[], progress)?;
     runner.advance(1);
     engine::check_script(&runner, file)
 }

@@ -8,7 +8,7 @@ use crate::assets::Assets;
 use crate::base::{Error, Limits, Result};
 use crate::compute::{Backend, BackendChoice};
 use crate::device;
-use crate::runner::{Runner, Setup, Source};
+use crate::runner::{Override, Runner, Setup, Source};
 use crate::script::Library;
 
 #[derive(clap::Args)]
@@ -42,10 +42,14 @@ impl Engine {
     }
 }
 
-/// Loads a `FILE|PRESET` on this thread, with `seed` instead of its own if there is one.
-pub fn load(setup: &Arc<Setup>, argument: &Path, seed: Option<u64>, progress: &Progress) -> Result<Runner> {
-    let mut source = Source::open(argument, &setup.library)?;
-    source.document.extend(seed.map(|seed| ("seed".into(), seed.into())));
+/// Loads a `FILE|PRESET` on this thread.
+pub fn load(
+    setup: &Arc<Setup>,
+    argument: &Path,
+    overrides: &[Override],
+    progress: &Progress,
+) -> Result<Runner> {
+    let source = Source::open(argument, &setup.library, overrides)?;
     let runner = progress.runner(setup, source).map_err(|error| Source::locate(error, argument))?;
     check_script(&runner, argument).map(|()| runner)
 }

@@ -13,7 +13,7 @@ mod signals;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
 
 use crate::base::{Error, Result};
@@ -50,14 +50,15 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
-        Ok(arguments) => arguments,
-        Err(error) if error.use_stderr() => {
-            eprintln!("tarn: {}", one_line(&error));
-            return ExitCode::from(2);
-        }
-        Err(help) => help.exit(),
-    };
+    let arguments =
+        match definition().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
+            Ok(arguments) => arguments,
+            Err(error) if error.use_stderr() => {
+                eprintln!("tarn: {}", one_line(&error));
+                return ExitCode::from(2);
+            }
+            Err(help) => help.exit(),
+        };
     let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
     if !matches!(command, Command::Serve(_)) {
         // It is reported below, as one line.
@@ -74,6 +75,17 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Only a server has others to protect from a slow script.
+fn definition() -> clap::Command {
+    Arguments::command().mut_subcommands(|command| {
+        let is_server = command.get_name() == "serve";
+        command.mut_args(|flag| match flag.get_id().as_str() {
+            "max-handler-seconds" | "max-load-seconds" if !is_server => flag.default_value("none"),
+            _ => flag,
+        })
+    })
 }
 
 fn run(command: Command) -> Result<ExitCode> {

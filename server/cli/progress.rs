@@ -47,6 +47,11 @@ impl Progress {
     /// Shows the share that is done, and fails after Ctrl-C.
     pub fn set(&self, share: f32) -> Result<()> {
         self.bar.set_position((share * STEPS as f32) as u64);
+        self.check()
+    }
+
+    /// Fails after Ctrl-C.
+    pub fn check(&self) -> Result<()> {
         if self.interrupted.is_requested() { Err(Error::conflict("interrupted")) } else { Ok(()) }
     }
 

@@ -15,6 +15,7 @@ use crate::api::{self, Access, App};
 use crate::base::{Error, Result, files, limits};
 use crate::device;
 use crate::host::{self, DataFolder, Host};
+use crate::runner::Override;
 
 /// With what follows it, Ctrl-C ends the process within five seconds.
 const SAVE_WITHIN: Duration = Duration::from_millis(3800);
@@ -24,6 +25,9 @@ pub struct Serve {
     /// Scenes to start, each named after its file or preset. A file is reloaded when it changes.
     #[arg(value_name = "FILE|PRESET")]
     sources: Vec<PathBuf>,
+    /// Sets a parameter of those scenes, such as `pond.speed=90`, or a key such as `size=1920,1080`. Repeat it for several.
+    #[arg(long = "set", value_name = "LAYER.KEY=VALUE", requires = "sources")]
+    overrides: Vec<Override>,
     /// The address to listen on; port 0 picks one.
     #[arg(long, env = "TARN_LISTEN", default_value = "127.0.0.1:7878", value_name = "ADDRESS", value_parser = address)]
     listen: SocketAddr,
@@ -36,6 +40,9 @@ pub struct Serve {
     /// Start every scene id with NAME-, for a proxy to route on.
     #[arg(long, env = "TARN_NODE", value_name = "NAME", value_parser = node_name)]
     node: Option<String>,
+    /// The H.264 encoder of ffmpeg to use, such as libx264; by default the first that works, hardware first.
+    #[arg(long, env = "TARN_VIDEO_ENCODER", value_name = "NAME")]
+    video_encoder: Option<String>,
     /// The least important thing to log: error, warn, info or debug.
     #[arg(long, env = "TARN_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
     log_level: tracing::Level,
@@ -52,6 +59,9 @@ impl Serve {
     pub fn run(mut self) -> Result<()> {
         self.access.check(self.listen)?;
         logging::start(self.log_level, self.log_json);
+        if self.in_memory && self.data_dir.is_some() {
+            tracing::warn!("--data-dir does nothing with --in-memory");
+        }
         // Every viewer is an open file, and the usual soft limit is 1,024.
         rlimit::increase_nofile_limit(1 << 16).ok();
         let root =
@@ -62,7 +72,7 @@ impl Serve {
             .transpose()?;
         self.engine.assets_dir = self.engine.assets_dir.or(data.as_ref().map(DataFolder::assets));
         self.engine.assets_dir.as_deref().map(files::remove_leftovers);
-        let host = Host::new(self.engine.start()?, data, self.node);
+        let host = Host::new(self.engine.start()?, data, self.node, self.video_encoder);
 
         let cannot_start = |error| Error::unavailable(format!("cannot start: {error}"));
         let runtime =
@@ -73,7 +83,7 @@ impl Serve {
                 .map_err(|error| Error::unavailable(format!("cannot listen on {}: {error}", self.listen)))?;
             let address = listener.local_addr().map_err(cannot_start)?;
             let run = async {
-                announce(address, host.open(&self.sources)).await?;
+                announce(address, host.open(&self.sources, &self.overrides)).await?;
                 tracing::info!(
                     version = env!("CARGO_PKG_VERSION"),
                     backend = host.setup.backend.name(),

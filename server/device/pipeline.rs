@@ -156,14 +156,18 @@ impl Recorder {
 
     pub fn draw(&self, pipeline: &Pipeline, target: &Texture, binds: Binds, draw: Draw) {
         let [width, height] = target.size();
-        let [top, bottom] = draw.rows.unwrap_or([0, height]);
+        let clip =
+            self.clip.borrow().as_ref().filter(|(clipped, _)| clipped == target).map(|(_, edges)| *edges);
+        let ([left, first, right, end], rows) =
+            (clip.unwrap_or([0, 0, width, height]), draw.rows.unwrap_or([0, height]));
+        let ([top, bottom], width) = (rows.map(|row| row.clamp(first, end)), right.min(width) - left);
         self.record(draw.pixels.unwrap_or(Grid::cells([width, bottom - top]) as u64), |recording| {
             let (program, pipeline) = pipeline.compiled(self.gpu, target.format())?;
             let (group, offsets) = self.bind(recording, program, binds)?;
             let mut pass = begin(recording.encoder(self.gpu), &program.label, target, draw)?;
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &group, &offsets);
-            pass.set_scissor_rect(0, top, width, bottom - top);
+            pass.set_scissor_rect(left, top, width, bottom - top);
             for (slot, buffer) in (0..).zip(draw.buffers) {
                 pass.set_vertex_buffer(slot, buffer.raw()?.slice(..));
             }
@@ -175,6 +179,11 @@ impl Recorder {
             }
             Ok(())
         });
+    }
+
+    /// From now on, draws on this target stay within these left, top, right and bottom edges.
+    pub fn clip(&self, clip: Option<(Texture, [u32; 4])>) {
+        self.clip.replace(clip);
     }
 
     /// Makes a texture transparent.

@@ -54,6 +54,8 @@ pub struct Recorder {
     recording: RefCell<Recording>,
     failure: OnceCell<Error>,
     flushed: Cell<Instant>,
+    /// A target, and the left, top, right and bottom outside which nothing is drawn on it.
+    pub(super) clip: RefCell<Option<(Texture, [u32; 4])>>,
 }
 
 /// What goes into the next submission, and what serves one submission after another.
@@ -72,8 +74,8 @@ pub(super) struct Recording {
 
 impl Recorder {
     pub fn new(gpu: &'static Gpu, owner: Owner, account: Account) -> Self {
-        let (pool, recording, failure) = Default::default();
-        Self { gpu, owner, account, pool, recording, failure, flushed: Instant::now().into() }
+        let (pool, recording, failure, clip) = Default::default();
+        Self { gpu, owner, account, pool, recording, failure, clip, flushed: Instant::now().into() }
     }
 
     /// A texture from the pool, which holds whatever was left in it. A scene's can be written by

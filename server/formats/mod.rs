@@ -5,3 +5,4 @@ pub mod field;
 pub mod frame;
 pub mod picture;
 pub mod quantized;
+pub mod video;

@@ -62,6 +62,6 @@ fn draw(setup: &Arc<Setup>, preset: String) -> Result<Bytes> {
         runner.advance(4);
         runner.outbox().take();
     }
-    let (draw_list, framing) = (runner.scene().draw_list()?, Framing { width: Some(480), height: None });
+    let (draw_list, framing) = (runner.scene().draw_list()?, Framing::new(Some(480), None, None));
     Ok(Painter::default().paint(&draw_list, framing)?.encode(FrameFormat::Jpeg { quality: 85 })?.into())
 }

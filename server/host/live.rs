@@ -1,7 +1,6 @@
 //! The handle through which other threads use a scene, whatever its state.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -13,7 +12,7 @@ use super::resume::Dormancy;
 use super::running::Running;
 use super::saver::Saver;
 use super::shared::Shared;
-use super::stream::{Content, Stream};
+use super::stream::Streams;
 use super::thread::{Arrival, Load, Request, SceneThread};
 use super::window::{Glance, Window};
 use super::writer::{Revision, Writer};
@@ -32,7 +31,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Live {
     pub id: String,
     pub shared: Arc<Shared>,
-    pub(super) streams: Mutex<HashMap<(Content, Duration), Weak<Stream>>>,
+    pub(super) streams: Mutex<Streams>,
     /// Draws single frames, and is kept for a while after the last one.
     pub(super) painter: tokio::sync::Mutex<Option<(Painter, Instant)>>,
     /// Frames that are made at once: one for each core. More would only make other scenes wait.

@@ -8,6 +8,7 @@ mod live;
 pub mod metrics;
 mod notices;
 mod pace;
+mod packet;
 mod probe;
 pub mod protocol;
 mod resume;
@@ -21,13 +22,14 @@ mod stream;
 #[cfg(test)]
 mod tests;
 mod thread;
+mod video;
 mod window;
 mod writer;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use data_folder::DataFolder;
 pub use document::DocumentText;
@@ -35,18 +37,21 @@ use futures_util::future::join_all;
 pub use live::Live;
 use live::Starting;
 pub use notices::Inbox;
+pub use packet::{Content, FieldFormat, Packet};
 use parking_lot::Mutex;
 pub use probe::Probe;
 use seats::most_backlog_bytes;
 pub use seats::{Caller, Seat};
 pub use shared::{State, Status};
-pub use stream::{Content, FieldFormat, Packet, Viewer};
+pub use stream::Viewer;
 use thread::Arrival;
 use tokio::sync::watch;
 use tokio::time::timeout;
+pub use video::{VideoOptions, VideoPacket, VideoViewer};
 
 use crate::base::{Error, Result, budget, limits, names};
 use crate::device;
+use crate::formats::video::Encoder;
 use crate::runner::{Setup, Source};
 
 /// With less of the budget than this free, a default scene and its stream would not fit.
@@ -68,6 +73,9 @@ pub struct Host {
     is_open: watch::Sender<bool>,
     /// Held while a dormant scene is tried again.
     resuming: tokio::sync::Mutex<()>,
+    /// The video encoder that was named, and what was found when one was last looked for.
+    wanted_encoder: Option<String>,
+    encoder: tokio::sync::Mutex<Option<(Result<Encoder>, Instant)>>,
 }
 
 /// A scene is here from before it is built until it is deleted.
@@ -81,9 +89,25 @@ pub enum SaveMode {
 }
 
 impl Host {
-    pub fn new(setup: Arc<Setup>, data: Option<DataFolder>, node: Option<String>) -> Arc<Self> {
-        let (draining, gallery, scenes, is_open, resuming) = Default::default();
-        Arc::new(Self { setup, node, draining, data: data.map(Arc::new), gallery, scenes, is_open, resuming })
+    pub fn new(
+        setup: Arc<Setup>,
+        data: Option<DataFolder>,
+        node: Option<String>,
+        wanted_encoder: Option<String>,
+    ) -> Arc<Self> {
+        let (draining, gallery, scenes, is_open, resuming, encoder) = Default::default();
+        Arc::new(Self {
+            setup,
+            node,
+            draining,
+            data: data.map(Arc::new),
+            gallery,
+            scenes,
+            is_open,
+            resuming,
+            wanted_encoder,
+            encoder,
+        })
     }
 
     pub fn scenes(&self) -> Vec<Arc<Live>> {

@@ -51,6 +51,11 @@ impl Notices {
 }
 
 impl Inbox {
+    /// For this client alone.
+    pub fn tell(&self, message: &Message) {
+        self.push(message.to_json().into());
+    }
+
     /// Waits for the next message, or for news that some are missing.
     pub async fn next(&self) -> Result<Bytes> {
         loop {

@@ -97,6 +97,16 @@ pub struct Header {
     pub width: u32,
     pub height: u32,
     pub format: &'static str,
+    #[serde(flatten)]
+    pub video: Option<VideoFacts>,
+}
+
+#[derive(Serialize)]
+pub struct VideoFacts {
+    /// Whether decoding can start here.
+    pub key: bool,
+    /// As `avc1.42c01e`.
+    pub codec: String,
 }
 
 /// In a quantised field, `q` stands for `min + step·q`.
@@ -118,10 +128,10 @@ pub fn scene_message(document: Vec<Bytes>) -> Vec<Bytes> {
 }
 
 impl Header {
-    /// The header's length, the header padded to a multiple of 4 bytes, and the payload.
-    pub fn message(&self, payload: &[u8]) -> Vec<u8> {
+    /// Its length, and itself padded to a multiple of 4 bytes.
+    pub fn bytes(&self) -> Vec<u8> {
         let mut header = declare::to_json(self).to_string().into_bytes();
         header.resize(header.len().next_multiple_of(4), b' ');
-        [&(header.len() as u32).to_le_bytes()[..], &header, payload].concat()
+        [&(header.len() as u32).to_le_bytes()[..], &header].concat()
     }
 }

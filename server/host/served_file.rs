@@ -7,20 +7,27 @@ use std::sync::Arc;
 use super::{Host, Live, State, blocking};
 use crate::base::files::{self, FileVersion};
 use crate::base::{Error, Result, hash};
-use crate::runner::{Origin, Source};
+use crate::runner::{Origin, Override, Source};
 
 pub struct ServedFile {
     id: String,
     file: PathBuf,
+    overrides: Vec<Override>,
     /// The file as it was last loaded, and as it was in the last round.
     loaded: Option<FileVersion>,
     seen: Option<FileVersion>,
 }
 
 impl ServedFile {
-    pub fn new(id: &str, file: PathBuf, is_loaded: bool) -> Self {
+    pub fn new(id: &str, file: PathBuf, overrides: &[Override], is_loaded: bool) -> Self {
         let version = files::version(&file);
-        Self { id: id.into(), file, loaded: version.filter(|_| is_loaded), seen: version }
+        Self {
+            id: id.into(),
+            file,
+            overrides: overrides.into(),
+            loaded: version.filter(|_| is_loaded),
+            seen: version,
+        }
     }
 
     /// Whether the file has changed and then stayed the same for a round, so that it is not read half written.
@@ -38,10 +45,10 @@ impl Host {
             && live.shared.state() != State::Dormant
             && served.is_due()
         {
-            let (host, file) = (self.clone(), served.file.clone());
+            let (host, file, overrides) = (self.clone(), served.file.clone(), served.overrides.clone());
             tokio::spawn(async move {
                 let path = file.clone();
-                let source = blocking(move || Source::open(&path, &host.setup.library)).await;
+                let source = blocking(move || Source::open(&path, &host.setup.library, &overrides)).await;
                 if live.follow(source, file).await {
                     tracing::info!(scene = live.id, "reloaded");
                 }

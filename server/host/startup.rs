@@ -11,7 +11,7 @@ use tokio::task::JoinHandle;
 use super::served_file::ServedFile;
 use super::{Host, SaveMode, State, blocking, join_failure};
 use crate::base::{Result, declare};
-use crate::runner::Source;
+use crate::runner::{Override, Source};
 
 /// Requests are held back this long for the scenes' first handlers, so that quick ones are never seen starting.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -26,9 +26,9 @@ struct Given {
 impl Host {
     /// Resumes the saved scenes, starts those of the command line, and then keeps house in the background.
     /// A mistake in an argument is an error only if there is no save to fall back on.
-    pub async fn open(self: &Arc<Self>, arguments: &[PathBuf]) -> Result<()> {
-        let (host, arguments) = (self.clone(), arguments.to_vec());
-        let given = blocking(move || host.read_arguments(&arguments)).await?;
+    pub async fn open(self: &Arc<Self>, arguments: &[PathBuf], overrides: &[Override]) -> Result<()> {
+        let (host, arguments, settings) = (self.clone(), arguments.to_vec(), overrides.to_vec());
+        let given = blocking(move || host.read_arguments(&arguments, &settings)).await?;
         let mut starts = self.resume_all(&given).await?;
         let mut served = Vec::new();
         for Given { id, argument, source } in given {
@@ -36,7 +36,7 @@ impl Host {
             let is_dormant = live.as_ref().is_some_and(|live| live.shared.state() == State::Dormant);
             served.extend(
                 Source::file_of(&argument, &self.setup.library)
-                    .map(|file| ServedFile::new(&id, file, !is_dormant)),
+                    .map(|file| ServedFile::new(&id, file, overrides, !is_dormant)),
             );
             starts.push(match live {
                 Some(live) => tokio::spawn(async move {
@@ -64,10 +64,10 @@ impl Host {
         self.is_open.subscribe().wait_for(|is_open| *is_open).await.ok();
     }
 
-    fn read_arguments(&self, arguments: &[PathBuf]) -> Result<Vec<Given>> {
+    fn read_arguments(&self, arguments: &[PathBuf], overrides: &[Override]) -> Result<Vec<Given>> {
         let mut given = Vec::<Given>::new();
         for argument in arguments {
-            let source = Source::open(argument, &self.setup.library);
+            let source = Source::open(argument, &self.setup.library, overrides);
             let earlier: Vec<_> = given.iter().map(|given| (&*given.id, &*given.argument)).collect();
             let id = self.id_for_argument(
                 argument,

@@ -4,58 +4,41 @@
 //! allows one, and some viewer is ready for it. It leaves through a newest-value channel, so a slow
 //! viewer skips packets and holds on to one at most.
 
+use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use tokio::sync::watch;
-use tokio::task::AbortHandle;
+use tokio::task::{AbortHandle, JoinHandle};
 
-use super::protocol::{Header, Levels};
+use super::packet::{Capture, Content, Packet};
+use super::video::Video;
 use super::{Caller, Live, blocking, metrics};
-use crate::base::budget::{self, Lease};
-use crate::base::{Error, Grid, Result, limits};
-use crate::compute::Reading;
-use crate::device;
+use crate::base::{Error, Result, budget, limits};
 use crate::formats::frame::FrameFormat;
-use crate::formats::quantized::Quantized;
-use crate::render::{DrawList, Framing, Painter};
-use crate::scene::Scene;
+use crate::render::{Framing, Painter};
 
-const RETRY_AFTER: Duration = Duration::from_secs(1);
+pub(super) const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 static GUESTS_TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
-/// What a stream carries.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Content {
-    Frames(Framing, FrameFormat),
-    Field { layer: String, field: String, format: FieldFormat },
+/// A scene's streams that have viewers, by what tells them apart, with who started each.
+#[derive(Default)]
+pub(super) struct Streams {
+    plain: Running<(Content, Duration), Stream>,
+    /// The number is the bit rate, if one was asked for.
+    pub videos: Running<(Framing, Duration, Option<u32>), Video>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum FieldFormat {
-    F32,
-    U16,
-    /// With the bits of its tolerance, if it has one.
-    Packed(Option<u64>),
-}
-
-/// One frame or field, as a binary WebSocket message: a header's length, the header, and the payload.
-pub struct Packet {
-    pub message: Bytes,
-    pub payload: Bytes,
-    pub tick: u64,
-    pub size: [u32; 2],
-}
+pub(super) struct Running<K, S>(HashMap<K, (Weak<S>, Caller)>);
 
 pub(super) struct Stream {
     latest: watch::Receiver<Option<Latest>>,
     /// How many viewers are ready for a packet.
     ready: watch::Sender<usize>,
     interval: Duration,
-    started_by: Caller,
     task: AbortHandle,
 }
 
@@ -77,16 +60,45 @@ pub struct Viewer {
     seen: u64,
 }
 
-/// What is copied from the scene for a packet. Only this crosses threads.
-struct Capture {
-    tick: u64,
-    time: f64,
-    subject: Subject,
+impl Streams {
+    pub fn rivals_of(&self, caller: Caller) -> usize {
+        self.plain.callers().chain(self.videos.callers()).filter(|other| caller.competes_with(*other)).count()
+    }
 }
 
-enum Subject {
-    DrawList(DrawList, Framing, FrameFormat),
-    Field(Reading, FieldFormat, Lease),
+impl<K, S> Default for Running<K, S> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Eq + Hash, S> Running<K, S> {
+    /// The stream with this key. If there is none it is started, unless the caller has too many `rivals`.
+    pub fn join(
+        &mut self,
+        key: K,
+        (caller, rivals): (Caller, usize),
+        start: impl FnOnce() -> Arc<S>,
+    ) -> Result<Arc<S>> {
+        self.0.retain(|_, (stream, _)| stream.strong_count() > 0);
+        if let Some(stream) = self.0.get(&key).and_then(|(stream, _)| stream.upgrade()) {
+            return Ok(stream);
+        }
+        if rivals >= limits().streams {
+            let message = format!(
+                "the scene is at its limit of {} distinct streams; use the options of one that is running",
+                limits().streams
+            );
+            return Err(Error::unavailable(message).hint("--max-streams"));
+        }
+        let stream = start();
+        self.0.insert(key, (Arc::downgrade(&stream), caller));
+        Ok(stream)
+    }
+
+    fn callers(&self) -> impl Iterator<Item = Caller> {
+        self.0.values().filter(|(stream, _)| stream.strong_count() > 0).map(|(_, caller)| *caller)
+    }
 }
 
 impl Live {
@@ -94,31 +106,12 @@ impl Live {
     pub async fn watch(self: &Arc<Self>, content: Content, fps: f64, caller: Caller) -> Result<Viewer> {
         let checked = content.clone();
         self.glance(move |scene| checked.check(scene)).await?;
-        let key = (content.clone(), Duration::from_secs_f64(1.0 / fps));
-        let mut streams = self.streams.lock();
-        streams.retain(|_, stream| stream.strong_count() > 0);
-        let rivals = streams
-            .values()
-            .filter_map(Weak::upgrade)
-            .filter(|stream| caller.competes_with(stream.started_by));
-        let stream = match streams.get(&key).and_then(Weak::upgrade) {
-            Some(stream) => stream,
-            None if rivals.count() >= limits().streams => {
-                return Err(Error::unavailable(format!(
-                    "the scene is at its limit of {} distinct streams; use the options of one that is running",
-                    limits().streams
-                )).hint("--max-streams"));
-            }
-            None => {
-                let ((sender, latest), ready) = (watch::channel(None), watch::Sender::new(0));
-                let task =
-                    tokio::spawn(produce(self.clone(), content, key.1, caller, sender, ready.subscribe()))
-                        .abort_handle();
-                Arc::new(Stream { latest, ready, interval: key.1, started_by: caller, task })
-            }
-        };
-        streams.insert(key, Arc::downgrade(&stream));
-        Ok(Viewer { stream, version: self.shared.version.subscribe(), seen: 0 })
+        let (interval, mut streams) = (Duration::from_secs_f64(1.0 / fps), self.streams.lock());
+        let rivals = (caller, streams.rivals_of(caller));
+        let stream = streams
+            .plain
+            .join((content.clone(), interval), rivals, || Stream::start(self, content, interval, caller))?;
+        Ok(Viewer::new(self, stream))
     }
 
     /// The current frame, on its own.
@@ -126,89 +119,148 @@ impl Live {
         let mut kept = self.painter.lock().await;
         let mut painter = kept.take().map(|(painter, _)| painter).unwrap_or_default();
         let capture = self.glance(move |scene| Content::Frames(framing, format).capture(scene)).await?;
-        let packet = self.encode(capture, &mut painter).await;
+        let packet = self.encode(self.draw(capture, &mut painter).await).await;
         *kept = (caller == Caller::Owner || !budget::is_tight()).then(|| (painter, Instant::now()));
         packet
     }
 
-    async fn encode(&self, capture: Capture, painter: &mut Painter) -> Result<Packet> {
-        let is_drawn = matches!(capture.subject, Subject::DrawList(..));
-        let turn = if is_drawn { self.turns.clone().acquire_owned().await.ok() } else { None };
-        let mut lent = std::mem::take(painter);
-        // A frame that fails, even by a panic, costs its painter and nothing else.
-        let (packet, returned, _) = blocking(move || Ok((capture.encode(&mut lent), lent, turn))).await?;
+    /// A frame that fails, even by a panic, costs its painter and nothing else.
+    async fn draw(&self, capture: Capture, painter: &mut Painter) -> Result<Capture> {
+        if !capture.needs_drawing() {
+            return Ok(capture);
+        }
+        let (turn, mut lent) = (self.turns.clone().acquire_owned().await, std::mem::take(painter));
+        let (drawn, returned, _) = blocking(move || Ok((capture.draw(&mut lent), lent, turn))).await?;
         *painter = returned;
-        self.shared.frames_encoded.fetch_add(packet.is_ok().into(), Relaxed);
-        metrics::get().frames_encoded.inc_by(packet.is_ok().into());
-        packet
+        drawn
+    }
+
+    /// Guests' streams take room one at a time, and keep it between frames only while others have some.
+    async fn draw_for_guests(&self, capture: Capture, painter: &mut Painter) -> Result<Capture> {
+        let _turn =
+            if capture.needs_drawing() && painter.is_empty() { Some(GUESTS_TURN.lock().await) } else { None };
+        let drawn = self.draw(capture, painter).await;
+        if budget::is_tight() && self.streams.lock().rivals_of(Caller::Guest) > 1 {
+            *painter = Painter::default();
+        }
+        drawn
+    }
+
+    async fn encode(&self, drawn: Result<Capture>) -> Result<Packet> {
+        let packet = blocking(move || drawn?.encode()).await?;
+        self.shared.frames_encoded.fetch_add(1, Relaxed);
+        metrics::get().frames_encoded.inc();
+        Ok(packet)
     }
 }
 
-async fn produce(
+impl Stream {
+    pub fn start(live: &Arc<Live>, content: Content, interval: Duration, caller: Caller) -> Arc<Self> {
+        let ((sender, latest), ready) = (watch::channel(None), watch::Sender::new(0));
+        let producer = Producer {
+            live: live.clone(),
+            content,
+            caller,
+            latest: sender,
+            painter: Painter::default(),
+            serial: 0,
+            shown: None,
+            encoding: None,
+        };
+        let task = tokio::spawn(producer.run(interval, ready.subscribe())).abort_handle();
+        Arc::new(Self { latest, ready, interval, task })
+    }
+}
+
+/// A stream's task.
+struct Producer {
     live: Arc<Live>,
     content: Content,
-    interval: Duration,
     caller: Caller,
     latest: watch::Sender<Option<Latest>>,
-    mut ready: watch::Receiver<usize>,
-) {
-    let (mut versions, mut painter) = (live.shared.version.subscribe(), Painter::default());
-    let is_drawn = matches!(content, Content::Frames(..));
-    let (mut slot, mut serial) = (Instant::now(), 0);
-    // The scene's version when the last packet was made, unless that failed.
-    let mut shown = None;
-    while ready.wait_for(|ready| *ready > 0).await.is_ok() {
-        // A packet that was a little late does not hold up the next, so the rate comes out exact.
-        slot = (slot + interval).max(Instant::now() + interval / 2);
-        let (earlier, content) = (*versions.borrow(), content.clone());
-        let glance = live.glance(move |scene| {
+    painter: Painter,
+    serial: u64,
+    /// The scene's version when the last packet was made, unless that failed.
+    shown: Option<u64>,
+    /// The last packet, which says whether it succeeded. A stream that is behind draws the next meanwhile.
+    encoding: Option<JoinHandle<bool>>,
+}
+
+impl Producer {
+    async fn run(mut self, interval: Duration, mut ready: watch::Receiver<usize>) {
+        let (mut versions, mut slot) = (self.live.shared.version.subscribe(), Instant::now());
+        while ready.wait_for(|ready| *ready > 0).await.is_ok() {
+            // A packet that was a little late does not hold up the next, so the rate comes out exact.
+            slot = (slot + interval).max(Instant::now() + interval / 2);
+            let earlier = *versions.borrow();
+            let version = self.make_packet(earlier).await;
+            if slot > Instant::now() {
+                tokio::time::sleep_until(slot.into()).await;
+            }
+            if *versions.borrow() <= version {
+                self.finish_encoding().await;
+                // A still scene would never be tried again, though what it lacked may have been freed.
+                tokio::select! {
+                    _ = versions.wait_for(|now| *now > version) => {}
+                    () = tokio::time::sleep(RETRY_AFTER), if self.shown.is_none() => {}
+                }
+            }
+        }
+    }
+
+    /// Gives the scene's version that it has dealt with, which is at least `earlier`.
+    async fn make_packet(&mut self, earlier: u64) -> u64 {
+        if self.encoding.as_ref().is_some_and(JoinHandle::is_finished) {
+            self.finish_encoding().await;
+        }
+        let (content, shown) = (self.content.clone(), self.shown);
+        let glance = self.live.glance(move |scene| {
             let is_stale = shown.is_none_or(|shown| content.changed_at(scene) > shown);
             Ok((scene.changes().state, is_stale.then(|| content.capture(scene))))
         });
         let (version, capture) = glance.await.unwrap_or_else(|error| (earlier, Some(Err(error))));
-        if let Some(capture) = capture {
-            // Guests' streams take room one at a time, and keep it between frames only while others have some.
-            let turn = if caller == Caller::Guest && is_drawn && painter.is_empty() {
-                Some(GUESTS_TURN.lock().await)
-            } else {
-                None
-            };
-            let packet = async { live.encode(capture?, &mut painter).await.map(Arc::new) }.await;
-            if caller == Caller::Guest
-                && budget::is_tight()
-                && live.streams.lock().values().filter(|stream| stream.strong_count() > 0).count() > 1
-            {
-                painter = Painter::default();
+        let drawn = match capture {
+            Some(Ok(capture)) if self.caller == Caller::Guest => {
+                self.live.draw_for_guests(capture, &mut self.painter).await
             }
-            drop(turn);
-            (serial, shown) = (serial + 1, packet.is_ok().then_some(version));
+            Some(Ok(capture)) => self.live.draw(capture, &mut self.painter).await,
+            Some(Err(error)) => Err(error),
+            None => {
+                // Only something else has moved, so the last packet is as good as new.
+                self.finish_encoding().await;
+                self.latest
+                    .send_modify(|latest| latest.iter_mut().for_each(|latest| latest.version = version));
+                return version;
+            }
+        };
+        self.finish_encoding().await;
+        (self.serial, self.shown) = (self.serial + 1, Some(version));
+        let (live, latest, serial) = (self.live.clone(), self.latest.clone(), self.serial);
+        self.encoding = Some(tokio::spawn(async move {
+            let packet = live.encode(drawn).await.map(Arc::new);
+            let has_succeeded = packet.is_ok();
             latest.send_replace(Some(Latest { serial, version, made: Instant::now(), packet }));
-        } else {
-            // Only something else has moved, so the last packet is as good as new.
-            latest.send_modify(|latest| latest.iter_mut().for_each(|latest| latest.version = version));
-        }
-        if slot > Instant::now() {
-            tokio::time::sleep_until(slot.into()).await;
-        }
-        // A still scene would never be tried again, though what it lacked may have been freed.
-        let retry = tokio::time::sleep(RETRY_AFTER);
-        tokio::select! {
-            _ = versions.wait_for(|now| *now > version) => {}
-            () = retry, if shown.is_none() => {}
+            has_succeeded
+        }));
+        version
+    }
+
+    async fn finish_encoding(&mut self) {
+        if let Some(encoding) = self.encoding.take()
+            && !encoding.await.unwrap_or(false)
+        {
+            self.shown = None;
         }
     }
 }
 
 impl Viewer {
+    pub(super) fn new(live: &Live, stream: Arc<Stream>) -> Self {
+        Self { stream, version: live.shared.version.subscribe(), seen: 0 }
+    }
+
     /// Waits for a packet that this viewer has not had, and that is not stale.
     pub async fn next(&mut self) -> Result<Arc<Packet>> {
-        struct Ready<'a>(&'a watch::Sender<usize>);
-        impl Drop for Ready<'_> {
-            fn drop(&mut self) {
-                self.0.send_modify(|ready| *ready -= 1);
-            }
-        }
-
         let (mut packets, version) = (self.stream.latest.clone(), *self.version.borrow());
         let oldest = Instant::now().checked_sub(self.stream.interval);
         // A stream stands still while no viewer is ready, so its latest packet may be long out of date.
@@ -219,8 +271,7 @@ impl Viewer {
         let latest = match at_hand {
             Some(latest) => Some(latest),
             None => {
-                self.stream.ready.send_modify(|ready| *ready += 1);
-                let _ready = Ready(&self.stream.ready);
+                let _ready = Counted::among(&self.stream.ready);
                 packets
                     .wait_for(|latest| latest.as_ref().is_some_and(wanted))
                     .await
@@ -251,67 +302,18 @@ impl Drop for Stream {
     }
 }
 
-impl Content {
-    fn check(&self, scene: &Scene) -> Result<[u32; 2]> {
-        match self {
-            Self::Frames(framing, _) => {
-                framing.size(scene.settings().size).and_then(|size| device::gpu().and(Ok(size)))
-            }
-            Self::Field { layer, field, .. } => scene.field_size(layer, field),
-        }
-    }
+/// One of a count of viewers, for as long as it is held.
+pub(super) struct Counted(watch::Sender<usize>);
 
-    fn changed_at(&self, scene: &Scene) -> u64 {
-        scene.changed_at(if let Self::Field { layer, .. } = self { Some(layer) } else { None })
-    }
-
-    fn capture(&self, scene: &Scene) -> Result<Capture> {
-        let size = self.check(scene)?;
-        let subject = match self {
-            Self::Frames(framing, format) => Subject::DrawList(scene.draw_list()?, *framing, *format),
-            Self::Field { layer, field, format } => {
-                let lease = budget::reserve(12 * Grid::cells(size) as u64, "a stream of that field")?;
-                Subject::Field(scene.ask_field(layer, field)?, *format, lease)
-            }
-        };
-        Ok(Capture { tick: scene.tick(), time: scene.time(), subject })
+impl Counted {
+    pub fn among(count: &watch::Sender<usize>) -> Self {
+        count.send_modify(|count| *count += 1);
+        Self(count.clone())
     }
 }
 
-impl Capture {
-    fn encode(self, painter: &mut Painter) -> Result<Packet> {
-        let (mut started, mut scale) = (Instant::now(), None);
-        let mut quantized = |levels: Quantized, name, encode: fn(&Quantized) -> Vec<u8>| {
-            scale = Some(Levels { min: levels.min, step: levels.step });
-            (name, encode(&levels))
-        };
-        let (size, (format, payload)) = match self.subject {
-            Subject::DrawList(draw_list, framing, format) => {
-                let frame = painter.paint(&draw_list, framing)?;
-                metrics::get().draw_seconds.observe(started.elapsed().as_secs_f64());
-                started = Instant::now();
-                (frame.size, (format.name(), frame.encode(format)?))
-            }
-            Subject::Field(reading, format, _lease) => {
-                let grid = reading.collect()?;
-                let encoded = match format {
-                    FieldFormat::F32 => {
-                        ("f32", grid.values.iter().flat_map(|value| value.to_le_bytes()).collect())
-                    }
-                    FieldFormat::U16 => quantized(Quantized::finest(&grid), "u16", Quantized::little_endian),
-                    FieldFormat::Packed(bits) => quantized(
-                        Quantized::within(&grid, bits.map(f64::from_bits)),
-                        "packed",
-                        Quantized::packed,
-                    ),
-                };
-                (grid.size, encoded)
-            }
-        };
-        metrics::get().encode_seconds.observe(started.elapsed().as_secs_f64());
-        let (tick, time, [width, height]) = (self.tick, self.time, size);
-        let header = Header { tick, time, levels: scale, width, height, format };
-        let message = budget::leased(header.message(&payload), "a packet")?;
-        Ok(Packet { payload: message.slice(message.len() - payload.len()..), message, tick, size })
+impl Drop for Counted {
+    fn drop(&mut self) {
+        self.0.send_modify(|count| *count -= 1);
     }
 }

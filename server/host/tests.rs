@@ -13,7 +13,7 @@ use crate::script::Library;
 async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
     let backend = Backend::Gpu(device::gpu().unwrap());
     let setup = Setup { backend, assets: Assets::open(None).unwrap(), library: Library::new(None).into() };
-    let host = Host::new(setup.into(), None, None);
+    let host = Host::new(setup.into(), None, None, None);
     let document = json!({ "running": false, "size": [8, 8], "layers": [{ "kind": "ripples" }] });
     let pond =
         async || host.create(Source::of(declare::to_object(&document)), SaveMode::Saved).await.unwrap();

@@ -22,6 +22,8 @@ pub struct Env<'a> {
     pub tick: u64,
     /// After how many ticks something that was switched off is tried again, if ever.
     pub retry_ticks: Option<u64>,
+    /// After how many ticks all chance repeats, if it does.
+    pub period_ticks: Option<u64>,
     /// The layer's own.
     pub name: &'a str,
     /// Those of [`super::Needs::pictures`] that are not built in.
@@ -47,6 +49,11 @@ impl<'a> Env<'a> {
     /// A seed that differs from layer to layer, for a kind of which two must not be alike.
     pub fn own_seed(&self) -> u32 {
         self.name.bytes().fold(self.seed, |seed, byte| hash2(byte.into(), seed))
+    }
+
+    /// What stands for `tick` wherever that seeds chance.
+    pub fn phase(&self, tick: u64) -> u64 {
+        self.period_ticks.map_or(tick, |period| tick % period)
     }
 
     /// Scene time in seconds.

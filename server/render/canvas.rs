@@ -17,6 +17,11 @@ pub trait Drawable: Send + Sync {
     fn still(&self) -> Option<u64> {
         None
     }
+
+    /// Whether it calls [`Canvas::replace`], and so may sample the layers below anywhere.
+    fn looks_below(&self) -> bool {
+        false
+    }
 }
 
 /// A key for [`Drawable::still`] and [`Canvas::keep`].
@@ -39,6 +44,8 @@ pub struct Canvas {
     pub(super) backdrop: Option<Texture>,
     /// The layer that is drawing; 0 for the canvas itself.
     pub(super) layer: u64,
+    /// The left, top, right and bottom of all that matters of that layer.
+    pub(super) clip: Option<[u32; 4]>,
     kept: HashMap<(u64, &'static str), Kept>,
 }
 
@@ -49,7 +56,16 @@ struct Kept {
 
 impl Canvas {
     pub(super) fn new(recorder: Recorder, size: [u32; 2], scene_size: [f32; 2]) -> Self {
-        Self { recorder, size, scene_size, below: None, backdrop: None, layer: 0, kept: HashMap::new() }
+        Self {
+            recorder,
+            size,
+            scene_size,
+            below: None,
+            backdrop: None,
+            layer: 0,
+            clip: None,
+            kept: HashMap::new(),
+        }
     }
 
     /// Whether it draws without a GPU, so that detail costs more.
@@ -65,7 +81,7 @@ impl Canvas {
     /// A target that holds the layers below, to blend onto.
     pub fn over(&mut self) -> Texture {
         match self.below.clone() {
-            Some(below) if self.below != self.backdrop => below,
+            Some(below) if self.below != self.backdrop => self.clipped(below),
             below => {
                 let target = self.cover();
                 match below {
@@ -86,7 +102,15 @@ impl Canvas {
     /// A target of which every pixel must be drawn, for a layer that hides all below it.
     pub fn cover(&mut self) -> Texture {
         self.below = None;
-        self.below.insert(self.recorder.texture("frame", self.size, COLOR)).clone()
+        self.recorder.clip(None);
+        let target = self.recorder.texture("frame", self.size, COLOR);
+        self.below = Some(target.clone());
+        self.clipped(target)
+    }
+
+    fn clipped(&self, target: Texture) -> Texture {
+        self.recorder.clip(self.clip.map(|edges| (target.clone(), edges)));
+        target
     }
 
     /// What `make` gave this layer under `name` in an earlier frame, for as long as `key` is the same.

@@ -3,16 +3,20 @@
 mod camera;
 mod canvas;
 mod crop;
+mod framing;
 mod height_view;
 mod painter;
 mod picture;
 mod sheet;
 mod sheet_look;
+#[cfg(test)]
+mod tests;
 
 pub use camera::Camera;
 pub use canvas::{Canvas, Drawable, key_of};
+pub use framing::Framing;
 pub use height_view::{HeightView, Relief};
-pub use painter::{DrawError, DrawList, DrawnLayer, Framing, Painter};
+pub use painter::{DrawError, DrawList, DrawnLayer, Painter};
 pub use picture::Picture;
 pub use sheet::Sheet;
 pub use sheet_look::{DrawnSheet, SheetLook, Tones, View};

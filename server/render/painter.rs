@@ -5,11 +5,15 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::crop::crop;
-use super::{COLOR, Canvas, Drawable, key_of};
+use super::framing::Layout;
+use super::{COLOR, Canvas, Drawable, Framing, Pipeline, key_of};
 use crate::base::budget::{Account, Lease};
-use crate::base::{Grid, Result, limits};
-use crate::device::{self, Owner, Recorder, Texture};
+use crate::base::{Grid, Result};
+use crate::device::{self, Bind, Owner, Recorder, Texture, uniform};
 use crate::formats::frame::Frame;
+use crate::formats::video::Planes;
+
+static PLANES: Pipeline = Pipeline::new("draw/planes", "planes");
 
 /// Everything that is drawn of a scene at one moment.
 pub struct DrawList {
@@ -30,96 +34,92 @@ pub struct DrawnLayer {
 /// Why a layer could not be drawn, until it next is. Painters write it, and the layer's status shows it.
 pub type DrawError = Arc<Mutex<Option<String>>>;
 
-/// The size of frame that was asked for. One side scales the scene; both crop it to fill.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Framing {
-    pub width: Option<u32>,
-    pub height: Option<u32>,
-}
-
-impl Framing {
-    /// The size of the frame, if it is within the limit.
-    pub fn size(self, scene: [u32; 2]) -> Result<[u32; 2]> {
-        let scale = self.scale(scene);
-        let side = |asked: Option<u32>, own: u32| {
-            asked.map_or((f64::from(own) * scale).round().max(1.0) as u64, u64::from)
-        };
-        limits().check_size(
-            "the frame (`width` by `height`)",
-            [side(self.width, scene[0]), side(self.height, scene[1])],
-        )
-    }
-
-    fn scale(self, scene: [u32; 2]) -> f64 {
-        let scales = [self.width, self.height].into_iter().zip(scene);
-        scales
-            .filter_map(|(asked, own)| Some(f64::from(asked?) / f64::from(own)))
-            .reduce(f64::max)
-            .unwrap_or(1.0)
-    }
-}
-
 /// Draws one stream's frames, keeping its targets between them.
 #[derive(Default)]
 pub struct Painter {
     canvas: Option<Canvas>,
     /// The key of the still layers that the canvas's backdrop holds.
     backdrop_key: Option<u64>,
-    frame: Frame,
-    /// For the frame, and for encoding it.
+    size: [u32; 2],
+    /// The second is used only while the first is still being encoded.
+    frames: [Arc<Frame>; 2],
+    /// For the frames, and for encoding one.
     lease: Lease,
     /// That of the scene whose layers it has kept things for.
     account: Account,
 }
 
+/// After a failure it holds no memory, and can be used again.
 impl Painter {
     /// Whether it holds no memory.
     pub fn is_empty(&self) -> bool {
         self.canvas.is_none()
     }
 
-    /// After a failure it holds no memory, and can be used again.
-    pub fn paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<&Frame> {
-        self.try_paint(draw_list, framing).inspect_err(|_| *self = Self::default())?;
-        Ok(&self.frame)
+    pub fn paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<Arc<Frame>> {
+        self.paint_with(draw_list, framing, |painter, recorder, picture, origin| {
+            let spare = &mut painter.frames[usize::from(Arc::strong_count(&painter.frames[0]) > 1)];
+            let frame = Arc::make_mut(spare);
+            frame.size = painter.size;
+            frame.pixels.resize(4 * Grid::cells(frame.size), 0);
+            recorder.collect(recorder.ask_texture(picture, origin, frame.size), &mut frame.pixels);
+            spare.clone()
+        })
     }
 
-    fn try_paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<()> {
-        let size = framing.size(draw_list.size)?;
-        // The whole scene is drawn, so that a crop shows what the full frame would. Where a thin
-        // crop would make that enormous, it is drawn smaller and enlarged.
-        let whole =
-            draw_list.size.map(|side| (f64::from(side) * framing.scale(draw_list.size)).round().max(1.0));
-        let most_pixels = (Grid::cells(size) as f64 * 4.0).max(8e6);
-        let shrink = (f64::from(limits().side) / whole[0].max(whole[1]))
-            .min((most_pixels / (whole[0] * whole[1])).sqrt())
-            .min(1.0);
-        let canvas_size = whole.map(|side| (side * shrink).round().max(1.0) as u32);
+    /// Converts the frame on the device, so that less than half as much comes back. The planes are half as
+    /// tall again as the frame, and must fit in a texture.
+    pub fn paint_planes(&mut self, draw_list: &DrawList, framing: Framing) -> Result<Planes> {
+        self.paint_with(draw_list, framing, |painter, recorder, picture, [left, top]| {
+            let mut planes = Planes::new(painter.size);
+            let (size, part) = (
+                [planes.size[0], planes.size[1] * 3 / 2],
+                [left, top, painter.size[0] - 1, painter.size[1] - 1],
+            );
+            let target = recorder.texture("planes", size, wgpu::TextureFormat::R8Unorm);
+            recorder.fill(&PLANES, &target, &[("part", uniform(&part)), ("frame", Bind::Texture(picture))]);
+            recorder.collect(recorder.ask_texture(&target, [0, 0], size), &mut planes.bytes);
+            planes
+        })
+    }
 
-        let scene_size = draw_list.size.map(|side| side as f32);
-        let kept =
-            self.canvas.take().filter(|canvas| (canvas.size, canvas.scene_size) == (canvas_size, scene_size));
-        let mut canvas =
-            match kept.filter(|_| self.frame.size == size && self.account.is_same(&draw_list.account)) {
-                Some(canvas) => canvas,
-                None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
+    /// `read` gets a texture that holds the frame, and where in it that is.
+    fn paint_with<R>(
+        &mut self,
+        draw_list: &DrawList,
+        framing: Framing,
+        read: impl FnOnce(&mut Self, &Recorder, &Texture, [u32; 2]) -> R,
+    ) -> Result<R> {
+        let paint = || {
+            let Layout { size, canvas_size, part } = framing.layout(draw_list.size)?;
+            let scene_size = draw_list.size.map(|side| side as f32);
+            let fits = |canvas: &Canvas| {
+                (canvas.size, canvas.scene_size, self.size) == (canvas_size, scene_size, size)
             };
-        self.draw_layers(&mut canvas, &draw_list.layers)?;
-
-        let mut picture = canvas.below.clone().unwrap_or_else(|| canvas.over());
-        let (recorder, mut origin) =
-            (&canvas.recorder, [0, 1].map(|axis| canvas_size[axis].saturating_sub(size[axis]) / 2));
-        if shrink < 1.0 {
-            let share = [0, 1].map(|axis| (f64::from(size[axis]) / whole[axis]) as f32);
-            let cropped = recorder.texture("cropped", size, COLOR);
-            crop(recorder, &picture, share, &cropped);
-            (picture, origin) = (cropped, [0, 0]);
-        }
-        self.frame.pixels.resize(4 * Grid::cells(size), 0);
-        recorder.collect(recorder.ask_texture(&picture, origin, size), &mut self.frame.pixels);
-        recorder.flush()?;
-        self.canvas = Some(canvas);
-        Ok(())
+            let mut canvas =
+                match self.canvas.take().filter(fits).filter(|_| self.account.is_same(&draw_list.account)) {
+                    Some(canvas) => canvas,
+                    None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
+                };
+            self.draw_layers(&mut canvas, &draw_list.layers, part)?;
+            let (mut picture, mut origin) =
+                (canvas.below.clone().unwrap_or_else(|| canvas.over()), [part[0] as u32, part[1] as u32]);
+            if part[2..] != size.map(f64::from) {
+                let enlarged = canvas.recorder.texture("cropped", size, COLOR);
+                crop(
+                    &canvas.recorder,
+                    &picture,
+                    [0, 1, 2, 3].map(|index| (part[index] / f64::from(canvas_size[index % 2])) as f32),
+                    &enlarged,
+                );
+                (picture, origin) = (enlarged, [0, 0]);
+            }
+            let result = read(self, &canvas.recorder, &picture, origin);
+            canvas.recorder.flush()?;
+            self.canvas = Some(canvas);
+            Ok(result)
+        };
+        paint().inspect_err(|_| *self = Self::default())
     }
 
     /// Asks first for the least that such a frame takes, so that one which can never fit is refused as such.
@@ -132,10 +132,10 @@ impl Painter {
     ) -> Result<Canvas> {
         *self = Self { account: account.clone(), ..Self::default() };
         let (what, frame_bytes) = (Owner::Painter.need(), Texture::bytes(size, COLOR));
-        // The frame, its pixels with straight alpha and its encoded form; then its staging, and a target.
+        // Two frames, and one encoded or with straight alpha; then its staging, and a target.
         let in_main_memory = 3 * frame_bytes;
         account.lease(in_main_memory + frame_bytes + Texture::bytes(canvas_size, COLOR), what)?;
-        (self.lease, self.frame.size) = (account.lease(in_main_memory, what)?, size);
+        (self.lease, self.size) = (account.lease(in_main_memory, what)?, size);
         Ok(Canvas::new(
             Recorder::new(device::gpu()?, Owner::Painter, account.clone()),
             canvas_size,
@@ -143,7 +143,12 @@ impl Painter {
         ))
     }
 
-    fn draw_layers(&mut self, canvas: &mut Canvas, layers: &[DrawnLayer]) -> Result<()> {
+    fn draw_layers(
+        &mut self,
+        canvas: &mut Canvas,
+        layers: &[DrawnLayer],
+        [left, top, width, height]: [f64; 4],
+    ) -> Result<()> {
         canvas.forget_all_but(|serial| layers.iter().any(|layer| layer.serial == serial));
         let keys: Vec<_> = layers.iter().map_while(|layer| layer.drawable.still()).collect();
         let ((still, moving), key) = (layers.split_at(keys.len()), Some(key_of(&keys)));
@@ -153,7 +158,15 @@ impl Painter {
             canvas.backdrop = canvas.below.clone();
         }
         canvas.below = canvas.backdrop.clone();
-        moving.iter().try_for_each(|layer| layer.draw(canvas))
+        // Outside the frame, only what a later layer may look at is drawn.
+        let shown = [left - 1.0, top - 1.0, left + width + 2.0, top + height + 2.0].map(|edge| edge as u32);
+        let last_to_look = moving.iter().rposition(|layer| layer.drawable.looks_below()).unwrap_or(0);
+        let drawn = moving.iter().enumerate().try_for_each(|(index, layer)| {
+            canvas.clip = (index >= last_to_look).then_some(shown);
+            layer.draw(canvas)
+        });
+        canvas.clip = None;
+        drawn
     }
 }
 
@@ -162,6 +175,7 @@ impl DrawnLayer {
         canvas.layer = self.serial;
         self.drawable.draw(canvas);
         canvas.layer = 0;
+        canvas.recorder.clip(None);
         let outcome = canvas.recorder.check();
         *self.error.lock() = outcome.as_ref().err().map(|error| format!("it could not be drawn: {error}"));
         outcome

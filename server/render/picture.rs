@@ -1,5 +1,6 @@
 //! A decoded picture, ready to be drawn or used as a mask.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -10,7 +11,7 @@ use super::COLOR;
 use super::crop::crop;
 use crate::base::{Grid, Result};
 use crate::device::{Recorder, Texture};
-use crate::formats::picture::{self, Decoded};
+use crate::formats::picture::{self, Decoded, Meaning};
 
 pub struct Picture {
     /// Unique in this process.
@@ -18,48 +19,68 @@ pub struct Picture {
     /// The file as it was given.
     pub file: Bytes,
     decoded: Decoded,
-    /// The picture at full size, then halved again and again, as far as anyone has needed.
-    textures: Mutex<Vec<Texture>>,
+    /// The picture at full size, and halved so many times across and down, as far as anyone has needed.
+    textures: Mutex<BTreeMap<[u32; 2], Texture>>,
+    /// See [`Picture::as_numbers`].
+    unconverted: Mutex<Option<Arc<Picture>>>,
 }
 
 impl Picture {
     pub fn decode(file: Bytes) -> Result<Arc<Self>> {
+        Self::decode_as(file, Meaning::Colors)
+    }
+
+    /// The picture with its file's own numbers, if its colours were converted.
+    pub fn as_numbers(self: &Arc<Self>) -> Result<Arc<Self>> {
+        match &mut *self.unconverted.lock() {
+            _ if !self.decoded.is_converted => Ok(self.clone()),
+            Some(kept) => Ok(kept.clone()),
+            none => Ok(none.insert(Self::decode_as(self.file.clone(), Meaning::Numbers)?).clone()),
+        }
+    }
+
+    fn decode_as(file: Bytes, meaning: Meaning) -> Result<Arc<Self>> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let mut decoded = picture::decode(&file)?;
+        let mut decoded = picture::decode(&file, meaning)?;
         decoded.lease.record(decoded.lease.bytes() + file.len() as u64);
-        Ok(Arc::new(Self { id: NEXT_ID.fetch_add(1, Relaxed), file, decoded, textures: Mutex::default() }))
+        let (textures, unconverted) = Default::default();
+        Ok(Arc::new(Self { id: NEXT_ID.fetch_add(1, Relaxed), file, decoded, textures, unconverted }))
     }
 
     pub fn size(&self) -> [u32; 2] {
         self.decoded.pixels.dimensions().into()
     }
 
-    /// The picture with premultiplied alpha, halved for as long as that leaves more than one texel
-    /// per frame pixel. `texels_per_pixel` is how far the full picture is being shrunk.
-    pub fn texture(&self, recorder: &Recorder, texels_per_pixel: f32) -> Texture {
-        let halvings = (texels_per_pixel / 1.5).log2().clamp(0.0, 15.0) as usize;
+    /// The picture with premultiplied alpha, halved along each axis for as long as that leaves more than
+    /// one texel per frame pixel. `texels_per_pixel` is how far the full picture is being shrunk.
+    pub fn texture(&self, recorder: &Recorder, texels_per_pixel: [f32; 2]) -> Texture {
+        let wanted = texels_per_pixel.map(|texels| (texels / 1.5).log2().clamp(0.0, 15.0) as u32);
         let mut textures = self.textures.lock().clone();
-        if let Some(texture) = textures.get(halvings) {
+        if let Some(texture) = textures.get(&wanted) {
             return texture.clone();
         }
-        if textures.is_empty() {
-            textures.push(recorder.lasting_texture("the picture", self.size(), COLOR));
-            recorder.write_texture(&textures[0], &self.decoded.pixels);
-        }
-        while textures.len() <= halvings {
-            let larger = &textures[textures.len() - 1];
-            let half =
-                recorder.lasting_texture("the picture", larger.size().map(|side| side.div_ceil(2)), COLOR);
-            crop(recorder, larger, [1.0; 2], &half);
-            textures.push(half);
+        let full = textures.entry([0, 0]).or_insert_with(|| {
+            let full = recorder.lasting_texture("the picture", self.size(), COLOR);
+            recorder.write_texture(&full, &self.decoded.pixels);
+            full
+        });
+        let mut texture = full.clone();
+        for step in 1..=wanted[0].max(wanted[1]) {
+            let halvings = wanted.map(|most| step.min(most));
+            let halved = textures.entry(halvings).or_insert_with(|| {
+                let size = [0, 1].map(|axis| self.size()[axis].div_ceil(1 << halvings[axis]));
+                let half = recorder.lasting_texture("the picture", size, COLOR);
+                crop(recorder, &texture, [0.0, 0.0, 1.0, 1.0], &half);
+                half
+            });
+            texture = halved.clone();
         }
         // Other painters may use them only once the work that fills them is on its way.
         recorder.submit();
-        let wanted = textures[halvings].clone();
         if recorder.check().is_ok() {
-            *self.textures.lock() = textures;
+            self.textures.lock().extend(textures);
         }
-        wanted
+        texture
     }
 
     /// How much of the picture's width and height, about its middle, shows when it covers `area`.

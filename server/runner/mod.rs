@@ -3,6 +3,7 @@
 
 mod archive;
 mod locate;
+mod overrides;
 mod snapshot;
 mod source;
 
@@ -12,6 +13,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use archive::{Reading, Summary};
+pub use overrides::Override;
 use serde_json::Value;
 pub use snapshot::Snapshot;
 pub use source::{Origin, Source, SourceFormat};
@@ -90,6 +92,7 @@ impl Runner {
         let runner = Self { id: id.into(), setup: setup.clone(), context, script, unannounced, origin };
         runner.read_mesh_file(&mut source)?;
         source.document.shift_remove("id");
+        let overrides = std::mem::take(&mut source.overrides);
         match source.snapshot.take() {
             Some(snapshot) => runner.restore(*snapshot, source)?,
             None => {
@@ -97,6 +100,7 @@ impl Runner {
                 runner.scene_mut().forget_resize();
             }
         }
+        runner.apply_overrides(&overrides)?;
         runner.scene().workspace().check()?;
         Ok(runner)
     }
@@ -185,7 +189,12 @@ impl Runner {
             if self.script().is_none() {
                 self.outbox().clear_error();
             }
+        } else if source.snapshot.is_none() {
+            // The file is the same, but the command line's own keys may not be.
+            source.document.retain(|key, _| source.overridden_keys.contains(key));
+            self.patch(source.document)?;
         }
+        self.apply_overrides(&source.overrides)?;
         if self.origin.replace(source.origin.clone()) != source.origin {
             self.scene_mut().count_new_script();
         }

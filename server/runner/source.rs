@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Reading, Snapshot};
+use super::{Override, Reading, Snapshot};
 use crate::base::budget::Lease;
 use crate::base::{Error, Object, Result, declare, files, hash, limits, names, text};
+use crate::formats::picture::{self, Meaning};
 use crate::scene::mesh_file;
 use crate::script::Library;
+
+/// The longer side of a photo's scene, for which the pond's ripples are the right size.
+const PHOTO_SIDE: f64 = 960.0;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -33,6 +37,9 @@ pub struct Source {
     /// The local file that it came from.
     pub file: Option<PathBuf>,
     pub origin: Origin,
+    /// What the command line sets of its layers, and which keys of `document` it has set.
+    pub overrides: Vec<Override>,
+    pub overridden_keys: Vec<String>,
     /// For what was parsed, until the scene has taken it over.
     pub _lease: Lease,
 }
@@ -93,7 +100,7 @@ impl Source {
     }
 
     /// Reads a command line's `FILE|PRESET`.
-    pub fn open(argument: &Path, library: &Library) -> Result<Self> {
+    pub fn open(argument: &Path, library: &Library, overrides: &[Override]) -> Result<Self> {
         let file = Self::file_of(argument, library);
         let bytes = match &file {
             Some(file) => files::read(file)?,
@@ -111,21 +118,36 @@ impl Source {
         };
         // Whatever a file is called, an empty one is no scene.
         let stated = format.or(bytes.trim_ascii().is_empty().then_some(SourceFormat::Json));
-        let mut source = Self::read(&bytes, stated).map_err(|error| Self::locate(error, argument))?;
+        let is_photo = format.is_none() && picture::is_picture(&bytes);
+        let source = if is_photo { Self::of_photo(argument, &bytes) } else { Self::read(&bytes, stated) };
+        let mut source = source.map_err(|error| Self::locate(error, argument))?;
         if source.snapshot.is_none() && format != Some(SourceFormat::Lua) {
             // What the file leaves out is not there, also when it is loaded again.
             let has_script = ["script", "preset"]
                 .iter()
                 .any(|key| source.document.get(*key).is_some_and(Value::is_string));
-            let settings = ["size", "tick_rate", "seed", "ttl", "time_scale", "touch", "retry"]
+            let settings = ["size", "tick_rate", "seed", "ttl", "time_scale", "touch", "retry", "period"]
                 .into_iter()
                 .filter(|_| !has_script);
             for key in settings.chain(["layers", "script"]) {
                 source.document.entry(key).or_insert(Value::Null);
             }
         }
+        source.override_with(overrides)?;
         let file_stem = argument.file_stem().map(|stem| stem.to_string_lossy().into_owned());
         Ok(Self { file, origin: Origin { file_stem, digest: Some(hash::checksum(&bytes)) }, ..source })
+    }
+
+    /// A pond over a photo, in the photo's shape.
+    fn of_photo(path: &Path, file: &[u8]) -> Result<Self> {
+        let (width, height) = picture::decode(file, Meaning::Numbers)?.pixels.dimensions();
+        let scale = PHOTO_SIDE / f64::from(width.max(height));
+        let size = [width, height].map(|side| (f64::from(side) * scale).round().max(1.0));
+        let overrides = vec![
+            Override::new("image.source", &path.to_string_lossy()),
+            Override::new("image.tint", "white"),
+        ];
+        Ok(Self { overrides, ..Self::of(declare::to_object(&json!({ "preset": "pond", "size": size }))) })
     }
 
     /// The id that the document or snapshot gives itself.

@@ -59,6 +59,9 @@ pub struct Settings {
     /// Scene seconds after which a handler, timer or effect that was switched off is tried again.
     #[schemars(range(min = 0, max = 1e9))]
     pub retry: Option<f64>,
+    /// Seconds after which all chance repeats, so that a scene which forgets its past becomes a loop.
+    #[schemars(range(max = 1e9), extend("exclusiveMinimum" = 0))]
+    pub period: Option<f64>,
 }
 
 impl Settings {
@@ -82,7 +85,15 @@ impl Settings {
     }
 
     pub fn retry_ticks(&self) -> Option<u64> {
-        self.retry.map(|seconds| (seconds * self.tick_rate).round().max(1.0) as u64)
+        self.retry.map(|seconds| self.whole_ticks(seconds))
+    }
+
+    pub fn period_ticks(&self) -> Option<u64> {
+        self.period.map(|seconds| self.whole_ticks(seconds))
+    }
+
+    fn whole_ticks(&self, seconds: f64) -> u64 {
+        (seconds * self.tick_rate).round().max(1.0) as u64
     }
 }
 

@@ -353,6 +353,7 @@ impl Scene {
             seed,
             tick,
             retry_ticks: settings.retry_ticks(),
+            period_ticks: settings.period_ticks(),
             name: "",
             pictures: &NO_PICTURES,
             linked: &[],

@@ -51,6 +51,7 @@ impl Script {
     /// Runs the tick handlers, and says how many ticks may now pass before [`Script::end_ticks`].
     pub fn begin_ticks(&self) -> u64 {
         self.retry();
+        self.repeat_chance(0);
         let dt = 1.0 / self.world.scene.borrow().settings().tick_rate;
         self.run_each(|handler| handler.trigger == Trigger::Tick, dt).ok();
         let scene = self.world.scene.borrow();
@@ -63,6 +64,7 @@ impl Script {
         // Parameters that nobody shares can be changed in place.
         self.world.before_moving.replace(Blueprint::default());
         self.retry();
+        self.repeat_chance(1);
         let tick = self.world.scene.borrow().tick();
         self.run_each(|handler| handler.due.get() <= tick, ()).ok();
     }
@@ -74,6 +76,16 @@ impl Script {
             return Ok(());
         }
         self.run_each(|handler| handler.trigger == trigger, json::to_lua(&self.world.vm.lua, data)?)
+    }
+
+    /// With a `period`, what handlers draw in a tick depends only on where in the period that is. So it repeats even
+    /// if a timer does not, and does not depend on how ticks are batched. `stage` tells a tick's start from its end.
+    fn repeat_chance(&self, stage: u64) {
+        let scene = self.world.scene.borrow();
+        if let Some(period) = scene.settings().period_ticks() {
+            let moment = fastrand::Rng::with_seed(2 * (scene.tick() % period) + stage).u64(..);
+            self.world.vm.random.borrow_mut().seed(scene.settings().seed ^ moment);
+        }
     }
 
     fn retry(&self) {

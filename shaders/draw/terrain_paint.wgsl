@@ -1,4 +1,4 @@
-// Paints the land's colour and light, one texel for each height. No data is transparent.
+// Paints the land's colour and light. No data is transparent.
 // include draw/terrain_colors
 // include shared/land
 // include shared/screen
@@ -29,6 +29,9 @@ const EROSION = 4u;
 @group(0) @binding(3) var extra: texture_2d<f32>;
 @group(0) @binding(4) var snow: texture_2d<f32>;
 @group(0) @binding(5) var bilinear: sampler;
+// The two halves of a `Survey`, for each cell.
+@group(0) @binding(6) var shapes: texture_2d<f32>;
+@group(0) @binding(7) var covers: texture_2d<f32>;
 
 struct Spot {
     cell: vec2i,
@@ -123,24 +126,38 @@ fn snow_cover(ground: Ground, facing_sun: f32, fallen: f32) -> f32 {
     return max(lasting, saturate(4.0 * fallen) * smoothstep(-0.1, 0.7, fallen + 0.2 * ground.altitude + 2.0 * holds));
 }
 
-// `sun` is 0 in a cast shadow, else 1.
-fn scenery(pixel: Pixel, spot: Spot, sun: f32) -> vec4f {
+// All that scenery depends on.
+struct Survey {
+    // The normal's x and y; and `hollow` and `altitude`, as in `Ground`.
+    shape: vec4f,
+    // The depths of running water and of the sea, in reliefs; the share of the map drained; and snow.
+    cover: vec4f,
+}
+
+fn survey(pixel: Pixel, spot: Spot) -> Survey {
     let reach = max(2.0, round(longer_side() / 100.0));
     let valley = dot(rises_at(spot, i32(reach)), vec4f(0.25)) / reach;
     let shore = saturate((params.sea - params.low) * params.per_relief);
     let altitude = saturate(((spot.height - params.low) * params.per_relief - shore) / max(1.0 - shore, 0.01));
-    let ground = Ground(altitude, 1.0 - spot.normal.z, clamp(0.5 * valley + 0.5 * spot.bend, -0.3, 0.3));
-    // Depths are in reliefs.
-    let running = value_at(water, spot.cell) * params.per_relief;
-    let under_sea = max(params.sea - spot.height, -1.0 / params.per_relief) * params.per_relief;
-    let facing_sun = max(dot(spot.normal, params.sun), 0.0);
+    let depths = vec2f(value_at(water, spot.cell), max(params.sea - spot.height, -1.0 / params.per_relief)) * params.per_relief;
+    let drained = value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0);
+    let fallen = textureSampleLevel(snow, bilinear, pixel.uv, 0.0).x;
+    return Survey(vec4f(spot.normal.xy, clamp(0.5 * valley + 0.5 * spot.bend, -0.3, 0.3), altitude), vec4f(depths, drained, fallen));
+}
+
+// `sun` is 0 in a cast shadow, else 1.
+fn scenery(pixel: Pixel, here: Survey, sun: f32) -> vec4f {
+    let normal = vec3f(here.shape.xy, sqrt(saturate(1.0 - dot(here.shape.xy, here.shape.xy))));
+    let ground = Ground(here.shape.w, 1.0 - normal.z, here.shape.z);
+    let running = here.cover.x;
+    let under_sea = here.cover.y;
+    let facing_sun = max(dot(normal, params.sun), 0.0);
 
     var color = select(green_land(ground), desert_land(ground), params.palette == DESERT);
     color = mix(color, vec3f(0.80, 0.76, 0.60), smoothstep(-0.006, 0.0, under_sea));
-    let fallen = textureSampleLevel(snow, bilinear, pixel.uv, 0.0).x;
-    color = mix(color, vec3f(0.88, 0.90, 0.94), snow_cover(ground, facing_sun, fallen));
+    color = mix(color, vec3f(0.88, 0.90, 0.94), snow_cover(ground, facing_sun, here.cover.w));
     let direct = sun * facing_sun * (0.55 + 0.5 * facing_sun) / sqrt(params.sun.z);
-    let sky = (0.6 + 0.4 * spot.normal.z) * (1.0 - 1.1 * ground.hollow);
+    let sky = (0.6 + 0.4 * normal.z) * (1.0 - 1.1 * ground.hollow);
     color *= sqrt(vec3f(1.0, 0.88, 0.70) * direct + vec3f(0.17, 0.22, 0.34) * sky * sky);
     color *= 1.0 - 0.1 * smoothstep(0.0, 0.0015, running);
 
@@ -154,21 +171,38 @@ fn scenery(pixel: Pixel, spot: Spot, sun: f32) -> vec4f {
     let blue = mix(mix(vec3f(0.38, 0.62, 0.73), DEEP_WATER, deep), vec3f(0.80, 0.90, 0.95), 0.6 * foam);
     let wet = max(smoothstep(0.0012, 0.0038, running), smoothstep(-0.0015, 0.0, under_sea));
     // A river shows from where it drains a thousandth of the map.
-    let river = smoothstep(0.03, 0.13, sqrt(value_at(extra, spot.cell) * params.per_cell * max(params.shrink, 1.0)));
+    let river = smoothstep(0.03, 0.13, sqrt(here.cover.z));
     let cover = max(wet * (0.78 + 0.22 * smoothstep(0.0, 0.5, deep)), 0.9 * river);
-    return vec4f(saturate(mix(color, blue * mix(0.75 + 0.25 * sun, 1.0, offshore), cover)), 1.0) * spot.known;
+    return vec4f(saturate(mix(color, blue * mix(0.75 + 0.25 * sun, 1.0, offshore), cover)), 1.0);
 }
 
 @fragment
 fn land(pixel: Pixel) -> @location(0) vec4f {
-    return scenery(pixel, spot_at(pixel), 1.0);
+    let spot = spot_at(pixel);
+    return scenery(pixel, survey(pixel, spot), 1.0) * spot.known;
+}
+
+@fragment
+fn survey_shape(pixel: Pixel) -> @location(0) vec4f {
+    return survey(pixel, spot_at(pixel)).shape;
+}
+
+@fragment
+fn survey_cover(pixel: Pixel) -> @location(0) vec4f {
+    return min(survey(pixel, spot_at(pixel)).cover, vec4f(6e4));
+}
+
+// Two samples for a texel, where enlarging the grids first takes about forty loads.
+@fragment
+fn surveyed_land(pixel: Pixel) -> @location(0) vec4f {
+    return scenery(pixel, Survey(textureSampleLevel(shapes, bilinear, pixel.uv, 0.0), textureSampleLevel(covers, bilinear, pixel.uv, 0.0)), 1.0);
 }
 
 // On Mesa even a loop of no steps doubles the cost, so the map view has an entry point without one.
 @fragment
 fn shadowed_land(pixel: Pixel) -> @location(0) vec4f {
     let spot = spot_at(pixel);
-    return scenery(pixel, spot, sunshine(spot, max(value_at(water, spot.cell), params.sea - spot.height)));
+    return scenery(pixel, survey(pixel, spot), sunshine(spot, max(value_at(water, spot.cell), params.sea - spot.height))) * spot.known;
 }
 
 fn erosion_color(change: f32) -> vec3f {

@@ -10,19 +10,25 @@ const MOST_TAPS = 8.0;
 // The size of the target.
 @group(0) @binding(1) var<uniform> size: vec2f;
 
-// A quadratic B-spline through the nine nearest cells.
+// How far each of three cells in a row lies above `own`. No data is level with it.
+fn rises(columns: vec3i, row: i32, own: f32) -> vec3f {
+    let values = vec3f(textureLoad(source, vec2i(columns.x, row), 0).x, textureLoad(source, vec2i(columns.y, row), 0).x, textureLoad(source, vec2i(columns.z, row), 0).x);
+    return select(vec3f(0.0), values - own, vec3(is_known(values.x), is_known(values.y), is_known(values.z)));
+}
+
+fn weights(t: f32) -> vec3f {
+    return vec3f(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
+}
+
+// A quadratic B-spline through the nine nearest cells. On Mesa, loops would slow it.
 fn spline(centre: vec2f, last: vec2i) -> f32 {
     let nearest = vec2i(centre);
     let own = textureLoad(source, nearest, 0).x;
-    let t = fract(centre);
-    let weights = array(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
-    var change = 0.0;
-    for (var y = 0; y < 3; y++) {
-        for (var x = 0; x < 3; x++) {
-            let value = textureLoad(source, clamp(nearest + vec2i(x, y) - 1, vec2i(0), last), 0).x;
-            change += weights[x].x * weights[y].y * select(0.0, value - own, is_known(value));
-        }
-    }
+    let before = max(nearest - 1, vec2i(0));
+    let after = min(nearest + 1, last);
+    let columns = vec3i(before.x, nearest.x, after.x);
+    let rows = mat3x3f(rises(columns, before.y, own), rises(columns, nearest.y, own), rises(columns, after.y, own));
+    let change = dot(weights(fract(centre.x)), rows * weights(fract(centre.y)));
     return select(VOID, own + change, is_known(own));
 }
 

@@ -36,6 +36,7 @@ fn every_route_needs_the_owners_token_but_those_for_watching() {
         "POST /layers/name/fields/field/sample",
         "GET /frame.ext",
         "GET /stream.mjpeg",
+        "GET /stream.mp4",
         "GET /ws",
     ];
     assert_eq!(for_guests, watching);

@@ -149,3 +149,66 @@ fn only_a_local_file_may_name_pictures_by_path() {
         .refused(422, &["no asset"]);
     assert_eq!(server.load_with("id=copy", lobby.snapshot()).frame("width=20")[(0, 0)].0, RED);
 }
+
+#[test]
+fn crops_fit_together_as_the_whole_frame() {
+    let server = Server::on("cpu");
+    for preset in ["pond", "snow", "double-slit"] {
+        let scene = server.scene(json!({ "preset": preset, "size": [320, 180] }));
+        let whole = scene.step(60).frame("width=640");
+        for (x, y) in [(0, 0), (160, 90), (40, 20)] {
+            let part = scene.frame(&format!("crop={x},{y},160,90&width=320"));
+            let wanted = image::imageops::crop_imm(&whole, 2 * x, 2 * y, 320, 180).to_image();
+            let error = part.iter().zip(wanted.iter()).map(|(got, wanted)| f64::from(got.abs_diff(*wanted)));
+            assert!(
+                part.dimensions() == (320, 180) && error.sum::<f64>() < 0.2 * part.len() as f64,
+                "{preset}"
+            );
+        }
+        for crop in ["0,0,0,10", "400,0,10,10", "1,2,3"] {
+            scene.get(&format!("/frame.png?crop={crop}")).refused(422, &["crop"]);
+        }
+    }
+}
+
+#[test]
+fn a_picture_shows_in_the_colours_that_its_file_means() {
+    let server = Server::on("cpu");
+    let (mut wide, mut linear) = (Vec::new(), Vec::new());
+    let mut encoder = image::codecs::png::PngEncoder::new(&mut wide);
+    encoder.set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
+    encoder.write_image(&[234, 51, 35], 1, 1, ExtendedColorType::Rgb8).unwrap();
+    let mut encoder = png::Encoder::new(&mut linear, 1, 1);
+    encoder.set_source_gamma(png::ScaledFloat::new(1.0));
+    encoder.write_header().unwrap().write_image_data(&[128]).unwrap();
+    for (file, color) in [(wide, [255, 0, 0]), (linear, [188; 3])] {
+        server.put_asset("a.png", file);
+        let shown = showing(&server, [4, 4], json!({ "source": "a.png" })).frame("")[(2, 2)];
+        shown.0.into_iter().zip(color).for_each(|(got, wanted)| assert_near(got, wanted, 4.0));
+    }
+}
+
+#[test]
+fn what_cannot_be_shown_of_a_file_is_said() {
+    let server = Server::on("cpu");
+    for (brand, name) in [("heic", "HEIC"), ("avif", "AVIF")] {
+        let file = format!("\0\0\0\x18ftyp{brand}\0\0\0\0mif1{brand}");
+        server.send("PUT /v1/assets/photo", file).refused(400, &[name, "JPEG"]);
+    }
+    let mut gif = Vec::new();
+    let frames = [RED, BLUE].map(|color| image::Frame::new(Picture::from_pixel(2, 2, color.into())));
+    image::codecs::gif::GifEncoder::new(&mut gif).encode_frames(frames).unwrap();
+    assert!(
+        server.send("PUT /v1/assets/a.gif", gif).json()["warning"].as_str().unwrap().contains("first frame")
+    );
+    assert!(server.send("PUT /v1/assets/a.png", flag()).json()["warning"].is_null());
+}
+
+#[test]
+fn stripes_squeezed_one_way_are_an_even_grey() {
+    let server = Server::on("cpu");
+    server
+        .put_asset("stripes.png", png(100, 1010, |_, y| if y % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] }));
+    let frame = showing(&server, [100, 97], json!({ "source": "stripes.png", "fit": "stretch" })).frame("");
+    (0..97).for_each(|y| assert_near(frame[(50, y)][0], 128, 8.0));
+}

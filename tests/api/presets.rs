@@ -73,3 +73,13 @@ fn a_scripts_folder_adds_presets_with_pictures() {
         image::load_from_memory(&server.get("/v1/presets/plain/picture.jpg").ok().body).unwrap().into_rgb8();
     assert!(picture.width() == 480 && picture[(9, 9)][2] > 250);
 }
+
+#[test]
+fn snow_reaches_the_ground_of_a_tall_scene_as_thick_as_it_left_the_sky() {
+    let server = Server::on("cpu");
+    let scene = server.scene(json!({ "preset": "snow-overlay", "size": [400, 2160] }));
+    let frame = scene.set("weather", json!({ "snow": 600 })).step(80 * 60).frame("");
+    let flakes =
+        |top: usize| frame.pixels().skip(400 * top).take(400 * 400).filter(|pixel| pixel[3] > 60).count();
+    assert!(flakes(1600) as f64 > 0.8 * flakes(200) as f64 && flakes(200) > 1000);
+}

@@ -9,7 +9,7 @@ use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use tempfile::TempDir;
 
-use crate::support::{Picture, Server, assert_near, fails, succeeds, tarn};
+use crate::support::{Picture, Server, assert_near, fails, png, succeeds, tarn};
 
 /// A red square over nothing, which moves right by 20 pixels a second.
 const SQUARE: &str = "scene.set { size = { 61, 21 } }
@@ -60,13 +60,82 @@ fn animations_keep_time_and_transparency() {
 }
 
 #[test]
-fn a_loop_fades_into_the_frames_before_its_first() {
-    let folder = render(SQUARE, "-o %02d.png --at 1 --duration 1 --fps 10 --loop");
+fn a_loop_fades_what_cannot_repeat_into_the_frames_before_its_first() {
+    // It stands still through the two seconds that the scene is given to settle.
+    let late = SQUARE.replace("20 * scene.time", "20 * (if scene.time < 2.55 then 0.5 else scene.time - 2)");
+    let folder = render(&late, "-o %02d.png --at 1 --duration 1 --fps 10 --loop");
     assert_eq!(folder.path().read_dir().unwrap().count(), 11);
     assert_eq!(red_columns(&open(&folder, "00.png"))[0], 20);
     let last = open(&folder, "09.png");
     assert_eq!(red_columns(&last)[0], 18);
     assert_near(last[(40, 10)][3], 255.0 / 6.0, 1.0);
+}
+
+#[test]
+fn looped_snow_is_not_faded_and_ends_as_it_began() {
+    let snow = "scene.set { size = { 120, 60 } } scene.add('weather', { clouds = 0, snow = 80, ground = { 99, 99 } })";
+    let looped = render(snow, "-o %d.png --duration 1 --fps 6 --loop");
+    let plain = render(snow, "-o %d.png --duration 1 --fps 6 --set period=1 --at 30.5");
+    for name in ["0.png", "5.png"] {
+        let (looped, plain) = (open(&looped, name), open(&plain, name));
+        assert!(looped.pixels().any(|pixel| pixel[3] > 160));
+        assert!(looped.iter().zip(plain.iter()).all(|(one, other)| one.abs_diff(*other) <= 8), "{name}");
+    }
+}
+
+#[test]
+fn a_sheet_holds_the_frames_in_rows() {
+    let sheet = open(&render(SQUARE, "-o sheet.png --sheet 2 --at 0.5 --duration 0.75 --fps 4"), "sheet.png");
+    let cell =
+        |column: u32, row: u32| image::imageops::crop_imm(&sheet, 61 * column, 21 * row, 61, 21).to_image();
+    let lefts =
+        [cell(0, 0), cell(1, 0), cell(0, 1), cell(1, 1)].map(|cell| red_columns(&cell).first().copied());
+    assert_eq!((sheet.dimensions(), lefts), ((122, 42), [Some(10), Some(15), Some(20), None]));
+}
+
+#[test]
+fn values_and_pictures_are_set_from_the_command_line() {
+    let folder = render(SQUARE, "-o blue.png --set image.color=blue --set size=30,20");
+    let (blue, path) = (open(&folder, "blue.png"), |name: &str| folder.path().join(name));
+    assert_eq!((blue.dimensions(), blue[(5, 10)].0), ((30, 20), [0, 0, 255, 255]));
+    let run = |args: &str| succeeds(tarn().arg("render").args(args.split(' ')).current_dir(folder.path()));
+    run("scene.lua -o copy.png --set image.source=blue.png --set image.rect=0,0,30,20 --set size=30,20");
+    assert_eq!(open(&folder, "copy.png")[(5, 10)], blue[(5, 10)]);
+    std::fs::write(path("photo.png"), png(90, 60, |_, _| [20, 160, 60, 255])).unwrap();
+    run("photo.png -o pond.png --at 3");
+    let pond = open(&folder, "pond.png");
+    let greens = pond.pixels().map(|pixel| pixel[1]).collect::<std::collections::BTreeSet<_>>();
+    assert!(pond.width() * 2 == pond.height() * 3 && greens.contains(&160) && greens.len() > 10);
+    for (setting, word) in
+        [("imag.color=red", "`image`"), ("image.colour=red", "`color`"), ("sise=9,9", "`size`")]
+    {
+        fails(&[&"render", &path("scene.lua"), &"-o", &path("no.png"), &"--set", &setting], &["--set", word]);
+    }
+}
+
+#[test]
+fn what_would_pass_unnoticed_gets_a_warning() {
+    let folder = render(&format!("{SQUARE} print(math.noise(0.5))"), "-o %d.png --duration 1 --fps 10");
+    for (args, words) in [
+        ("-o %d.png --duration 0.5 --fps 10", "5.png"),
+        ("-o fast.apng --duration 0.05 --fps 120", "browsers"),
+        ("-o a.png --seed 3", "math.noise"),
+        ("-o a.png --quality 30", "--quality does nothing"),
+    ] {
+        let output =
+            tarn().args(["render", "scene.lua"]).args(args.split(' ')).current_dir(&folder).output().unwrap();
+        assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains(words), "{args}");
+    }
+}
+
+#[test]
+fn a_small_mark_that_comes_late_keeps_its_colour_in_a_gif() {
+    let script = "scene.set { size = { 320, 180 } } scene.add('image', { source = 'pebbles' })
+        scene.after(0.3, function() scene.add('image', { name = 'mark', color = 'red', rect = { 8, 8, 4, 4 } }) end)";
+    let folder = render(script, "-o a.gif --duration 1 --fps 2");
+    let gif = GifDecoder::new(BufReader::new(File::open(folder.path().join("a.gif")).unwrap())).unwrap();
+    let [red, green, blue, _] = gif.into_frames().last().unwrap().unwrap().buffer()[(10, 10)].0;
+    assert!(red > 235 && green < 20 && blue < 20, "{red} {green} {blue}");
 }
 
 #[test]

@@ -11,6 +11,9 @@ import { Server } from "./server.js";
 /** Only a failing test waits this long. */
 const PATIENCE_MS = 60_000;
 
+/** A name for loopback that the browser takes for another machine, and so for an insecure origin. */
+export const AFAR = "afar.test";
+
 export const PHONE = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true };
 
 /** Water that a press disturbs, and that logs what it is sent. */
@@ -39,7 +42,10 @@ export function setUp(serverOptions) {
       const page = await context.newPage();
       page.on("pageerror", (error) => faults.push(error.stack));
       page.on("console", (line) => /Content.Security.Policy/.test(line.text()) && faults.push(line.text()));
-      page.on("request", (sent) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(sent.url()) && faults.push(sent.url()));
+      page.on(
+        "request",
+        (sent) => /^https?:\/\/(?!127\.0\.0\.1:|afar\.test:)/.test(sent.url()) && faults.push(sent.url()),
+      );
       await page.goto(url);
       return page;
     },
@@ -138,5 +144,6 @@ export function launch() {
   const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
   assert.ok(executablePath, "install chromium, or name it in $CHROMIUM");
   // The software renderer gives WebGL on a machine with no GPU.
-  return chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
+  const args = ["--enable-unsafe-swiftshader", `--host-resolver-rules=MAP ${AFAR} 127.0.0.1`, "--no-proxy-server"];
+  return chromium.launch({ executablePath, args });
 }

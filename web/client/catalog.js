@@ -1,6 +1,6 @@
 // What this server offers: its layer kinds, effects, presets and assets.
 
-import { call, layerPath, scenePath, send } from "./api.js";
+import { call, layerPath, scenePath } from "./api.js";
 import { withoutNull } from "./schema.js";
 
 /** @import { Layer, SceneDocument, Values } from "./api.js" */
@@ -121,9 +121,9 @@ export async function createScene(name, content) {
 export async function uploadAsset(file) {
   await reload("assets");
   const name = freeName(plainName(file.name), catalog.assets);
-  await send({ method: "PUT", path: `/v1/assets/${name}`, body: file });
+  const { warning } = await call({ method: "PUT", path: `/v1/assets/${name}`, body: file });
   await reload("assets");
-  return name;
+  return { name, warning };
 }
 
 /**

@@ -9,6 +9,8 @@
  * @property {string} format
  * @property {number} min Of a packed field.
  * @property {number} step Of a packed field.
+ * @property {boolean} [key] Of video.
+ * @property {string} [codec] Of video.
  */
 
 const NO_DATA = 0xffff;

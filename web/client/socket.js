@@ -18,6 +18,8 @@ import { token } from "./token.js";
 
 /** One message travels while the one before is decoded; more would only add delay. */
 const WINDOW = 2;
+/** Video cannot skip a frame, so as many may travel as a slow network needs. */
+const VIDEO_WINDOW = 12;
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;
 /** After this much silence the server is asked for a sign of life; after as much again the line counts as dead. */
@@ -94,7 +96,8 @@ export class SceneSocket {
    */
   #connect(stream, signal) {
     const { binary, state } = this.#listener;
-    const url = address(this.#path, { ...stream, window: binary && WINDOW, token: token() });
+    const window = binary && (stream.format === "h264" ? VIDEO_WINDOW : WINDOW);
+    const url = address(this.#path, { ...stream, window, token: token() });
     const socket = (this.#socket = new WebSocket(url.replace(/^http/, "ws")));
     socket.binaryType = "arraybuffer";
     let shown = Promise.resolve();

@@ -1,20 +1,12 @@
 // Works out what a file could be used for, asks if that is not plain, and does it.
 
 import { call, explain, layerPath, Refusal, scenePath } from "../client/api.js";
-import {
-  catalog,
-  createScene,
-  fieldPath,
-  freeName,
-  isLand,
-  kindOf,
-  pictureKey,
-  uploadAsset,
-} from "../client/catalog.js";
+import { catalog, createScene, fieldPath, freeName, isLand, kindOf, pictureKey } from "../client/catalog.js";
 import { draft } from "../forms/form.js";
 import { choose, dialog } from "../ui/dialog.js";
 import { button, h, setText } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
+import { upload } from "../ui/upload.js";
 import { importOptions } from "./options.js";
 
 /** @import { Query, SceneDocument } from "../client/api.js" */
@@ -93,7 +85,7 @@ async function usesOf(file, studio) {
 function asPicture(file, scene) {
   if (!scene) {
     const run = async () => {
-      const asset = await uploadAsset(file);
+      const asset = await upload(file);
       const made = await createScene(file.name, { preset: PHOTO_PRESET });
       const layer = made.layers.find((layer) => pictureKey(kindOf(layer)));
       const json = layer && { [String(pictureKey(kindOf(layer)))]: asset };
@@ -106,7 +98,7 @@ function asPicture(file, scene) {
     const key = pictureKey(kindOf(layer));
     if (!key) return [];
     const run = async () => {
-      await scene.set(layer.name, { [key]: await uploadAsset(file) });
+      await scene.set(layer.name, { [key]: await upload(file) });
       toast(`${file.name} is now the picture of ${layer.name}.`);
     };
     const description = layer[key] ? `In place of ${layer[key]}.` : "It has none yet.";
@@ -115,7 +107,7 @@ function asPicture(file, scene) {
   const kind = catalog.kinds.find(pictureKey);
   if (uses.length > 0 || !kind) return uses;
   const run = async () => {
-    const asset = await uploadAsset(file);
+    const asset = await upload(file);
     const { layers } = scene.document;
     const layer = { kind: kind.name, name: freeName(kind.name, layers), [String(pictureKey(kind))]: asset };
     await scene.set(null, { layers: [layer, ...layers] });

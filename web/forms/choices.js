@@ -1,9 +1,10 @@
 // Controls for switches, lists of names, pictures and text.
 
-import { catalog, reload, uploadAsset } from "../client/catalog.js";
+import { catalog, reload } from "../client/catalog.js";
 import { same } from "../client/schema.js";
 import { fill, h, iconButton } from "../ui/dom.js";
 import { pickFile } from "../ui/files.js";
+import { upload } from "../ui/upload.js";
 
 /** @import { Schema } from "../client/schema.js" */
 /** @import { Attributes } from "../ui/dom.js" */
@@ -40,11 +41,11 @@ export function fieldName(schema, wiring) {
 export function picture(schema, wiring) {
   const names = () => [...(schema.examples ?? []), ...catalog.assets.map(({ name }) => name)];
   const control = menu(schema, wiring, names, () => reload("assets"));
-  const upload = async () => {
+  const choose = async () => {
     const file = await pickFile("image/*");
-    if (file) wiring.change(await uploadAsset(file));
+    if (file) wiring.change(await upload(file));
   };
-  control.element.append(iconButton("upload", `Upload a picture for ${wiring.label.toLowerCase()}`, upload));
+  control.element.append(iconButton("upload", `Upload a picture for ${wiring.label.toLowerCase()}`, choose));
   return control;
 }
 

@@ -5,6 +5,7 @@ import { decodeFrame } from "../client/decode.js";
 import { newest, pause } from "../client/newest.js";
 import { SceneSocket } from "../client/socket.js";
 import { h } from "../ui/dom.js";
+import { Video } from "./video.js";
 
 /** @import { Query, SceneDocument } from "../client/api.js" */
 /** @import { Header } from "../client/decode.js" */
@@ -17,6 +18,12 @@ const PEEK_GAP_MS = 1000;
 const PEEK_AGE_MS = 60_000;
 /** A larger scene is scaled down for a picture that is only part of a page. */
 const LONGEST_SIDE = 1600;
+/** On the server's own machine JPEG costs nothing to carry, and is sharper and sooner. */
+const IS_REMOTE = !/^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+/** After video has failed, it is not tried again for this long. */
+const VIDEO_RETRY_MS = 600_000;
+/** It has failed if so many frames have come and none has been shown. */
+const MOST_UNSHOWN = 150;
 
 export class Picture {
   canvas = h("canvas");
@@ -32,29 +39,45 @@ export class Picture {
   #options;
   #format = "";
   #streaming = false;
+  #wasLost = false;
   #looks = "";
   #peekedMs = 0;
+  /** @type {Video | null} */
+  #video = null;
+  #unshown = 0;
+  #videoFailedMs = -Infinity;
 
   /**
    * @param {string} id
-   * @param {() => Query} [options] Of the stream. With no `format`, it is JPEG while the picture is opaque, else PNG.
+   * @param {() => Query} [options] Of the stream. With no `format`, it is PNG unless the picture is
+   *   opaque. Then it is video from another machine, if that works, and else JPEG.
    */
   constructor(id, options = () => ({})) {
     this.#path = scenePath(id);
     this.#options = options;
     this.socket = new SceneSocket(id, {
       stream: async () => {
-        this.#streaming = false;
-        this.#format = await this.#fittingFormat();
-        return { ...options(), format: this.#format };
+        const videoGaveNothing = this.#format === "h264" && !this.#streaming && this.#wasLost;
+        this.#streaming = this.#wasLost = false;
+        this.#stopVideo();
+        this.#format = "";
+        const isOpaque = await this.#isOpaque();
+        // The server has just answered, so it was the video that it refused.
+        if (videoGaveNothing) this.#videoFailedMs = performance.now();
+        const format = (this.#format = this.#formatFor(isOpaque));
+        const { quality, bitrate, ...others } = options();
+        return format === "h264" ? { ...others, format, bitrate, container: "mp4" } : { ...others, format, quality };
       },
       text: ({ type, scene, message }) => {
         if (type === "scene") this.#follow(scene);
         // Once frames come, an error is more likely about an event, and is in the script's log.
-        if (type === "error" && !this.#streaming) this.onState(new Refusal(message, 503));
+        if (type === "error" && !this.#streaming) this.#refused(new Refusal(message, 503));
       },
       binary: (header, payload) => this.#draw(header, payload),
-      state: (trouble) => this.onState(trouble),
+      state: (trouble) => {
+        this.#wasLost = trouble !== null;
+        this.onState(trouble);
+      },
     });
   }
 
@@ -73,9 +96,18 @@ export class Picture {
    * @type {Gestures}
    */
   events = {
-    press: (phase, { x, y }) => this.socket.send({ type: "event", name: "pointer", data: { x, y, phase } }),
+    press: (phase, { x, y }) => {
+      const [left, top] = this.#crop() ?? [0, 0];
+      return this.socket.send({ type: "event", name: "pointer", data: { x: left + x, y: top + y, phase } });
+    },
     key: (key, down) => void this.socket.send({ type: "event", name: "key", data: { key, down } }),
   };
+
+  /** Stops the stream, and keeps the last frame on the canvas. */
+  rest() {
+    this.socket.close();
+    this.#stopVideo();
+  }
 
   /** @param {[number, number]} size */
   resize(size) {
@@ -88,14 +120,15 @@ export class Picture {
    * @param {Uint8Array<ArrayBuffer>} payload
    */
   async #draw(header, payload) {
-    const bitmap = await decodeFrame(header, payload);
-    const { width, height } = header;
-    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
-    const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    context.globalCompositeOperation = "copy";
-    context.drawImage(bitmap, 0, 0);
-    bitmap.close();
-    if (!this.#options().width) this.resize([width, height]);
+    if (header.format === "h264") {
+      await this.#play(header, payload);
+    } else {
+      const bitmap = await decodeFrame(header, payload);
+      this.#paint(bitmap, header.width, header.height);
+      bitmap.close();
+      if (!this.#options().width && !this.#options().crop) this.resize([header.width, header.height]);
+    }
+    this.element.dataset.format = header.format;
     this.element.dataset.tick = String(header.tick);
     if (!this.#streaming) this.onState(null);
     this.#streaming = true;
@@ -103,9 +136,53 @@ export class Picture {
     if (performance.now() - this.#peekedMs > PEEK_AGE_MS) this.#reconsider();
   }
 
+  /**
+   * @param {CanvasImageSource} source
+   * @param {number} width
+   * @param {number} height
+   */
+  #paint(source, width, height) {
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+    context.globalCompositeOperation = "copy";
+    context.drawImage(source, 0, 0);
+  }
+
+  /**
+   * @param {Header} header
+   * @param {Uint8Array<ArrayBuffer>} fragment
+   */
+  async #play(header, fragment) {
+    if (!this.#video) this.canvas.after((this.#video = new Video()).element);
+    const video = this.#video;
+    const isTaken = await video.add(header, fragment).then(
+      () => true,
+      () => false,
+    );
+    this.#unshown = video.element.readyState >= video.element.HAVE_CURRENT_DATA ? 0 : this.#unshown + 1;
+    if (video === this.#video && (!isTaken || this.#unshown > MOST_UNSHOWN)) {
+      this.#refused(new Refusal("This browser cannot play the video.", 503));
+    }
+  }
+
+  #stopVideo() {
+    const element = this.#video?.element;
+    if (element?.videoWidth) this.#paint(element, element.videoWidth, element.videoHeight);
+    this.#video?.close();
+    [this.#video, this.#unshown] = [null, 0];
+  }
+
+  /** @param {Refusal} refusal Of the stream. */
+  #refused(refusal) {
+    if (this.#format !== "h264" || this.#options().format) return this.onState(refusal);
+    this.#videoFailedMs = performance.now();
+    this.socket.open();
+  }
+
   /** @param {Partial<SceneDocument>} scene */
   #follow({ size, layers = [] }) {
-    if (size) this.resize(size);
+    const crop = this.#crop();
+    if (size) this.resize(crop ? [crop[2], crop[3]] : size);
     // Numbers are what scripts animate, and they seldom uncover anything.
     const looks = JSON.stringify(layers, (key, value) =>
       key === "status" || (typeof value === "number" && !/^\d+$/.test(key)) ? undefined : value,
@@ -115,17 +192,33 @@ export class Picture {
   }
 
   #reconsider = newest(async () => {
-    const format = await this.#fittingFormat().catch(() => this.#format);
+    const format = await this.#isOpaque().then(
+      (isOpaque) => this.#formatFor(isOpaque),
+      () => this.#format,
+    );
     if (format !== this.#format && this.socket.wanted) this.socket.open();
     await pause(PEEK_GAP_MS);
   });
 
-  /** JPEG is many times smaller and quicker than PNG, but has no alpha. */
-  async #fittingFormat() {
+  /** The part of the scene that is shown, if not all: x, y, width and height. */
+  #crop() {
+    return this.#options().crop?.toString().split(",").map(Number);
+  }
+
+  /**
+   * JPEG and video are many times smaller and quicker than PNG, but have no alpha.
+   * @param {boolean} isOpaque
+   */
+  #formatFor(isOpaque) {
+    const mayPlay = IS_REMOTE && Video.isSupported && performance.now() - this.#videoFailedMs > VIDEO_RETRY_MS;
+    const { format, quality } = this.#options();
+    return String(format ?? (!isOpaque ? "png" : mayPlay && !quality ? "h264" : "jpeg"));
+  }
+
+  async #isOpaque() {
     this.#peekedMs = performance.now();
     const answer = await send({ path: `${this.#path}/frame.rgba`, query: { width: PEEK_WIDTH } });
     const bytes = new Uint8Array(await answer.arrayBuffer());
-    const opaque = bytes.every((byte, index) => index % 4 < 3 || byte === 255);
-    return String(this.#options().format ?? (opaque ? "jpeg" : "png"));
+    return bytes.every((byte, index) => index % 4 < 3 || byte === 255);
   }
 }

@@ -51,7 +51,7 @@ export class Stage {
    */
   cover(canvas) {
     const { picture } = this;
-    picture.socket.close();
+    picture.rest();
     picture.canvas.replaceWith(canvas);
     this.#report({ picture: null });
     return () => {

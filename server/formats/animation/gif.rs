@@ -21,6 +21,8 @@ const SEE_THROUGH: u8 = 255;
 const MOST_FPS: f64 = 50.0;
 /// A change of up to this much in each channel is smaller than the palette's own error.
 const UNNOTICED: u8 = 4;
+/// An error of more than this, summed over the channels, makes it another colour.
+const WRONG: u32 = 60;
 /// An ordered dither, which unlike error diffusion does not move from frame to frame.
 const DITHER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
 
@@ -30,8 +32,8 @@ pub struct Gif {
     encoder: gif::Encoder<BufWriter<File>>,
     clip: Clip,
     added: u32,
-    /// With its mean error on the frame that it was made for.
-    palette: Option<(NeuQuant, f32)>,
+    /// With how well it fitted the frame that it was made for.
+    palette: Option<(NeuQuant, Fit)>,
     /// The colour that each pixel was last written for; alpha 0 if it is clear.
     shown: Vec<Pixel>,
     /// The last frame, held back until we know whether the next needs it cleared away.
@@ -73,10 +75,8 @@ impl Sink for Gif {
         let pixels: Vec<Pixel> = frame.straight().as_chunks().0.iter().map(opaque_or_clear).collect();
         self.release(pixels.iter().zip(&self.shown).any(|(pixel, shown)| pixel[3] < shown[3]))?;
 
-        let kept = self
-            .palette
-            .take()
-            .filter(|(palette, first_error)| mean_error(palette, &pixels) < 1.5 * first_error + 1.0);
+        let kept =
+            self.palette.take().filter(|(palette, first)| Fit::of(palette, &pixels).is_as_good_as(first));
         let (palette, _) = self.palette.insert(kept.unwrap_or_else(|| choose_palette(&pixels)));
         let columns = self.clip.size[0] as usize;
         let indices = pixels.par_iter().zip(&mut self.shown).enumerate().map(|(index, (pixel, shown))| {
@@ -114,28 +114,54 @@ impl Sink for Gif {
     }
 }
 
-fn choose_palette(pixels: &[Pixel]) -> (NeuQuant, f32) {
-    /// The quantiser learns from a fixed number of samples, however large or small the frame is.
-    const SAMPLES: usize = 60_000;
-    let opaque: Vec<_> = pixels.iter().filter(|pixel| pixel[3] > 0).collect();
-    let sample =
-        |index: usize| opaque.get(index * opaque.len() / SAMPLES).map_or([0, 0, 0, 255], |pixel| **pixel);
-    let palette = NeuQuant::new(1, SEE_THROUGH.into(), &(0..SAMPLES).flat_map(sample).collect::<Vec<_>>());
-    let error = mean_error(&palette, pixels);
-    (palette, error)
+/// How well a palette suits a frame.
+struct Fit {
+    mean_error: f32,
+    /// The pixels for which it has nothing near, which a small mark may be all of.
+    strays: Vec<Pixel>,
 }
 
-fn mean_error(palette: &NeuQuant, pixels: &[Pixel]) -> f32 {
-    let errors = pixels.iter().step_by(37).filter(|pixel| pixel[3] > 0).map(|pixel| {
-        let mut mapped = *pixel;
-        palette.map_pixel(&mut mapped);
-        mapped
-            .iter()
-            .zip(pixel)
-            .take(3)
-            .map(|(mapped, wanted)| f32::from(mapped.abs_diff(*wanted)))
-            .sum::<f32>()
-    });
-    let (sum, count) = errors.fold((0.0, 0.0_f32), |(sum, count), error| (sum + error, count + 1.0));
-    sum / count.max(1.0)
+impl Fit {
+    fn of(palette: &NeuQuant, pixels: &[Pixel]) -> Self {
+        let error = |pixel: &Pixel| {
+            let mut mapped = *pixel;
+            palette.map_pixel(&mut mapped);
+            mapped
+                .iter()
+                .zip(pixel)
+                .take(3)
+                .map(|(mapped, wanted)| u32::from(mapped.abs_diff(*wanted)))
+                .sum::<u32>()
+        };
+        let errors: Vec<_> =
+            pixels.par_iter().filter(|pixel| pixel[3] > 0).map(|pixel| (*pixel, error(pixel))).collect();
+        Self {
+            mean_error: errors.iter().map(|(_, error)| u64::from(*error)).sum::<u64>() as f32
+                / errors.len().max(1) as f32,
+            strays: errors.iter().filter(|(_, error)| *error > WRONG).map(|(pixel, _)| *pixel).collect(),
+        }
+    }
+
+    fn is_as_good_as(&self, first: &Self) -> bool {
+        self.mean_error < 1.5 * first.mean_error + 1.0 && self.strays.len() <= 2 * first.strays.len() + 3
+    }
+}
+
+/// Rare colours would get no entry, so a second round gives them a sixteenth of the say.
+fn choose_palette(pixels: &[Pixel]) -> (NeuQuant, Fit) {
+    /// The quantiser learns from a fixed number of samples, however large or small the frame is.
+    const SAMPLES: usize = 60_000;
+    let opaque: Vec<_> = pixels.iter().filter(|pixel| pixel[3] > 0).copied().collect();
+    let learn = |strays: &[Pixel]| {
+        let sample = |index: usize| {
+            let from = if index.is_multiple_of(16) && !strays.is_empty() { strays } else { &opaque };
+            from.get(index * from.len() / SAMPLES).copied().unwrap_or([0, 0, 0, 255])
+        };
+        let palette =
+            NeuQuant::new(1, SEE_THROUGH.into(), &(0..SAMPLES).flat_map(sample).collect::<Vec<_>>());
+        let fit = Fit::of(&palette, pixels);
+        (palette, fit)
+    };
+    let first = learn(&[]);
+    if first.1.strays.is_empty() { first } else { learn(&first.1.strays) }
 }

@@ -4,20 +4,27 @@
 mod apng;
 mod gif;
 mod pictures;
+mod sheet;
 mod video;
 
 use std::path::Path;
+
+pub use video::Fidelity;
 
 use super::frame::{Frame, FrameFormat};
 use crate::base::{Error, Result, names};
 
 const VIDEOS: [&str; 8] = ["mp4", "m4v", "mkv", "mov", "webm", "webp", "avi", "ogv"];
+/// Browsers show a frame of ten milliseconds or less for a hundred.
+const MOST_BROWSER_FPS: f64 = 1000.0 / 11.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Output {
     Still(FrameFormat),
     /// The name holds a counter such as `%04d`.
     Numbered(FrameFormat),
+    /// All frames in one picture, so many to a row.
+    Sheet(FrameFormat, u32),
     Gif,
     Apng,
     Video,
@@ -63,12 +70,21 @@ impl Output {
         })
     }
 
-    pub fn open(self, path: &Path, clip: Clip) -> Result<Box<dyn Sink>> {
+    pub fn open(self, path: &Path, clip: Clip, fidelity: Fidelity) -> Result<Box<dyn Sink>> {
+        let is_for_browsers = self == Self::Apng
+            || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("webp"));
+        if is_for_browsers && clip.fps > MOST_BROWSER_FPS {
+            tracing::warn!(
+                "at --fps {}, browsers will play it at 10 frames a second or so; use 90 or fewer, or a video",
+                clip.fps
+            );
+        }
         Ok(match self {
             Self::Still(format) | Self::Numbered(format) => Box::new(pictures::Pictures::open(path, format)?),
+            Self::Sheet(format, columns) => Box::new(sheet::Sheet::open(path, format, clip, columns)?),
             Self::Gif => Box::new(gif::Gif::open(path, clip)?),
             Self::Apng => Box::new(apng::Apng::open(path, clip)?),
-            Self::Video => Box::new(video::Video::open(path, clip)?),
+            Self::Video => Box::new(video::Video::open(path, clip, fidelity)?),
         })
     }
 }

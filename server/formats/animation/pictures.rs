@@ -48,15 +48,18 @@ impl Sink for Pictures {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
+        let numbered = |index: usize| {
+            let Counter { before, digits, after } = Counter::of(&self.path)?;
+            Some(self.path.with_file_name(format!("{before}{index:0digits$}{after}")))
+        };
+        let older = numbered(self.written.len()).filter(|next| next.exists());
         for (index, file) in self.written.into_iter().enumerate() {
-            let path = match Counter::of(&self.path) {
-                Some(Counter { before, digits, after }) => {
-                    self.path.with_file_name(format!("{before}{index:0digits$}{after}"))
-                }
-                None => self.path.clone(),
-            };
+            let path = numbered(index).unwrap_or_else(|| self.path.clone());
             file.persist(&path).map_err(|error| write_failure(&path, error.error))?;
         }
+        older.inspect(|older| {
+            tracing::warn!("older frames follow the new ones, from {} on; remove them", older.display())
+        });
         Ok(())
     }
 }

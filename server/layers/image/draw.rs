@@ -119,9 +119,7 @@ impl Drawable for ImageDrawable {
         let picture = match &self.source {
             Source::None => canvas.blank(),
             Source::BuiltIn(index) => self.generate(canvas, *index),
-            Source::Asset(picture) => {
-                picture.texture(&canvas.recorder, shrink(picture.size()).into_iter().fold(f32::MAX, f32::min))
-            }
+            Source::Asset(picture) => picture.texture(&canvas.recorder, shrink(picture.size())),
         };
         // A bilinear sample covers one texel; four of them are spread over the rest of the pixel.
         let spread = shrink(picture.size()).map(|texels| (1.0 - 1.0 / texels).clamp(0.0, 0.5));

@@ -118,6 +118,10 @@ impl RipplesDrawable {
 }
 
 impl Drawable for RipplesDrawable {
+    fn looks_below(&self) -> bool {
+        true
+    }
+
     fn draw(&self, canvas: &mut Canvas) {
         let scene_in_grid = Vec2::from(canvas.scene_size) / (self.cell * UVec2::from(self.grid).as_vec2());
         let shift_in_scene = REFRACTION_SHIFT * self.refraction * self.params.step_in_grid / scene_in_grid;

@@ -18,6 +18,11 @@ use crate::render::{COLOR, Canvas, DEPTH, Draw, Drawable, HeightView, Pipeline, 
 static RESIZE: Pipeline = Pipeline::new("draw/terrain_resize", "resize");
 static PAINT_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "land");
 static PAINT_SHADOWED_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "shadowed_land");
+static SURVEY: [Pipeline; 2] = [
+    Pipeline::new("draw/terrain_paint", "survey_shape"),
+    Pipeline::new("draw/terrain_paint", "survey_cover"),
+];
+static PAINT_SURVEYED_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "surveyed_land");
 static PAINT_DATA: Pipeline = Pipeline::new("draw/terrain_paint", "data");
 static MAP: Pipeline = Pipeline::new("draw/terrain", "map").vertex("map_corner", &[]).over();
 static OCEAN: Pipeline = Pipeline::new("draw/terrain", "ocean").vertex("ocean_corner", &[]).over();
@@ -157,9 +162,17 @@ impl TerrainDrawable {
     fn painting(&self, canvas: &mut Canvas) -> Texture {
         let (fields, size) = (&self.fields, self.painting_size(canvas));
         canvas.keep("painting", key_of((fields.key, size, bytes_of(&self.paint))), |canvas| {
-            let heights = sized(canvas, Some(&fields.heights), "heights", "painted heights", size);
-            let water = sized(canvas, fields.water.as_ref(), "water", "painted water", size);
-            let extra = sized(canvas, fields.extra.as_ref(), "extra", "painted extra", size);
+            let is_data = self.paint.palette > Palette::Desert as u32;
+            // A map that is painted for every frame is surveyed at its own size, and only coloured at the larger.
+            let is_surveyed = self.is_moving
+                && self.view.camera.is_none()
+                && !self.is_cut
+                && !is_data
+                && size[0] > self.view.grid[0];
+            let grid = if is_surveyed { self.view.grid } else { size };
+            let heights = sized(canvas, Some(&fields.heights), "heights", "painted heights", grid);
+            let water = sized(canvas, fields.water.as_ref(), "water", "painted water", grid);
+            let extra = sized(canvas, fields.extra.as_ref(), "extra", "painted extra", grid);
             let snow = match &fields.snow {
                 Some(depths) => {
                     let snow = canvas.recorder.texture("snow", SNOW_COVER, TextureFormat::R8Unorm);
@@ -178,8 +191,18 @@ impl TerrainDrawable {
                 ("snow", Bind::Texture(&snow)),
                 ("bilinear", Bind::CLAMP),
             ];
+            if is_surveyed {
+                let [shapes, covers] = SURVEY.each_ref().map(|pipeline| {
+                    let half = canvas.recorder.texture("survey", grid, TextureFormat::Rgba16Float);
+                    canvas.recorder.fill(pipeline, &half, &binds);
+                    half
+                });
+                let halves = [("shapes", Bind::Texture(&shapes)), ("covers", Bind::Texture(&covers))];
+                canvas.recorder.fill(&PAINT_SURVEYED_LAND, &painting, &[&binds[..], &halves].concat());
+                return painting;
+            }
             let pipeline = match params.shadow_steps {
-                _ if params.palette > Palette::Desert as u32 => &PAINT_DATA,
+                _ if is_data => &PAINT_DATA,
                 0 => &PAINT_LAND,
                 _ => &PAINT_SHADOWED_LAND,
             };

@@ -80,7 +80,7 @@ impl Terrain {
 
     pub(super) fn erode_live(&mut self, tick: u64, env: &Env) {
         for Erosion { method, iterations } in self.params.live.clone() {
-            let seed = hash2(env.seed, tick as u32);
+            let seed = hash2(env.seed, env.phase(tick) as u32);
             let mut job = Job { method, iterations: iterations.unwrap_or(1), done: 0, seed, round: None };
             while job.done < job.iterations && !env.workspace.is_cancelled() {
                 job.advance(self);

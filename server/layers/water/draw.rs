@@ -107,7 +107,8 @@ impl WaterDrawable {
     /// The normal map as signed floats: filtering 8-bit texels would make the refraction move in steps.
     fn normals(&self, canvas: &mut Canvas) -> Texture {
         canvas.keep("normals", key_of(self.map.as_ref().map(|map| map.id)), |canvas| {
-            let map = self.map.as_ref().map(|map| shrunk(map, [1.0; 2], canvas));
+            let map = self.map.as_ref().and_then(|map| canvas.recorder.or_fail(map.as_numbers()));
+            let map = map.map(|map| shrunk(&map, [1.0; 2], canvas));
             let size = map.as_ref().map_or(GENERATED_MAP_SIZE, Texture::size);
             let normals = canvas.recorder.texture("normals", size, TextureFormat::Rgba16Float);
             match &map {
@@ -120,6 +121,10 @@ impl WaterDrawable {
 }
 
 impl Drawable for WaterDrawable {
+    fn looks_below(&self) -> bool {
+        true
+    }
+
     fn draw(&self, canvas: &mut Canvas) {
         let mask_share = self.mask.as_ref().map_or([0.0; 2], |mask| mask.cover_share(canvas.scene_size));
         let mut params = WaterParams {
@@ -172,7 +177,7 @@ impl WaterParams {
 /// A picture at no more detail than the frame can show, when `share` of it spans the frame.
 fn shrunk(picture: &Picture, share: [f32; 2], canvas: &Canvas) -> Texture {
     let texels = UVec2::from(picture.size()).as_vec2() * Vec2::from(share);
-    picture.texture(&canvas.recorder, (texels / UVec2::from(canvas.size).as_vec2()).min_element())
+    picture.texture(&canvas.recorder, (texels / UVec2::from(canvas.size).as_vec2()).into())
 }
 
 fn narrow(pair: [f64; 2]) -> Vec2 {

@@ -39,7 +39,9 @@ impl<'a> Nursery<'a> {
     pub fn new(params: &'a Params, sky: &Sky, env: &Env) -> Self {
         let width = f64::from(env.size[0]);
         let mut shares = 0.0;
-        let clouds = if params.clouds > 0.0 { sky.clouds(env) } else { Vec::new() };
+        // Clouds drift and never come round again, so what is to repeat falls from above the scene.
+        let clouds =
+            if params.clouds > 0.0 && env.period_ticks.is_none() { sky.clouds(env) } else { Vec::new() };
         let clouds = clouds.into_iter().map(|cloud| {
             shares += f64::from(cloud.half_width * cloud.height.sqrt() * cloud.growth.powi(4));
             (shares, cloud)

@@ -44,6 +44,9 @@ struct Ledger {
     owed: [f64; 2],
     /// Ticks until `vaporize` has cleared the snow field.
     vaporizing: u32,
+    /// How many `emit` has made since the last tick.
+    #[serde(default)]
+    bursts: u64,
 }
 
 impl Kind for Weather {

@@ -28,11 +28,15 @@ impl Weather {
     /// Says whether anything may have moved.
     pub(super) fn run(&mut self, ticks: u32, env: &Env) -> bool {
         let (wanted, before) = (Seen::wanted(&self.params, env), (self.sky, self.ledger.emitted));
+        self.ledger.bursts = 0;
         let (mut batch, mut births) = (Vec::new(), 0);
         let (was_moving, mut melts) = (self.swarm.is_moving(self.params.falling), false);
         for left in (0..ticks).rev() {
             self.sky.tick(&self.params, wanted, 1.0 / env.tick_rate);
-            let tick = Tick { params: self.forces(env), births: self.births(env) };
+            let tick = Tick {
+                params: self.forces(env),
+                births: self.births(env.tick + u64::from(ticks - 1 - left), env),
+            };
             melts |= tick.params.snow_kept < 1.0 && self.unmelted > MELTED_AWAY && self.snow_span.is_some();
             self.unmelted *= tick.params.snow_kept;
             births += tick.births.len();
@@ -55,7 +59,12 @@ impl Weather {
         if args.kind == Fall::Snow {
             self.span_flake(args.y + args.burst.spread);
         }
-        let numbers = self.number(args.burst.count.into());
+        let count = u64::from(args.burst.count);
+        let first = env.period_ticks.map_or(self.ledger.emitted, |_| {
+            repeating_number(env.phase(env.tick), 1 << 31 | self.ledger.bursts)
+        });
+        self.ledger.bursts = (self.ledger.bursts + count) % (1 << 30);
+        let numbers = self.number(first, count);
         let nursery = Nursery::new(&self.params, &self.sky, env);
         for lot in lots(numbers) {
             self.swarm.add(&make(lot, |number| Some(nursery.emitted(&args, number))));
@@ -106,11 +115,17 @@ impl Weather {
     }
 
     /// The drops and then the flakes that are due in this tick.
-    fn births(&mut self, env: &Env) -> Vec<Particle> {
+    fn births(&mut self, tick: u64, env: &Env) -> Vec<Particle> {
         if !self.params.falling {
             return Vec::new();
         }
         let [drops, flakes] = [(0, self.params.rain), (1, self.params.snow)].map(|(kind, rate)| {
+            if let Some(period) = env.period_ticks {
+                // A whole number in each period, spread evenly.
+                let in_all = (rate * period as f64 / env.tick_rate).round() as u128;
+                let until = |phase: u64| in_all * u128::from(phase) / u128::from(period);
+                return (until(tick % period + 1) - until(tick % period)) as u64;
+            }
             let owed = self.ledger.owed[kind] + rate / env.tick_rate;
             // The allowance keeps six sixths from falling short of one.
             let due = (owed + 1e-9).floor();
@@ -120,19 +135,24 @@ impl Weather {
         if drops + flakes == 0 {
             return Vec::new();
         }
-        let first_flake = self.ledger.emitted + drops;
-        let numbers = self.number(drops + flakes);
+        let first = env.period_ticks.map_or(self.ledger.emitted, |_| repeating_number(env.phase(tick), 0));
+        let (first_flake, numbers) = (first + drops, self.number(first, drops + flakes));
         let nursery = Nursery::new(&self.params, &self.sky, env);
         make(numbers, |number| {
             Some(nursery.natural(if number < first_flake { Fall::Rain } else { Fall::Snow }, number))
         })
     }
 
-    /// Counts `births` as emitted, and gives the numbers of those that the ring has room for.
-    fn number(&mut self, births: u64) -> Range<u64> {
+    /// Counts `births` as emitted, and gives the numbers, counted from `first`, of those that the ring has room for.
+    fn number(&mut self, first: u64, births: u64) -> Range<u64> {
         self.ledger.emitted += births;
-        self.ledger.emitted - births.min(self.params.max_particles.into())..self.ledger.emitted
+        first + births - births.min(self.params.max_particles.into())..first + births
     }
+}
+
+/// Under a `period`, a particle's number comes of its place in that, and of its place in its tick.
+fn repeating_number(phase: u64, index: u64) -> u64 {
+    (phase % (1 << 29)) << 32 | index
 }
 
 fn lots(numbers: Range<u64>) -> impl Iterator<Item = Range<u64>> {

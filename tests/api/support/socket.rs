@@ -1,5 +1,6 @@
 //! A WebSocket client.
 
+use std::io::ErrorKind;
 use std::net::TcpStream;
 
 use tungstenite::{Message, WebSocket};
@@ -24,7 +25,14 @@ impl Socket {
     /// The next message. A binary one is its header, with the type `binary`, and its payload.
     #[track_caller]
     pub fn read(&mut self) -> (Value, Vec<u8>) {
-        match self.0.read().unwrap() {
+        let message = match self.0.read() {
+            // A read with a timeout is not restarted after a signal, as when another test's process ends.
+            Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::Interrupted => {
+                return self.read();
+            }
+            other => other.unwrap(),
+        };
+        match message {
             Message::Text(text) => (serde_json::from_str(&text).unwrap(), Vec::new()),
             Message::Binary(bytes) => {
                 let length = u32::from_le_bytes(bytes[..4].try_into().unwrap()) as usize;

@@ -6,6 +6,7 @@ use ::tiff::encoder::TiffEncoder;
 use ::tiff::tags::Tag;
 
 use super::*;
+use crate::formats::picture::{self, Meaning};
 
 type Tags<'a, 'b> =
     ::tiff::encoder::DirectoryEncoder<'a, &'b mut Cursor<Vec<u8>>, ::tiff::encoder::TiffKindStandard>;
@@ -160,7 +161,8 @@ fn pictures_may_have_a_palette_alpha_or_white_as_zero() {
     let pixels = |shorts: &[(Tag, u16)], samples: &[u8], more: fn(&mut Tags)| {
         let tile = lzw(&samples.iter().copied().cycle().take(256 * samples.len() / 2).collect::<Vec<_>>());
         let shorts = [&[(Tag::BitsPerSample, 8), (Tag::Compression, 5)], shorts].concat();
-        let picture = crate::formats::picture::decode(&tiled([2, 1], &[tile], &shorts, more)).unwrap().pixels;
+        let picture =
+            picture::decode(&tiled([2, 1], &[tile], &shorts, more), Meaning::Colors).unwrap().pixels;
         (picture.dimensions(), picture.into_raw())
     };
     let inverted = pixels(&[(Tag::PhotometricInterpretation, 0)], &[0, 200], |_| {});
@@ -182,7 +184,7 @@ fn pictures_may_have_a_palette_alpha_or_white_as_zero() {
 #[test]
 fn pictures_may_be_jpeg_inside_or_a_big_tiff() {
     let is_orange = |file: &[u8]| {
-        let pixel = crate::formats::picture::decode(file).unwrap().pixels[(1, 1)];
+        let pixel = picture::decode(file, Meaning::Colors).unwrap().pixels[(1, 1)];
         pixel.0.into_iter().zip([230, 120, 30, 255]).all(|(got, wanted): (u8, u8)| got.abs_diff(wanted) <= 2)
     };
     let (orange, mut jpeg) = (image::RgbImage::from_pixel(16, 16, [230, 120, 30].into()), Cursor::default());

@@ -69,6 +69,10 @@ impl ImageDecoder for TiffPicture<'_> {
         Ok(self.orientation)
     }
 
+    fn icc_profile(&mut self) -> ImageResult<Option<Vec<u8>>> {
+        Ok(self.decoder.get_tag_u8_vec(Tag::IccProfile).ok())
+    }
+
     fn read_image(mut self, out: &mut [u8]) -> ImageResult<()> {
         let (bands, pixels) = (self.storage.bands, out.as_chunks_mut().0);
         let read = self.storage.read(&mut self.decoder, 0.0, |first, samples| {
