@@ -35,6 +35,7 @@ export type Settings = {
 	time_scale: number?,
 	touch: boolean?,
 	retry: number?,
+	period: number?,
 }
 
 export type ImageParams = {

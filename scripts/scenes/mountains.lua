@@ -8,14 +8,17 @@ local land = scene.add("terrain", {
   sea_level = 0.85,
   view = "surface",
   ocean = true,
-  exaggeration = 1.75,
+  exaggeration = 2.05,
   -- Coarse enough for a software GPU. Raise it on a real one.
   detail = 104,
 })
 
 land:on_start(function()
   local columns, rows = land.grid[1], land.grid[2]
-  land:brush { cell = { columns // 2, rows // 2 }, radius = 0.63 * math.min(columns, rows), amount = 2.5 }
+  local from_middle = `((x - {columns // 2})^2 + (y - {rows // 2})^2) / {0.63 * math.min(columns, rows)}^2`
+  land:fill("height", `2.5 * max(1 - {from_middle}, 0)^2`, "add")
+  -- Snow lies by the share of the greatest height, so a lower summit leaves more of it.
+  land:fill("height", "min(height, 2.3 + 0.35 * (height - 2.3))")
   land:erode { method = "rivers", strength = 1.1 }
 end)
 

@@ -68,6 +68,7 @@ impl FormulaContext {
 
 /// What one run is given at this `time`. Its `random` differs with the layer, the `tick` and the `step` of that.
 pub fn given(program: &Program, variables: &[f64], time: f64, (tick, step): (u64, u32), env: &Env) -> Given {
+    let tick = env.phase(tick);
     let chance = [tick as u32, (tick >> 32) as u32, step].into_iter().fold(env.own_seed(), hash2);
     Given { uniforms: program.uniforms(variables, time), seed: env.seed, chance, first_bit: 0 }
 }

@@ -20,3 +20,12 @@ fn a_script_s_chance_repeats_too() {
     assert_eq!(log[6..12], log[12..]);
     assert!(log[7..12].iter().all(|number| *number != log[6]));
 }
+
+#[test]
+fn so_does_that_of_formulas() {
+    let server = Server::on("cpu");
+    let layer = json!({ "kind": "equations", "grid": [8, 8], "fields": { "u": { "next": "random()" } } });
+    let scene = server.scene(json!({ "period": 0.1, "layers": [layer] }));
+    let [then, between, now] = [6, 3, 3].map(|ticks| scene.step(ticks).field("equations", "u").values);
+    assert!(then == now && then != between);
+}

@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use crate::support::{Field, Scene, Server, Value, eventually, fails, json, png, tarn};
 
 const WORLD: &str = include_str!("lua/world.lua");
-/// `lua/world.lua` at tick 77, as the first release saved it. It must never be made again.
+/// `lua/world.lua` at tick 77, as each version of the format holds it. They must never be made again.
 const VERSION_1: &[u8] = include_bytes!("fixtures/format-1.zip");
+const VERSION_2: &[u8] = include_bytes!("fixtures/format-2.zip");
 
 fn saving_in(folder: &Path) -> Server {
     Server::start(tarn().args(["serve", "--backend", "cpu", "--data-dir"]).arg(folder))
@@ -71,19 +72,34 @@ on_both_backends! {
     }
 
     fn format_version_1_opens_whole(server: &Server) {
-        let scene = server.load(VERSION_1);
-        let kinds: Vec<_> = scene.document()["layers"].as_array().unwrap().iter().map(|layer| layer["kind"].clone()).collect();
-        assert_eq!(kinds, ["image", "terrain", "mesh", "water", "ripples", "weather", "image"]);
-        assert_eq!((&scene.status()["tick"], server.get("/v1/assets/dot.png").body.is_empty()), (&json!(77), false));
-        let mut zip = zip::ZipArchive::new(Cursor::new(VERSION_1)).unwrap();
-        for layer in ["terrain", "mesh", "ripples"] {
-            let saved = npyz::NpyFile::new(zip.by_name(&format!("layers/{layer}/height.npy")).unwrap()).unwrap().into_vec::<f32>().unwrap();
-            assert_eq!(scene.field(layer, "height").values, saved, "{layer}");
-        }
-        assert!(scene.field("weather", "particles").rows > 20);
-        assert_eq!(scene.step(7).event("report", json!({})).log(), ["7 drops"]);
-        assert_eq!(scene.status()["script_error"], json!(null));
+        assert_opens_whole(server, VERSION_1);
     }
+
+    fn format_version_2_opens_whole(server: &Server) {
+        assert_opens_whole(server, VERSION_2);
+    }
+}
+
+fn assert_opens_whole(server: &Server, snapshot: &[u8]) {
+    let scene = server.load(snapshot);
+    let kinds: Vec<_> =
+        scene.document()["layers"].as_array().unwrap().iter().map(|layer| layer["kind"].clone()).collect();
+    assert_eq!(kinds, ["image", "terrain", "mesh", "water", "ripples", "weather", "image"]);
+    assert_eq!(
+        (&scene.status()["tick"], server.get("/v1/assets/dot.png").body.is_empty()),
+        (&json!(77), false)
+    );
+    let mut zip = zip::ZipArchive::new(Cursor::new(snapshot)).unwrap();
+    for layer in ["terrain", "mesh", "ripples"] {
+        let saved = npyz::NpyFile::new(zip.by_name(&format!("layers/{layer}/height.npy")).unwrap())
+            .unwrap()
+            .into_vec::<f32>()
+            .unwrap();
+        assert_eq!(scene.field(layer, "height").values, saved, "{layer}");
+    }
+    assert!(scene.field("weather", "particles").rows > 20);
+    assert_eq!(scene.step(7).event("report", json!({})).log(), ["7 drops"]);
+    assert_eq!(scene.status()["script_error"], json!(null));
 }
 
 #[test]

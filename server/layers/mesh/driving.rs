@@ -68,8 +68,8 @@ impl Placed {
             self.fault = fault.map(|(cell, value)| formula.refusal(value.into(), Some(cell)));
             values.fill(Some(0.0));
         } else {
-            self.fault =
-                formula.evaluate(t, key_of((env.seed, index, t.to_bits())), &self.nodes, values).err();
+            let seed = key_of((env.seed, index, env.phase(self.age), substep.shares[holds].to_bits()));
+            self.fault = formula.evaluate(t, seed, &self.nodes, values).err();
             self.has_lifted = self.has_lifted || values.iter().any(|value| *value > Some(0.0));
         }
     }

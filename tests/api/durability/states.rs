@@ -202,6 +202,8 @@ fn presets_set_themselves_up_again_after_any_restart() {
         }
         if preset["name"] == "mountains" {
             assert!(scene.field("terrain", "height").peak() > 1.5);
+            scene.act("terrain", "reset", json!({}));
+            assert!(scene.field("terrain", "height").peak() > 1.5);
         }
         scene.send("DELETE", "").ok();
     }
