@@ -24,12 +24,23 @@ const SUN_SPREAD = 0.1;
 fn surface(pixel: Pixel) -> @location(0) vec4f {
     let place = pixel.uv * params.scene_in_grid;
     let here = textureSampleLevel(optics, bilinear, place, 0.0);
-    let floor = textureSampleLevel(below, bilinear, pixel.uv + here.xy * params.shift_in_scene, 0.0);
-    let lit = sunlit(floor, shape_at(place + here.zw).z);
+    return shade(pixel, here.xy, shape_at(place + here.zw).z);
+}
+
+// For the optics of `trace_spread`, which save a sample.
+@fragment
+fn surface_by_spread(pixel: Pixel) -> @location(0) vec4f {
+    let here = textureSampleLevel(optics, bilinear, pixel.uv * params.scene_in_grid, 0.0);
+    return shade(pixel, here.xy, here.z);
+}
+
+fn shade(pixel: Pixel, slope: vec2f, spread: f32) -> vec4f {
+    let floor = textureSampleLevel(below, bilinear, pixel.uv + slope * params.shift_in_scene, 0.0);
+    let lit = sunlit(floor, spread);
     // The parabola levels off at its top, so that a strong reflection has no hard outline.
-    let sheen = clamp(params.reflection * sky(here.xy), -0.2, 1.5);
+    let sheen = clamp(params.reflection * sky(slope), -0.2, 1.5);
     let mirrored = mix(lit, SKY * floor.a, sheen * (1.0 - sheen / 3.0));
-    return vec4f(min(mirrored + SUN * (floor.a * glint(here.xy)), vec3f(floor.a)), floor.a);
+    return vec4f(min(mirrored + SUN * (floor.a * glint(slope)), vec3f(floor.a)), floor.a);
 }
 
 // The floor under a beam of sunlight whose area has changed by `spread`.

@@ -60,10 +60,21 @@ fn enlarge(pixel: Pixel) -> @location(0) vec4f {
     return mix(above, below, late.y) * f32(depth(vec2i(pixel.uv * size)) > 0.0);
 }
 
-// The slope here, and the way from here to where the sunlight came in that lights the floor seen
-// from here. Following it back draws a whole crest's light into a thin line, as curvature alone would not.
 @fragment
 fn trace(pixel: Pixel) -> @location(0) vec4f {
+    return optics_at(pixel);
+}
+
+// The slope here, and the change in area of the sunlight on the floor. It needs a shape that has been enlarged.
+@fragment
+fn trace_spread(pixel: Pixel) -> @location(0) vec4f {
+    let optics = optics_at(pixel);
+    return vec4f(optics.xy, shape_at(pixel.uv + optics.zw).z, 0.0);
+}
+
+// The slope here, and the way from here to where the sunlight came in that lights the floor seen
+// from here. Following it back draws a whole crest's light into a thin line, as curvature alone would not.
+fn optics_at(pixel: Pixel) -> vec4f {
     let slope = textureLoad(shape, vec2u(pixel.position.xy), 0).xy;
     let deep = textureSampleLevel(depths, bilinear, pixel.uv, 0.0).x;
     // With only half of the view's shift, the lines keep a more even width.

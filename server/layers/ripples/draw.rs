@@ -18,6 +18,8 @@ static MEASURE: Pipeline = Pipeline::new("draw/ripples_shape", "measure");
 static ENLARGE: Pipeline = Pipeline::new("draw/ripples_shape", "enlarge");
 static TRACE: Pipeline = Pipeline::new("draw/ripples_shape", "trace");
 static SURFACE: Pipeline = Pipeline::new("draw/ripples", "surface");
+static TRACE_SPREAD: Pipeline = Pipeline::new("draw/ripples_shape", "trace_spread");
+static SURFACE_BY_SPREAD: Pipeline = Pipeline::new("draw/ripples", "surface_by_spread");
 
 /// Past this many frame pixels a texel, bilinear filtering shows as corners in glints and caustics.
 const PIXELS_PER_TEXEL: f32 = 4.5;
@@ -152,12 +154,14 @@ impl Drawable for RipplesDrawable {
             pass(&ENLARGE, canvas, &shape, &enlarged, of_grid(size));
             shape = enlarged;
         }
-        pass(&TRACE, canvas, &shape, &optics, of_grid(size));
+        let (trace, surface) =
+            if size == self.grid { (&TRACE, &SURFACE) } else { (&TRACE_SPREAD, &SURFACE_BY_SPREAD) };
+        pass(trace, canvas, &shape, &optics, of_grid(size));
         let of_frame = basin.rows(canvas.size[1], scene_in_grid.y);
         if of_frame.rows != Some([0, canvas.size[1]]) {
             canvas.recorder.copy(&below, &target);
         }
-        pass(&SURFACE, canvas, &shape, &target, of_frame);
+        pass(surface, canvas, &shape, &target, of_frame);
     }
 }
 

@@ -149,8 +149,11 @@ impl TerrainDrawable {
     fn painting_size(&self, canvas: &Canvas) -> [u32; 2] {
         let shown = (self.view.extent.max_element() * canvas.scale()).clamp(1.0, LARGEST_PAINTING);
         let side = self.view.grid[0].max(self.view.grid[1]) as f32;
-        let (coarsest, enough) =
-            if self.is_moving { (shown / 2.1, shown / 1.5) } else { (shown / 1.3, shown) };
+        let (coarsest, enough) = match (self.is_moving, self.view.camera) {
+            (true, None) => (shown / 2.1, shown / 2.0),
+            (true, Some(_)) => (shown / 2.1, shown / 1.5),
+            (false, _) => (shown / 1.3, shown),
+        };
         let finest = shown * if self.view.camera.is_some() { 2.2 } else { 1.4 };
         if (coarsest..=finest).contains(&side) {
             self.view.grid
