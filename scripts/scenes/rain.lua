@@ -42,12 +42,12 @@ end)
 lake:on_start(function()
   local across, down, shore = lake.cell_size, lake.cell_size * lake.squash, far_shore()
   local width, height = scene.width, scene.height
-  lake:fill("mask", function(column, row)
+  lake:fill("mask", function(column: number, row: number)
     local x, y = (column + 0.5) * across, (row + 0.5) * down
     return if y > shore + 2 and y < near_shore(x / width) * height - 6 then 1 else 0
   end)
   -- Waves that are slower far away make smaller rings there, as perspective would.
-  lake:fill("medium", function(_, row)
+  lake:fill("medium", function(_: number, row: number)
     return math.clamp(0.35 + 0.65 * (row * down - shore) / math.max(height - shore, 1), 0, 1)
   end)
 end)

@@ -42,7 +42,7 @@ end)
 -- A first dusting.
 weather:on_start(function()
   local edge = far_edge()
-  weather:fill("snow", function(_, row) return if row * 4 > edge then 1.5 else 0 end)
+  weather:fill("snow", function(_: number, row: number) return if row * 4 > edge then 1.5 else 0 end)
 end)
 
 local function flurry(x: number, y: number, spread: number)

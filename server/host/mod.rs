@@ -186,7 +186,8 @@ impl Host {
         let stop = async |live: &Arc<Live>| {
             let stopped = live.close(Error::unavailable("the server is stopping"));
             let Some(writer) = &live.writer else {
-                return Ok(timeout(STOP_WITHIN / 6, stopped).await.unwrap_or_default());
+                timeout(STOP_WITHIN / 6, stopped).await.ok();
+                return Ok(());
             };
             let stopped = timeout(STOP_WITHIN, stopped).await;
             writer.wait_for_all().await?;

@@ -19,7 +19,8 @@ async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
         async || host.create(Source::of(declare::to_object(&document)), SaveMode::Saved).await.unwrap();
     let bystander = pond().await;
 
-    let faults: [(fn(&Runner), &str); 2] = [
+    type Fault = fn(&Runner);
+    let faults: [(Fault, &str); 2] = [
         (|_| panic!("a bug of ours"), "a bug of ours"),
         (
             |runner| drop(Surface::new(runner.scene().workspace(), [0, 0])),

@@ -17,7 +17,8 @@ fn every_preset_is_described_moves_by_itself_and_answers_the_input_that_it_offer
 
         let script = scene.get("/script").ok().text();
         let promises = |words: &[&str]| words.iter().any(|word| description.contains(word));
-        let inputs: [(&str, &[&str], fn(&Scene)); 2] =
+        type Input = fn(&Scene);
+        let inputs: [(&str, &[&str], Input); 2] =
             [("pointer", &["click", "drag", "point"], drag), ("key", &["key"], press_keys)];
         for (event, words, give) in inputs {
             let untouched = server.load_with("id=untouched&running=false", scene.snapshot());
