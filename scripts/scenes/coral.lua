@@ -25,9 +25,6 @@ scene.every(0.25, function()
   reef:fill("tide", "0.008 * max(sin(2 * pi * x / columns + t / 3000) * sin(2 * pi * y / rows + t / 5000), 0)^2")
 end)
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = pointer.phase ~= "up" and reef:pick({ x = pointer.x, y = pointer.y }).cell
-  if cell then
-    reef:fill("coral", `if (x - {cell[1]})^2 + (y - {cell[2]})^2 < 30 then 0.4 else coral`)
-  end
+require("touch").cells(reef, 12, function(column: number, row: number)
+  reef:fill("coral", `if (x - {column})^2 + (y - {row})^2 < 30 then 0.4 else coral`)
 end)

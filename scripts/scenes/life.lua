@@ -28,9 +28,4 @@ scene.every(1.5, function()
   scatter(math.random(0, 159), math.random(0, 89))
 end)
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = pointer.phase ~= "up" and board:pick({ x = pointer.x, y = pointer.y }).cell
-  if cell then
-    scatter(cell[1], cell[2])
-  end
-end)
+require("touch").cells(board, 30, scatter)

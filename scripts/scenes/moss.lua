@@ -38,9 +38,6 @@ scene.every(0.4, function()
   land:erode { method = "hydraulic", iterations = 12, rain = 0.00002, evaporation = 0.01, strength = 0.3 }
 end)
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = pointer.phase ~= "up" and garden:pick({ x = pointer.x, y = pointer.y }).cell
-  if cell then
-    land:fill("water", `0.02 * exp(-((x - {cell[1]})^2 + (y - {cell[2]})^2) / 40)`, "add")
-  end
+require("touch").cells(garden, 20, function(column: number, row: number)
+  land:fill("water", `0.02 * exp(-((x - {column})^2 + (y - {row})^2) / 40)`, "add")
 end)

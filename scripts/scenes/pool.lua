@@ -1,4 +1,6 @@
--- A swimming pool in the sun, with caustics on its tiles. Click to splash.
+-- A swimming pool in the sun, with caustics on its tiles. Click to splash, or drag for a wake.
+
+local touch, water = require("touch"), require("water")
 
 scene.add("image", { source = "tiles" })
 local pool = scene.add("ripples", {
@@ -13,25 +15,11 @@ local pool = scene.add("ripples", {
   reflection = 0.5,
 })
 
--- Many wide, shallow dents add up to a swell with no rings to be seen.
-local function stir(dents: number, strength: number)
-  for _ = 1, dents do
-    pool:drop {
-      x = math.random() * scene.width,
-      y = math.random() * scene.height,
-      radius = math.random(17, 38),
-      strength = strength * (2 * math.random() - 1),
-    }
-  end
-end
-
 pool:on_start(function()
-  stir(900, 0.22)
+  water.stir(pool, 900, 0.22, 17, 38)
 end)
 scene.on_tick(function()
-  stir(6, 0.17)
+  water.stir(pool, 6, 0.17, 17, 38)
 end)
 
-scene.on("pointer", function(pointer: Pointer)
-  pool:drop { x = pointer.x, y = pointer.y, radius = 16, strength = if pointer.phase == "down" then 4 else 0.6 }
-end)
+touch.water(pool, { radius = 16, strength = 4 }, { radius = 12, strength = 1.2 })

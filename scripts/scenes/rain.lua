@@ -1,6 +1,8 @@
 -- Rain on a lake, seen from its shore. Click the water to splash. Keys: up and down change the rain,
 -- left and right the wind.
 
+local sky, touch = require("sky"), require("touch")
+
 -- Where the picture's water begins, in pixels; and where its near bank is at `across`, both 0 to 1.
 local function far_shore(): number
   return math.round(0.56 * scene.height)
@@ -24,12 +26,12 @@ local lake = scene.add("ripples", {
   glint = 0,
   caustics = 0.7,
 })
-local sky, ground = sky_and_ground()
+local clouds, ground = sky_and_ground()
 local weather = scene.add("weather", {
   clouds = 0.92,
   rain = 480,
   wind = 70,
-  sky = sky,
+  sky = clouds,
   ground = ground,
   onto = "lake",
   max_particles = 4000,
@@ -52,18 +54,5 @@ lake:on_start(function()
   end)
 end)
 
-scene.on("pointer", function(pointer: Pointer)
-  if pointer.phase == "down" then
-    lake:drop { x = pointer.x, y = pointer.y, radius = 14, strength = 3 }
-  end
-end)
-
-scene.on("key", function(press: Key)
-  if not press.down then
-    return
-  elseif press.key == "ArrowUp" or press.key == "ArrowDown" then
-    weather.rain = math.clamp(weather.rain + (if press.key == "ArrowUp" then 100 else -100), 0, 3000)
-  elseif press.key == "ArrowLeft" or press.key == "ArrowRight" then
-    weather.wind += if press.key == "ArrowRight" then 30 else -30
-  end
-end)
+touch.water(lake, { radius = 14, strength = 3 }, { radius = 9, strength = 1.5 })
+sky.steer(weather, { parameter = "rain", step = 100, most = 3000, wind = 30 })

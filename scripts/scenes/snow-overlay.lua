@@ -1,14 +1,10 @@
 -- Snow over nothing, to lay over a stream. The event `burst` throws a flurry: at {"x", "y"} if given,
 -- with {"count"} flakes. Keys: b bursts, e vaporizes what has settled.
 
+local sky = require("sky")
+
 local function ground(): { number }
   return { scene.height - 6, scene.height }
-end
-
--- A flake is gone when `max_particles` newer ones have been born, so there must be room for all that
--- are in the air. The lightest fall 40 pixels a second.
-local function room_for(flakes_per_second: number): number
-  return math.clamp(math.ceil(flakes_per_second * (scene.height / 36 + 1)), 6000, 500000)
 end
 
 local weather = scene.add("weather", {
@@ -17,16 +13,11 @@ local weather = scene.add("weather", {
   sway = 25,
   melt = 0.02,
   ground = ground(),
-  max_particles = room_for(110),
+  max_particles = sky.room_for(110),
 })
 
-local function make_room()
-  weather.max_particles = math.max(weather.max_particles, room_for(weather.snow + weather.rain))
-end
-scene.every(1, make_room)
-
+sky.keep_room(weather)
 scene.on_resize(function()
-  make_room()
   weather.ground = ground()
 end)
 

@@ -1,6 +1,8 @@
 -- Snow drifts up on a meadow at dusk. Click to throw some. Keys: d switches wind and gravity off and
 -- on, e vaporizes what has settled, s adds a flurry, c changes the clouds.
 
+local sky = require("sky")
+
 -- Where the picture's meadow begins.
 local function far_edge(): number
   return math.round(0.745 * scene.height)
@@ -9,33 +11,22 @@ local function sky_and_ground(): ({ number }, { number })
   return { -40, 0.35 * scene.height }, { far_edge(), scene.height + 20 }
 end
 
--- A flake is gone when `max_particles` newer ones have been born, so there must be room for all that
--- are in the air. The lightest fall 40 pixels a second.
-local function room_for(flakes_per_second: number): number
-  return math.clamp(math.ceil(flakes_per_second * (scene.height / 36 + 1)), 6000, 500000)
-end
-
 scene.add("image", { source = "meadow" })
-local sky, ground = sky_and_ground()
+local clouds, ground = sky_and_ground()
 local weather = scene.add("weather", {
   clouds = 0.85,
   snow = 260,
   wind = 18,
   sway = 22,
   melt = 0.002,
-  sky = sky,
+  sky = clouds,
   ground = ground,
   tint = "#d9def2",
-  max_particles = room_for(260),
+  max_particles = sky.room_for(260),
 })
 
-local function make_room()
-  weather.max_particles = math.max(weather.max_particles, room_for(weather.snow + weather.rain))
-end
-scene.every(1, make_room)
-
+sky.keep_room(weather)
 scene.on_resize(function()
-  make_room()
   weather.sky, weather.ground = sky_and_ground()
 end)
 

@@ -24,11 +24,8 @@ local tissue = scene.add("equations", {
   relief = 0.5,
 })
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = pointer.phase ~= "up" and tissue:pick({ x = pointer.x, y = pointer.y }).cell
-  if cell then
-    local inside = `(x - {cell[1] * SPACING})^2 + (y - {cell[2] * SPACING})^2 < 50`
-    tissue:fill("tired", `if {inside} then 0.7 else tired`)
-    tissue:fill("firing", `if {inside} then 0 else firing`)
-  end
+require("touch").cells(tissue, 40, function(column: number, row: number)
+  local inside = `(x - {column * SPACING})^2 + (y - {row * SPACING})^2 < 50`
+  tissue:fill("tired", `if {inside} then 0.7 else tired`)
+  tissue:fill("firing", `if {inside} then 0 else firing`)
 end)

@@ -42,9 +42,6 @@ end
 scene.on_load(blow)
 scene.every(1, blow)
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = land:pick({ x = pointer.x, y = pointer.y }).cell
-  if cell then
-    land:brush { cell = cell, radius = 10, amount = -0.04 }
-  end
+require("touch").cells(land, 10, function(column: number, row: number)
+  land:brush { cell = { column, row }, radius = 10, amount = -0.04 }
 end)

@@ -23,7 +23,7 @@ pub struct Access {
     /// The token that everything under /v1 and /metrics then needs.
     #[arg(long, env = "TARN_TOKEN", hide_env_values = true, value_parser = token)]
     token: Option<String>,
-    /// A token that may only read frames, fields and streams, and send pointer events.
+    /// A token that may only read frames, fields and streams, send pointer events and set public controls.
     #[arg(long, env = "TARN_VIEW_TOKEN", hide_env_values = true, value_parser = token)]
     pub(super) view_token: Option<String>,
     /// Listen beyond loopback with no token.
@@ -71,8 +71,7 @@ impl Role {
         if self >= needed {
             return Ok(());
         }
-        let detail = "the view token may only read frames, fields and streams, and send pointer events";
-        Err(Error::new(Fault::Forbidden, detail))
+        Err(Caller::not_for_guests())
     }
 }
 

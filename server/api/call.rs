@@ -17,11 +17,10 @@ use super::App;
 use super::access::Role;
 use super::body::{Claim, SMALL_BYTES, Upload};
 use super::conditions::{self, Conditions, Current};
-use super::listen::ClientId;
 use super::route::{JSON, Route};
 use crate::base::declare::{self, Declared, Nothing};
 use crate::base::{Error, Object, Result, limits};
-use crate::host::{DocumentText, Live, Status, blocking};
+use crate::host::{DocumentText, Live, Sender, Status, blocking};
 
 pub struct Call {
     pub app: Arc<App>,
@@ -69,17 +68,12 @@ impl Call {
             .unwrap_or_default()
     }
 
-    /// The query string, less `token` and `_`, which is free for defeating caches.
     pub fn query<T: Declared>(&self) -> Result<T> {
-        let pairs =
-            form_urlencoded::parse(self.parts.uri.query().unwrap_or_default().as_bytes()).into_owned();
-        declare::parse_pairs(pairs.filter(|(key, _)| key != "token" && key != "_"))
-            .map_err(|error| error.within("the query string"))
+        parse_query(self.query_text())
     }
 
-    pub fn has_option(&self, name: &str) -> bool {
-        form_urlencoded::parse(self.parts.uri.query().unwrap_or_default().as_bytes())
-            .any(|(key, _)| key == name)
+    pub fn query_text(&self) -> &str {
+        self.parts.uri.query().unwrap_or_default()
     }
 
     /// The scene that the path names.
@@ -87,8 +81,11 @@ impl Call {
         self.app.host.scene(&self.param("id")).inspect(|live| live.note_use())
     }
 
-    pub fn client(&self) -> ClientId {
-        self.parts.extensions.get().copied().unwrap_or_default()
+    pub fn sender(&self) -> Sender {
+        Sender {
+            client: self.parts.extensions.get().copied().unwrap_or_default(),
+            caller: self.role.caller(),
+        }
     }
 
     /// A body that may be a large file.
@@ -123,6 +120,17 @@ impl Call {
         self.claims.extend(claims);
         Ok(bytes)
     }
+}
+
+/// Reads a query string, less `token` and `_`, which is free for defeating caches.
+pub fn parse_query<T: Declared>(query: &str) -> Result<T> {
+    let pairs = form_urlencoded::parse(query.as_bytes()).into_owned();
+    declare::parse_pairs(pairs.filter(|(key, _)| key != "token" && key != "_"))
+        .map_err(|error| error.within("the query string"))
+}
+
+pub fn has_option(query: &str, name: &str) -> bool {
+    form_urlencoded::parse(query.as_bytes()).any(|(key, _)| key == name)
 }
 
 pub fn json(value: &impl Serialize) -> Result<Response> {

@@ -1,16 +1,17 @@
 //! Routes that export, import and sample fields.
 
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::access::Role;
 use super::call::{self, Call};
 use super::route::{Route, component};
-use crate::base::{Error, Grid, Result, budget, declare, names};
+use crate::base::{Error, RegionOptions, Result, declare, names};
 use crate::formats::field::{self, ExportOptions, Format, ImportOptions};
 use crate::host::blocking;
 use crate::layers::formulas::WriteMode;
+use crate::scene::{Excerpt, Sampled, Sampling};
 
 pub fn routes() -> Vec<Route> {
     let mut media_types: Vec<_> = Format::extensions()
@@ -25,11 +26,12 @@ pub fn routes() -> Vec<Route> {
         Route::new("GET L/fields/{field}.{ext}", "Exports a field", export)
             .open_to(Role::Guest)
             .extensions(Format::extensions().filter(can_export))
-            .query::<ExportOptions>()
+            .query::<ExportQuery>()
             .headers(&call::MEASURES)
             .headers(&[
                 ("Tarn-Min", "The value that the lowest level stands for"),
                 ("Tarn-Max", "That of the highest"),
+                ("Tarn-Region", "With `region` or `stride`, what is left of it: column,row,columns,rows"),
             ])
             .gives_files(&media_types),
         Route::new("PUT L/fields/{field}.{ext}", "Imports a field, and answers with the scene", import)
@@ -38,9 +40,9 @@ pub fn routes() -> Vec<Route> {
             .needs_body()
             .takes_files(&["application/octet-stream"])
             .gives_json(component("Scene")),
-        Route::new("POST L/fields/{field}/sample", "Reads bilinear values", sample)
+        Route::new("POST L/fields/{field}/sample", "Reads bilinear values, and their slopes", sample)
             .open_to(Role::Guest)
-            .takes::<Points>()
+            .takes::<Sampling>()
             .needs_body()
             .gives::<Sampled>(),
     ]
@@ -55,30 +57,24 @@ struct ImportQuery {
     mode: WriteMode,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct Points {
-    /// Each is `[column, row]`, with whole numbers at cell centres.
-    cells: Vec<[f64; 2]>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Sampled {
-    tick: u64,
-    /// Null off the grid and on no-data.
-    values: Vec<Option<f32>>,
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct ExportQuery {
+    #[serde(flatten)]
+    options: ExportOptions,
+    #[serde(flatten)]
+    part: RegionOptions,
 }
 
 async fn export(call: Call) -> Result<Response> {
     let (live, layer, (name, format)) = (call.scene()?, call.param("name"), file_name(&call)?);
-    let options: ExportOptions = call.query()?;
+    let ExportQuery { options, part } = call.query()?;
     options.check(format)?;
     let copied = live.run(move |runner| {
         let scene = runner.scene();
-        let lease =
-            budget::reserve(4 * Grid::cells(scene.field_size(&layer, &name)?) as u64, "a copy of the field")?;
-        Ok((scene.tick(), scene.ask_field(&layer, &name)?, scene.georeference(&layer)?, lease))
+        Ok((scene.tick(), scene.ask_excerpt(&layer, &name, part)?))
     });
-    let (tick, reading, (georeference, cell_size), _lease) = copied.await?;
+    let (tick, Excerpt { reading, region, georeference, cell_size, lease: _lease }) = copied.await?;
     let exported = blocking(move || {
         field::export(
             field::Source { grid: &*reading.collect()?, georeference: georeference.as_ref(), cell_size },
@@ -89,7 +85,15 @@ async fn export(call: Call) -> Result<Response> {
     .await?;
     let [min, max] = exported.range.map(|bound| bound.to_string());
     let body = call::file(format.media_type(), exported.lease.hold(exported.bytes))?;
-    Ok((call::measures(tick, exported.size), [("tarn-min", min), ("tarn-max", max)], body).into_response())
+    let region =
+        region.map(|region| ("tarn-region", region.bounds().map(|bound| bound.to_string()).join(",")));
+    Ok((
+        call::measures(tick, exported.size),
+        [("tarn-min", min), ("tarn-max", max)],
+        AppendHeaders(region),
+        body,
+    )
+        .into_response())
 }
 
 async fn import(mut call: Call) -> Result<Response> {
@@ -114,11 +118,8 @@ async fn import(mut call: Call) -> Result<Response> {
 
 async fn sample(mut call: Call) -> Result<Response> {
     let (live, layer, name) = (call.scene()?, call.param("name"), call.param("field"));
-    let Points { cells } = declare::parse(call.json().await?)?;
-    let sampled = live.run(move |runner| {
-        let scene = runner.scene();
-        Ok(Sampled { tick: scene.tick(), values: scene.sample(&layer, &name, &cells)? })
-    });
+    let sampling = declare::parse(call.json().await?)?;
+    let sampled = live.run(move |runner| runner.scene().answer_sampling(&layer, &name, sampling));
     call::json(&sampled.await?)
 }
 

@@ -1,5 +1,6 @@
 //! Accepts connections, and sets them up for live streams.
 
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,17 +8,12 @@ use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use serde::Serialize;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpStream};
 
 use super::App;
 use super::connection::Connection;
-use crate::base::limits;
-
-/// Numbers a connection; scripts see it as a pointer event's `client`.
-#[derive(Clone, Copy, Default, Serialize)]
-pub struct ClientId(u64);
+use crate::base::{ClientId, limits};
 
 /// Serves until it is dropped.
 pub async fn listen(listener: TcpListener, app: App) {
@@ -26,7 +22,7 @@ pub async fn listen(listener: TcpListener, app: App) {
     http.timer(TokioTimer::new())
         .header_read_timeout(Duration::from_secs_f64(limits().request_seconds))
         .max_buf_size(64 << 10);
-    for client in (1..).map(ClientId) {
+    for client in std::iter::repeat_with(ClientId::unused) {
         let stream = match listener.accept().await {
             Ok((stream, _)) => stream,
             Err(error) => {
@@ -46,6 +42,12 @@ pub async fn listen(listener: TcpListener, app: App) {
         });
         tokio::spawn(http.serve_connection(TokioIo::new(Connection::new(stream)), numbered).with_upgrades());
     }
+}
+
+/// Reads one from the command line.
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected an address and a port, such as 127.0.0.1:7878")
 }
 
 fn tune(stream: &TcpStream) -> std::io::Result<()> {

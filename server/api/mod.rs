@@ -4,14 +4,17 @@ mod access;
 mod assets;
 mod body;
 mod call;
+mod commander;
 mod conditions;
 mod connection;
+mod feed;
 mod fields;
 mod frames;
 mod layers;
 mod listen;
 mod messages;
 mod openapi;
+mod osc;
 mod pages;
 mod problem;
 mod route;
@@ -22,6 +25,7 @@ mod socket;
 mod video;
 mod wire;
 
+use std::net::SocketAddr;
 use std::sync::{Arc, LazyLock};
 
 pub use access::Access;
@@ -32,7 +36,8 @@ use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, on};
 use call::Call;
-pub use listen::listen;
+pub use listen::{address, listen};
+pub use osc::Osc;
 use route::Route;
 
 use crate::base::{Error, Result, names};
@@ -61,6 +66,8 @@ static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
 pub struct App {
     pub host: Arc<Host>,
     pub access: Access,
+    /// Where it listens for OSC, if it does.
+    pub osc: Option<SocketAddr>,
 }
 
 fn router(app: Arc<App>) -> Router {

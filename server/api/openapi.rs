@@ -98,6 +98,8 @@ fn schemas() -> Value {
         "touch",
         "retry",
         "period",
+        "tuio",
+        "controls",
         "layers",
         "script",
         "status"

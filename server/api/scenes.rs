@@ -8,16 +8,15 @@ use bytes::Bytes;
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use smart_default::SmartDefault;
 
 use super::access::Role;
 use super::call::{self, Call};
 use super::conditions::{self, Current, tag_of};
-use super::messages;
 use super::route::{Route, component};
-use crate::base::{Error, Limits, Object, Result, budget, declare, limits, names, text};
-use crate::host::{SaveMode, blocking};
+use crate::base::{Error, Result, budget, declare, names, text};
+use crate::host::{Input, SaveMode, blocking};
 use crate::runner::{Reading, Snapshot, Source, SourceFormat};
 use crate::script::LogLine;
 
@@ -65,7 +64,7 @@ pub fn routes() -> Vec<Route> {
         Route::new("POST S/events/{event}", "Hands the body to the script's handlers", event)
             .open_to(Role::Guest)
             .takes_json(json!({}))
-            .gives::<Object>(),
+            .gives::<Reply>(),
         Route::new("GET S/snapshot", "The whole scene as one zip", snapshot).gives_files(&[ZIP]),
         Route::new(
             "PUT S/snapshot",
@@ -105,6 +104,13 @@ struct Cancelled {
     cancelled: bool,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct Reply {
+    /// What a handler gave to `scene.reply`, if any did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Value>,
+}
+
 async fn list(call: Call) -> Result<Response> {
     let documents = join_all(call.app.host.scenes().iter().map(|live| live.document())).await;
     let items = documents
@@ -140,7 +146,6 @@ async fn delete(call: Call) -> Result<Response> {
 
 async fn step(mut call: Call) -> Result<Response> {
     let (live, StepArgs { ticks }) = (call.scene()?, declare::parse(call.json().await?)?);
-    Limits::check("`ticks`", ticks, limits().ticks, "--max-ticks").map_err(|error| error.at("ticks"))?;
     call::document(live.step(ticks).await?)
 }
 
@@ -179,14 +184,10 @@ async fn log(call: Call) -> Result<Response> {
 }
 
 async fn event(mut call: Call) -> Result<Response> {
-    let name = call.param("event");
-    call.role.check(messages::role_for_event(&name))?;
-    let live = call.scene()?;
-    messages::check_touch(call.role, &live)?;
-    let mut data = call.json().await?;
-    messages::sign_event(&name, &mut data, call.client());
-    live.run_and_save(move |runner| runner.event(&name, &data)).await?;
-    call::json(&Object::new())
+    let (live, name, sender) = (call.scene()?, call.param("event"), call.sender());
+    live.admit(&Input::Event { name: name.clone(), data: Value::Null }, sender.caller)?;
+    let (_, reply) = live.apply_and_save(Input::Event { name, data: call.json().await? }, sender).await?;
+    call::json(&Reply { value: Some(reply).filter(|reply| !reply.is_null()) })
 }
 
 async fn snapshot(call: Call) -> Result<Response> {

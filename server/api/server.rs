@@ -52,6 +52,8 @@ struct Info {
     adapter: Option<String>,
     /// The H.264 encoder of ffmpeg that is used; null if there is none.
     video: Option<String>,
+    /// The UDP address that it takes OSC and TUIO on; null if there is none.
+    osc: Option<String>,
     node: Option<String>,
     /// For making watch-only links.
     view_token: Option<String>,
@@ -80,6 +82,7 @@ async fn info(call: Call) -> Result<Response> {
         backend: call.app.host.setup.backend.name(),
         adapter: device::gpu().ok().map(device::Gpu::description),
         video: call.app.host.video_encoder().await.ok().map(|encoder| encoder.name),
+        osc: call.app.osc.map(|address| address.to_string()),
         node: call.app.host.node.clone(),
         view_token: call.app.access.view_token.clone(),
         limits: limits().clone(),

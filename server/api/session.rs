@@ -3,65 +3,51 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use serde_json::Value;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, oneshot, watch};
 
-use super::access::Role;
-use super::listen::ClientId;
+use super::commander::{Answer, Commander};
+use super::feed::{Feed, Subscription};
 use super::messages::{self, Commands, Taken};
-use super::video::VideoFeed;
 use super::wire::{Closing, Incoming, Reader, Writer};
-use crate::base::{Error, Result};
+use crate::base::Error;
 use crate::host::protocol::{self, Message};
-use crate::host::{Inbox, Live, Probe, Seat, Viewer};
+use crate::host::{Caller, Host, Inbox, Live, Seat, Sender};
+use crate::script::{Level, LogLine};
 
 /// Often enough for the proxies that drop a connection after a silent half minute.
 const PING_EVERY: Duration = Duration::from_secs(20);
 
-pub enum Feed {
-    Packets(Viewer),
-    Video(VideoFeed),
-    Samples(Arc<Probe>),
-    Nothing,
-}
-
 pub struct Session {
+    host: Arc<Host>,
     live: Arc<Live>,
-    role: Role,
-    client: ClientId,
+    sender: Sender,
     writer: Writer,
     unacknowledged: watch::Sender<u32>,
 }
 
-impl Feed {
-    async fn next_binary(&mut self) -> Result<Vec<Bytes>> {
-        match self {
-            Self::Packets(viewer) => viewer.next().await.map(|packet| vec![packet.message.clone()]),
-            Self::Video(video) => video.next().await,
-            Self::Samples(_) | Self::Nothing => std::future::pending().await,
-        }
-    }
-}
+/// A new feed, the answer that must come between it and the old one, and who waits for that.
+type Switch = (Box<Subscription>, Option<String>, oneshot::Sender<()>);
 
 /// Each loop gives `None` when the client has gone.
 impl Session {
-    pub fn new(live: Arc<Live>, role: Role, client: ClientId, writer: Writer) -> Self {
-        Self { live, role, client, writer, unacknowledged: watch::Sender::new(0) }
+    pub fn new(host: Arc<Host>, live: Arc<Live>, sender: Sender, writer: Writer) -> Self {
+        Self { host, live, sender, writer, unacknowledged: watch::Sender::new(0) }
     }
 
-    /// With a window, at most so many of the feed's packets may be unacknowledged.
-    pub async fn run(
-        self,
-        mut reader: Reader,
-        inbox: &Inbox,
-        (feed, window): (Feed, Option<u32>),
-        seat: Seat,
-    ) {
-        let (commands, mut answers) = Commands::start(self.live.clone(), self.role, self.client);
+    pub async fn run(self, mut reader: Reader, inbox: &Inbox, subscription: Subscription, seat: Seat) {
+        let (commander, mut answers) = Commander::new(self.host.clone(), self.live.clone(), self.sender);
+        let (commands, (switch, switches)) = (Commands::start(commander), mpsc::channel::<Switch>(1));
         let send_answers = async {
             loop {
-                self.send(answers.recv().await?).await?;
+                match answers.recv().await? {
+                    Answer::Text(text) => self.send(text).await?,
+                    Answer::Stream(subscription, text) => {
+                        let (done, is_done) = oneshot::channel();
+                        switch.send((subscription, text, done)).await.ok()?;
+                        is_done.await.ok()?;
+                    }
+                }
             }
         };
         // In this order, the first thing sent is the scene.
@@ -72,7 +58,7 @@ impl Session {
             closing = self.read(&mut reader, commands) => closing,
             closing = self.send_notices(inbox) => closing,
             closing = send_answers => closing,
-            closing = self.send_feed(feed, window) => closing,
+            closing = self.send_feeds(subscription, switches) => closing,
             closing = self.send_pings() => closing,
         };
         drop((seat, answers));
@@ -115,7 +101,7 @@ impl Session {
         let mut documents = self.live.shared.document.subscribe();
         loop {
             let document = documents.borrow_and_update().clone();
-            let pieces = document.pieces(&self.live.shared.status(), self.role == Role::Owner);
+            let pieces = document.pieces(&self.live.shared.status(), self.sender.caller == Caller::Owner);
             drop(document);
             self.writer.text(protocol::scene_message(pieces)).await?;
             documents.changed().await.ok()?;
@@ -138,9 +124,33 @@ impl Session {
         }
     }
 
-    async fn send_feed(&self, feed: Feed, window: Option<u32>) -> Option<Closing> {
+    /// A message that is half written when its feed is replaced is finished by the next write.
+    async fn send_feeds(
+        &self,
+        mut current: Subscription,
+        mut switches: mpsc::Receiver<Switch>,
+    ) -> Option<Closing> {
+        loop {
+            let (next, answer, done) = tokio::select! {
+                biased;
+                switch = switches.recv() => switch?,
+                closing = self.send_feed(current) => return closing,
+            };
+            if let Some(answer) = answer {
+                self.send(answer).await?;
+            }
+            done.send(()).ok();
+            current = *next;
+        }
+    }
+
+    async fn send_feed(&self, Subscription { feed, window, warnings }: Subscription) -> Option<Closing> {
+        for text in warnings {
+            let line = LogLine { tick: self.live.shared.status().tick, level: Level::Warning, text };
+            self.send(Message::Log(&line).to_json()).await?;
+        }
         match feed {
-            Feed::Packets(_) | Feed::Video(_) => self.send_packets(feed, window).await,
+            Feed::Packets(_) | Feed::Patches(_) | Feed::Video(_) => self.send_packets(feed, window).await,
             Feed::Samples(probe) => loop {
                 match probe.next().await {
                     Ok(samples) => self.send(Message::Samples(samples).to_json()).await?,
@@ -163,8 +173,9 @@ impl Session {
             let was_failing = std::mem::replace(&mut is_failing, packet.is_err());
             match packet {
                 Ok(packet) => {
-                    self.unacknowledged.send_modify(|count| *count += u32::from(window.is_some()));
-                    self.writer.binary(packet).await?;
+                    let count =
+                        || self.unacknowledged.send_modify(|count| *count += u32::from(window.is_some()));
+                    self.writer.binary(packet, count).await?;
                 }
                 // A fault of every frame, such as a layer that is gone for now, is reported once.
                 Err(error) if !was_failing => self.send_error(&error).await?,

@@ -1,22 +1,14 @@
 //! The WebSocket route: the URL picks a stream, and text messages go both ways beside it.
 
-use std::sync::Arc;
-
 use axum::response::Response;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::access::Role;
 use super::call::Call;
+use super::feed::{SocketOptions, Subscription};
 use super::route::Route;
-use super::session::{Feed, Session};
-use super::video::{VideoFeed, VideoQuery, Wrapping};
+use super::session::Session;
 use super::wire::Handshake;
-use crate::base::{Error, Result, limits, names};
-use crate::formats::frame::FrameFormat;
-use crate::host::protocol::Message;
-use crate::host::{Content, FieldFormat, Live};
-use crate::script::{Level, LogLine};
+use crate::base::{Result, limits};
 
 pub fn routes() -> Vec<Route> {
     let summary = "A WebSocket that streams frames, a field or probes, and takes commands";
@@ -28,131 +20,18 @@ pub fn routes() -> Vec<Route> {
     ]
 }
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-struct SocketOptions {
-    /// `jpeg` (the default), `png`, `rgba` or `h264` for frames; `f32` (the default), `u16` or `packed` for
-    /// a field; `none` for text messages alone.
-    format: Option<String>,
-    /// The layer whose field to stream.
-    layer: Option<String>,
-    /// By default `height`.
-    field: Option<String>,
-    /// Points to probe at every tick, as `column,row;column,row`.
-    cells: Option<String>,
-    /// The largest error in a `packed` field; by default a thousandth of its range.
-    #[schemars(range(min = 0, max = 1e30))]
-    tolerance: Option<f64>,
-    /// The most binary messages that may be unacknowledged.
-    #[schemars(range(min = 1))]
-    window: Option<u32>,
-    /// `mp4` puts H.264 in fragments of MP4, as Media Source takes it, instead of Annex B.
-    container: Option<Container>,
-    #[serde(flatten)]
-    video: VideoQuery,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Container {
-    Mp4,
-}
-
-/// Options that were once taken and ignored where they do nothing, and now get a warning there.
-const TOLERATED: [&str; 7] = ["width", "height", "quality", "fps", "tolerance", "window", "format"];
-const STRICT: [&str; 3] = ["crop", "bitrate", "container"];
-
-impl SocketOptions {
-    /// The options that bear on the stream that these ask for.
-    fn in_use(&self) -> &'static [&'static str] {
-        match (self.layer.is_some(), self.format.as_deref().map(str::to_ascii_lowercase).as_deref()) {
-            _ if self.cells.is_some() => &[],
-            (false, Some("none")) => &["format"],
-            (false, Some("h264")) => {
-                &["format", "window", "fps", "width", "height", "crop", "bitrate", "container"]
-            }
-            (false, Some("png" | "rgba")) => &["format", "window", "fps", "width", "height", "crop"],
-            (false, _) => &["format", "window", "fps", "width", "height", "crop", "quality"],
-            (true, Some("packed")) => &["format", "window", "fps", "tolerance"],
-            (true, _) => &["format", "window", "fps"],
-        }
-    }
-
-    async fn feed(self, call: &Call, live: &Arc<Live>) -> Result<Feed> {
-        let wrong_format = |name: &str, known: &[&str]| {
-            Error::invalid(format!(
-                "`format` cannot be {} here{}",
-                names::quoted(name),
-                names::choices(name, known)
-            ))
-        };
-        let content = match (self.layer, self.format.as_deref()) {
-            (None, _) if self.field.is_some() || self.cells.is_some() => {
-                return Err(Error::invalid("`field` and `cells` need a `layer`"));
-            }
-            (None, Some("none")) => return Ok(Feed::Nothing),
-            (None, Some("h264")) => {
-                let wrapping =
-                    if self.container.is_some() { Wrapping::Mp4Message } else { Wrapping::Message };
-                return VideoFeed::open(call, live, self.video, wrapping).await.map(Feed::Video);
-            }
-            (None, name) => {
-                let (name, frame) = (name.unwrap_or("jpeg"), self.video.stream.frame);
-                let format = FrameFormat::named(name, frame.quality)
-                    .ok_or_else(|| wrong_format(name, &["jpeg", "png", "rgba", "h264", "none"]))?;
-                Content::Frames(frame.framing(), format)
-            }
-            (Some(layer), name) => {
-                let field = self.field.unwrap_or_else(|| "height".into());
-                if let Some(cells) = self.cells {
-                    return live.probe(layer, field, parse_cells(&cells)?).await.map(Feed::Samples);
-                }
-                let format = match name.unwrap_or("f32") {
-                    "f32" => FieldFormat::F32,
-                    "u16" => FieldFormat::U16,
-                    "packed" => FieldFormat::Packed(self.tolerance.map(f64::to_bits)),
-                    other => return Err(wrong_format(other, &["f32", "u16", "packed"])),
-                };
-                Content::Field { layer, field, format }
-            }
-        };
-        self.video.stream.watch(live, content, call.role.caller()).await.map(Feed::Packets)
-    }
-}
-
-fn parse_cells(cells: &str) -> Result<Vec<[f64; 2]>> {
-    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    let point = |cell: &str| {
-        let point = cell.split_once(',').and_then(|(column, row)| Some([number(column)?, number(row)?]));
-        point.ok_or_else(|| {
-            Error::invalid(format!("`cells` cannot hold {}; write it like 10,20;30.5,8", names::quoted(cell)))
-        })
-    };
-    cells.trim_end_matches(';').split(';').map(point).collect()
-}
-
 async fn connect(mut call: Call) -> Result<Response> {
-    let (live, options) = (call.scene()?, call.query::<SocketOptions>()?);
+    let (host, live, sender) = (call.app.host.clone(), call.scene()?, call.sender());
     let (handshake, response) = Handshake::new(&mut call.parts)?;
-    let (role, client, window) = (call.role, call.client(), options.window);
-    let idle = |names: &'static [&str]| {
-        let idle = names.iter().filter(|name| call.has_option(name) && !options.in_use().contains(name));
-        idle.map(|name| format!("`{name}` does nothing for this stream")).collect::<Vec<_>>()
-    };
-    idle(&STRICT).pop().map_or(Ok(()), |message| Err(Error::invalid(message)))?;
-    let warnings = idle(&TOLERATED);
-    let seat = live.take_seat(role.caller())?;
+    let seat = live.take_seat(sender.caller)?;
     // Subscribed before the handshake ends, so nothing that the client then causes is missed.
-    let inbox = live.shared.notices.subscribe(role.caller());
-    for text in warnings {
-        inbox.tell(&Message::Log(&LogLine { tick: live.shared.status().tick, level: Level::Warning, text }));
-    }
-    let feed = options.feed(&call, &live).await?;
+    let inbox = live.shared.notices.subscribe(sender);
+    let subscription = Subscription::open(&host, &live, sender.caller, call.query_text()).await?;
     // A message somewhat past the limit gets an error; one far past it is not worth reading to its end.
-    let most_bytes = if role == Role::Owner { 4 * limits().body as usize } else { 64 << 10 };
+    let most_bytes = if call.role == Role::Owner { 4 * limits().body as usize } else { 64 << 10 };
     tokio::spawn(async move {
         if let Some((reader, writer)) = handshake.open(most_bytes).await {
-            Session::new(live, role, client, writer).run(reader, &inbox, (feed, window), seat).await;
+            Session::new(host, live, sender, writer).run(reader, &inbox, subscription, seat).await;
         }
     });
     Ok(response)

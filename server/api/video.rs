@@ -17,7 +17,7 @@ use super::frames::StreamOptions;
 use super::route::Route;
 use crate::base::{Error, Result};
 use crate::formats::video::Mp4;
-use crate::host::{Live, VideoOptions, VideoPacket, VideoViewer};
+use crate::host::{Caller, Host, Live, VideoOptions, VideoPacket, VideoViewer};
 
 /// A gap between frames that is longer than this is a stall, which a player should not sit through again.
 const LONGEST_GAP_SECONDS: f64 = 0.5;
@@ -62,11 +62,17 @@ pub struct VideoFeed {
 }
 
 impl VideoFeed {
-    pub async fn open(call: &Call, live: &Arc<Live>, query: VideoQuery, wrapping: Wrapping) -> Result<Self> {
+    pub async fn open(
+        host: &Host,
+        live: &Arc<Live>,
+        caller: Caller,
+        query: VideoQuery,
+        wrapping: Wrapping,
+    ) -> Result<Self> {
         let (framing, fps) = (query.stream.frame.framing(), query.stream.checked_fps()?);
         let options =
             VideoOptions { framing, fps, kilobits: query.bitrate, is_steady: wrapping == Wrapping::Mp4File };
-        let viewer = call.app.host.watch_video(live, options, call.role.caller()).await?;
+        let viewer = host.watch_video(live, options, caller).await?;
         Ok(Self { viewer, wrapping, fps, mp4: Mp4::new(fps), last: None })
     }
 
@@ -98,11 +104,12 @@ impl VideoFeed {
 
 async fn mp4(call: Call) -> Result<Response> {
     let (live, query) = (call.scene()?, call.query::<VideoQuery>()?);
-    if call.has_option("quality") {
+    if call::has_option(call.query_text(), "quality") {
         return Err(Error::invalid("`quality` is for JPEG; give `bitrate` for video"));
     }
     let seat = live.take_seat(call.role.caller())?;
-    let mut feed = VideoFeed::open(&call, &live, query, Wrapping::Mp4File).await?;
+    let mut feed =
+        VideoFeed::open(&call.app.host, &live, call.role.caller(), query, Wrapping::Mp4File).await?;
     let first = tokio::select! { first = feed.next() => first?, reason = live.ended() => return Err(reason) };
     let later = stream::unfold((feed, live, seat), async |(mut feed, live, seat)| {
         loop {

@@ -115,8 +115,11 @@ impl Writer {
         self.send(OpCode::Data(Data::Text), pieces).await
     }
 
-    pub async fn binary(&self, pieces: Vec<Bytes>) -> Option<()> {
-        self.send(OpCode::Data(Data::Binary), pieces).await
+    /// `on_its_way` is called once the message will be sent even if this future is dropped.
+    pub async fn binary(&self, pieces: Vec<Bytes>, on_its_way: impl FnOnce()) -> Option<()> {
+        let mut outgoing = self.0.lock().await;
+        on_its_way();
+        outgoing.send(OpCode::Data(Data::Binary), pieces).await
     }
 
     pub async fn ping(&self) -> Option<()> {
@@ -133,9 +136,15 @@ impl Writer {
     }
 
     async fn send(&self, opcode: OpCode, pieces: Vec<Bytes>) -> Option<()> {
+        self.0.lock().await.send(opcode, pieces).await
+    }
+}
+
+impl Outgoing {
+    async fn send(&mut self, opcode: OpCode, pieces: Vec<Bytes>) -> Option<()> {
         let (length, mut head) = (pieces.iter().map(|piece| piece.len() as u64).sum(), Vec::new());
         FrameHeader { opcode, ..FrameHeader::default() }.format(length, &mut head).ok()?;
-        let Outgoing { half, unsent } = &mut *self.0.lock().await;
+        let Self { half, unsent } = self;
         unsent.extend([head.into()].into_iter().chain(pieces).filter(|piece| !piece.is_empty()));
         while !unsent.is_empty() {
             let slices: Vec<_> = unsent.iter().map(|piece| IoSlice::new(piece)).collect();

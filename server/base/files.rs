@@ -25,6 +25,32 @@ pub fn version(path: &Path) -> Option<FileVersion> {
     Some(FileVersion { modified: metadata.modified().ok(), bytes: metadata.len() })
 }
 
+/// What is known of a file that is looked at again and again.
+pub struct WatchedFile {
+    /// As it was when it was last read, and at the last look.
+    read: Option<FileVersion>,
+    seen: Option<FileVersion>,
+}
+
+impl WatchedFile {
+    pub fn new(path: &Path) -> Self {
+        let version = version(path);
+        Self { read: version, seen: version }
+    }
+
+    /// Like [`WatchedFile::new`], for one that has yet to be read.
+    pub fn unread(path: &Path) -> Self {
+        Self { read: None, ..Self::new(path) }
+    }
+
+    /// Whether it has changed and then stayed the same since the last look, so that it is not read half written.
+    pub fn has_changed(&mut self, path: &Path) -> bool {
+        let version = version(path);
+        let has_settled = std::mem::replace(&mut self.seen, version) == version;
+        has_settled && std::mem::replace(&mut self.read, version) != version
+    }
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|error| failure(path, "read", &error))
 }

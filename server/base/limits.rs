@@ -83,6 +83,24 @@ pub struct Limits {
     /// Timers, and handlers, of a script.
     #[arg(id = "max-timers", long, value_name = "N", env = "TARN_MAX_TIMERS", default_value_t = 10_000)]
     pub timers: usize,
+    /// Modules that a script requires.
+    #[arg(id = "max-modules", long, value_name = "N", env = "TARN_MAX_MODULES", default_value_t = 64)]
+    pub modules: usize,
+    /// Controls that a script declares.
+    #[arg(id = "max-controls", long, value_name = "N", env = "TARN_MAX_CONTROLS", default_value_t = 64)]
+    pub controls: usize,
+    /// Inputs of one client that are held for a later tick.
+    #[arg(id = "max-held", long, value_name = "N", env = "TARN_MAX_HELD", default_value_t = 10_000)]
+    pub held: usize,
+    /// Pointers and keys that one client or tracker can hold down.
+    #[arg(id = "max-pointers", long, value_name = "N", env = "TARN_MAX_POINTERS", default_value_t = 256)]
+    pub pointers: usize,
+    /// `points` in one sample.
+    #[arg(id = "max-points", long, value_name = "N", env = "TARN_MAX_POINTS", default_value_t = 16_384)]
+    pub points: usize,
+    /// OSC messages a second from one sender.
+    #[arg(id = "max-osc-rate", long, value_name = "N", env = "TARN_MAX_OSC_RATE", default_value_t = 4000)]
+    pub osc_rate: u32,
     /// Effects on a mesh.
     #[arg(id = "max-effects", long, value_name = "N", env = "TARN_MAX_EFFECTS", default_value_t = 10_000)]
     pub effects: usize,

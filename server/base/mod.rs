@@ -2,6 +2,7 @@
 
 pub mod budget;
 mod cancel;
+mod client;
 pub mod declare;
 pub mod embedded;
 mod error;
@@ -12,14 +13,17 @@ mod grid;
 pub mod hash;
 mod limits;
 pub mod names;
+mod region;
 mod schema;
 pub mod text;
 
 pub use cancel::Cancel;
+pub use client::ClientId;
 pub use error::{Error, Fault, Location, Result};
 pub use georeference::{GeoKeys, Georeference};
 pub use grid::Grid;
 pub use limits::{Limits, limits};
+pub use region::{Region, RegionOptions};
 
 /// A JSON object.
 pub type Object = serde_json::Map<String, serde_json::Value>;

@@ -8,7 +8,7 @@ use crate::assets::Assets;
 use crate::base::{Error, Limits, Result};
 use crate::compute::{Backend, BackendChoice};
 use crate::device;
-use crate::runner::{Override, Runner, Setup, Source};
+use crate::runner::{Clock, Override, Runner, Setup, Source};
 use crate::script::Library;
 
 #[derive(clap::Args)]
@@ -20,9 +20,12 @@ pub struct Engine {
     /// A folder of assets, which several servers may share.
     #[arg(long, env = "TARN_ASSETS_DIR", value_name = "FOLDER")]
     pub assets_dir: Option<PathBuf>,
-    /// A folder with more `scenes/` and `effects/`.
+    /// A folder with more `scenes/`, `effects/` and `lib/`.
     #[arg(long, env = "TARN_SCRIPTS_DIR", value_name = "FOLDER")]
     scripts_dir: Option<PathBuf>,
+    /// The time of day that `scene.on_clock` starts at, such as 2026-12-24T18:00. It then follows scene time.
+    #[arg(long, value_name = "TIME", value_parser = Clock::starting_at)]
+    pub clock: Option<Clock>,
     #[command(flatten)]
     limits: Limits,
 }
@@ -38,7 +41,12 @@ impl Engine {
         }
         self.limits.install();
         let (backend, assets) = (Backend::choose(self.backend)?, Assets::open(self.assets_dir)?);
-        Ok(Arc::new(Setup { backend, assets, library: Library::new(self.scripts_dir).into() }))
+        Ok(Arc::new(Setup {
+            backend,
+            assets,
+            library: Library::new(self.scripts_dir).into(),
+            clock: self.clock.unwrap_or_default(),
+        }))
     }
 }
 
@@ -51,6 +59,9 @@ pub fn load(
 ) -> Result<Runner> {
     let source = Source::open(argument, &setup.library, overrides)?;
     let runner = progress.runner(setup, source).map_err(|error| Source::locate(error, argument))?;
+    if matches!(setup.clock, Clock::From(_)) && !runner.hears_clock() {
+        tracing::warn!("--clock does nothing for {}, which has no `scene.on_clock`", argument.display());
+    }
     check_script(&runner, argument).map(|()| runner)
 }
 

@@ -1,7 +1,7 @@
 //! `tarn serve`: the server.
 
 use std::io::Write;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::time::Duration;
@@ -11,11 +11,11 @@ use tokio::net::{TcpListener, TcpSocket};
 use super::engine::Engine;
 use super::logging;
 use super::signals::{Stop, StopSignals};
-use crate::api::{self, Access, App};
+use crate::api::{self, Access, App, Osc};
 use crate::base::{Error, Result, files, limits};
 use crate::device;
 use crate::host::{self, DataFolder, Host};
-use crate::runner::Override;
+use crate::runner::{Clock, Override};
 
 /// With what follows it, Ctrl-C ends the process within five seconds.
 const SAVE_WITHIN: Duration = Duration::from_millis(3800);
@@ -29,7 +29,7 @@ pub struct Serve {
     #[arg(long = "set", value_name = "LAYER.KEY=VALUE", requires = "sources")]
     overrides: Vec<Override>,
     /// The address to listen on; port 0 picks one.
-    #[arg(long, env = "TARN_LISTEN", default_value = "127.0.0.1:7878", value_name = "ADDRESS", value_parser = address)]
+    #[arg(long, env = "TARN_LISTEN", default_value = "127.0.0.1:7878", value_name = "ADDRESS", value_parser = api::address)]
     listen: SocketAddr,
     /// Where scenes and assets are saved; by default the platform's data folder.
     #[arg(long, env = "TARN_DATA_DIR", value_name = "FOLDER")]
@@ -52,12 +52,16 @@ pub struct Serve {
     #[command(flatten)]
     access: Access,
     #[command(flatten)]
+    osc: Osc,
+    #[command(flatten)]
     engine: Engine,
 }
 
 impl Serve {
     pub fn run(mut self) -> Result<()> {
         self.access.check(self.listen)?;
+        let sensors = self.osc.bind()?;
+        self.engine.clock.get_or_insert(Clock::Real);
         logging::start(self.log_level, self.log_json);
         if self.in_memory && self.data_dir.is_some() {
             tracing::warn!("--data-dir does nothing with --in-memory");
@@ -82,6 +86,8 @@ impl Serve {
             let listener = bind(self.listen)
                 .map_err(|error| Error::unavailable(format!("cannot listen on {}: {error}", self.listen)))?;
             let address = listener.local_addr().map_err(cannot_start)?;
+            let osc = sensors.as_ref().map(|sensors| sensors.address);
+            sensors.map_or(Ok(()), |sensors| sensors.start(host.clone())).map_err(cannot_start)?;
             let run = async {
                 announce(address, host.open(&self.sources, &self.overrides)).await?;
                 tracing::info!(
@@ -97,7 +103,7 @@ impl Serve {
                 Err(lost)
             };
             let (stop, outcome) = tokio::select! {
-                () = api::listen(listener, App { host: host.clone(), access: self.access }) => (Stop::Terminate, Ok(())),
+                () = api::listen(listener, App { host: host.clone(), access: self.access, osc }) => (Stop::Terminate, Ok(())),
                 failure = run => (Stop::Terminate, failure),
                 stop = signals.next() => (stop, Ok(())),
             };
@@ -137,11 +143,6 @@ fn platform_data_folder() -> Result<PathBuf> {
     folders
         .map(|folders| folders.data_dir().into())
         .ok_or_else(|| Error::invalid("there is no home folder; give --data-dir or --in-memory"))
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    found.ok_or("expected an address and a port, such as 127.0.0.1:7878")
 }
 
 fn node_name(text: &str) -> Result<String, &'static str> {

@@ -14,6 +14,8 @@ mod solvers;
 mod workspace;
 
 pub use backend::{Backend, BackendChoice};
-pub use field::{Combination, Field, FieldRef, Fitted, Frozen, FrozenParticles, Reading};
+pub use field::{
+    Combination, Field, FieldRef, Fitted, Frozen, FrozenParticles, Reading, Regions, RegionsReading,
+};
 pub use solvers::{Catchment, Evaluator, Guard, Land, Landings, Patch, Progress, Stepper, Surface, Swarm};
 pub use workspace::Workspace;

@@ -119,6 +119,11 @@ impl Recorder {
         self.or_fail(self.pooled_buffer(label, bytes, usage)).unwrap_or_else(|| Buffer::missing(bytes))
     }
 
+    /// Like [`Recorder::buffer`], for storage, but a refusal does not fail the recorder.
+    pub fn optional_buffer(&self, label: &'static str, bytes: u64, usage: BufferUsages) -> Result<Buffer> {
+        self.pooled_buffer(label, with_room_to_grow(bytes), usage | BufferUsages::STORAGE)
+    }
+
     /// The first failure, if there has been one.
     pub fn check(&self) -> Result<()> {
         self.failure.get().cloned().map_or(Ok(()), Err)

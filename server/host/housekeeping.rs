@@ -29,6 +29,7 @@ impl Host {
                 tokio::spawn(async move { host.wake_dormant().await });
             }
             for live in scenes {
+                self.follow_modules(&live, &served);
                 if let Ok(mut painter) = live.painter.try_lock() {
                     painter.take_if(|(_, used)| used.elapsed() > KEEP_IDLE_PAINTER || budget::is_tight());
                 }

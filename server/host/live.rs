@@ -8,6 +8,8 @@ use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::document::DocumentText;
+use super::held::Stamped;
+use super::input::{Input, Outcome, Sender};
 use super::resume::Dormancy;
 use super::running::Running;
 use super::saver::Saver;
@@ -16,7 +18,7 @@ use super::stream::Streams;
 use super::thread::{Arrival, Load, Request, SceneThread};
 use super::window::{Glance, Window};
 use super::writer::{Revision, Writer};
-use super::{DataFolder, Probe, Status};
+use super::{Caller, DataFolder, Probe, Status};
 use crate::base::{Error, Result};
 use crate::render::Painter;
 use crate::runner::{Runner, Setup, Snapshot, Source};
@@ -121,6 +123,39 @@ impl Live {
         self.wait_for(job.await?.1).await
     }
 
+    /// Refuses an input that is not this caller's to send, without waiting for the scene.
+    pub fn admit(&self, input: &Input, caller: Caller) -> Result<()> {
+        if caller == Caller::Owner {
+            return Ok(());
+        }
+        let touch = self.shared.document.borrow().settings.touch;
+        input.admit_from_guest(touch, &self.shared.status().controls)
+    }
+
+    /// Like [`Live::run`], for a client's input.
+    pub async fn apply(&self, input: Input, sender: Sender) -> Outcome {
+        Ok(self.job(false, move |running| running.apply(input, sender)).await?.0)
+    }
+
+    /// Like [`Live::run_and_save`], for a client's input.
+    pub async fn apply_and_save(&self, input: Input, sender: Sender) -> Outcome {
+        let (outcome, revision) = self.job(true, move |running| running.apply(input, sender)).await?;
+        self.wait_for(revision).await.map(|()| outcome)
+    }
+
+    /// Gives `None` if the input is held for its tick.
+    pub async fn apply_or_hold(&self, stamped: Stamped) -> Result<Option<(u64, serde_json::Value)>> {
+        Ok(self.job(false, |running| running.apply_or_hold(stamped)).await?.0)
+    }
+
+    /// Like [`Live::step`], but it gives only the tick.
+    pub async fn step_briefly(&self, ticks: u64) -> Result<u64> {
+        Ok(self
+            .job(false, move |running| running.step(ticks).map(|()| running.runner.scene().tick()))
+            .await?
+            .0)
+    }
+
     /// Replaces the scene with a snapshot, whole or not at all. Its streams carry on.
     pub(super) async fn restore(&self, snapshot: Snapshot) -> Result<()> {
         self.check_writable().await?;
@@ -162,7 +197,7 @@ impl Live {
     pub async fn probe(&self, layer: String, field: String, points: Vec<[f64; 2]>) -> Result<Arc<Probe>> {
         let job = self.job(false, |running| {
             let probe = Probe::new(&running.runner.scene(), layer, field, points)?;
-            running.probes.push(Arc::downgrade(&probe));
+            running.clients.probes.push(Arc::downgrade(&probe));
             Ok(probe)
         });
         Ok(job.await?.0)

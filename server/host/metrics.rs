@@ -25,6 +25,9 @@ pub struct Metrics {
     pub script_errors: Counter,
     pub save_failures: Counter,
     pub scene_failures: Counter,
+    pub osc_messages: Counter,
+    pub osc_bad_packets: Counter,
+    pub osc_dropped: Counter,
     pub requests: Family<[(&'static str, u16); 1], Counter>,
 }
 
@@ -40,6 +43,9 @@ pub fn get() -> &'static Metrics {
             script_errors: Counter::default(),
             save_failures: Counter::default(),
             scene_failures: Counter::default(),
+            osc_messages: Counter::default(),
+            osc_bad_packets: Counter::default(),
+            osc_dropped: Counter::default(),
             requests: Family::default(),
         }
     });
@@ -65,6 +71,13 @@ pub fn render(host: &Host) -> String {
         "Scenes ended by an internal or GPU error",
         counted.scene_failures.clone(),
     );
+    for (name, help, counter) in [
+        ("osc_messages", "OSC messages and TUIO cursors handed to scenes", &counted.osc_messages),
+        ("osc_bad_packets", "UDP packets that are not OSC, or name no scene", &counted.osc_bad_packets),
+        ("osc_dropped", "Packets and messages dropped for their sender, or as a flood", &counted.osc_dropped),
+    ] {
+        registry.register(name, help, counter.clone());
+    }
     registry.register("requests", "HTTP requests by status", counted.requests.clone());
     for (name, help, count) in [
         ("gpu_submissions", "Submissions to the graphics device", &COUNTS.submissions),

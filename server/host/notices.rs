@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::protocol::Message;
-use super::{Caller, most_backlog_bytes};
-use crate::base::{Error, Result, budget};
+use super::{Caller, Sender, most_backlog_bytes};
+use crate::base::{ClientId, Error, Result, budget};
 
 const MOST_WAITING: usize = 2048;
 
@@ -18,7 +18,7 @@ pub struct Notices(Mutex<Vec<Weak<Inbox>>>);
 
 /// What one client has yet to be sent. If it falls too far behind, it loses the oldest.
 pub struct Inbox {
-    caller: Caller,
+    owner: Sender,
     waiting: Mutex<Waiting>,
     arrived: Notify,
 }
@@ -31,18 +31,20 @@ struct Waiting {
 }
 
 impl Notices {
-    pub fn subscribe(&self, caller: Caller) -> Arc<Inbox> {
-        let inbox = Arc::new(Inbox { caller, waiting: Mutex::default(), arrived: Notify::new() });
+    pub fn subscribe(&self, owner: Sender) -> Arc<Inbox> {
+        let inbox = Arc::new(Inbox { owner, waiting: Mutex::default(), arrived: Notify::new() });
         let mut inboxes = self.0.lock();
         inboxes.retain(|inbox| inbox.strong_count() > 0);
         inboxes.push(Arc::downgrade(&inbox));
         inbox
     }
 
-    /// Guests get events, but no log.
-    pub(super) fn announce(&self, message: &Message) {
-        let is_for =
-            |inbox: &Arc<Inbox>| inbox.caller == Caller::Owner || matches!(message, Message::Event { .. });
+    /// To one client, or to all. Guests get events, but no log.
+    pub(super) fn announce(&self, message: &Message, client: Option<ClientId>) {
+        let is_for = |inbox: &Arc<Inbox>| {
+            client.is_none_or(|client| client == inbox.owner.client)
+                && (inbox.owner.caller == Caller::Owner || matches!(message, Message::Event { .. }))
+        };
         let mut text = None;
         for inbox in self.0.lock().iter().filter_map(Weak::upgrade).filter(is_for) {
             inbox.push(text.get_or_insert_with(|| budget::counted(message.to_json())).clone());
@@ -51,11 +53,6 @@ impl Notices {
 }
 
 impl Inbox {
-    /// For this client alone.
-    pub fn tell(&self, message: &Message) {
-        self.push(message.to_json().into());
-    }
-
     /// Waits for the next message, or for news that some are missing.
     pub async fn next(&self) -> Result<Bytes> {
         loop {

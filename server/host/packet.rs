@@ -6,9 +6,9 @@ use std::time::Instant;
 use bytes::Bytes;
 
 use super::metrics;
-use super::protocol::{Header, Levels};
+use super::protocol::{Header, Levels, PatchFacts};
 use crate::base::budget::{self, Lease};
-use crate::base::{Grid, Result, limits};
+use crate::base::{Grid, Region, Result, limits};
 use crate::compute::Reading;
 use crate::device;
 use crate::formats::frame::{Frame, FrameFormat};
@@ -60,6 +60,7 @@ enum Subject {
     Frame(Arc<Frame>, Option<FrameFormat>),
     Planes(Planes),
     Field(Reading, FieldFormat, Lease),
+    Patch(Grid, Region, FieldFormat),
 }
 
 impl Content {
@@ -91,7 +92,28 @@ impl Content {
     }
 }
 
+impl FieldFormat {
+    fn encode(self, grid: &Grid) -> (Option<Levels>, (&'static str, Vec<u8>)) {
+        let levels = |quantized: &Quantized| Some(Levels { min: quantized.min, step: quantized.step });
+        match self {
+            Self::F32 => (None, ("f32", grid.values.iter().flat_map(|value| value.to_le_bytes()).collect())),
+            Self::U16 => {
+                let quantized = Quantized::finest(grid);
+                (levels(&quantized), ("u16", quantized.little_endian()))
+            }
+            Self::Packed(bits) => {
+                let quantized = Quantized::within(grid, bits.map(f64::from_bits));
+                (levels(&quantized), ("packed", quantized.packed()))
+            }
+        }
+    }
+}
+
 impl Capture {
+    pub fn of_patch((tick, time): (u64, f64), grid: Grid, region: Region, format: FieldFormat) -> Self {
+        Self { tick, time, subject: Subject::Patch(grid, region, format) }
+    }
+
     pub fn needs_drawing(&self) -> bool {
         matches!(self.subject, Subject::DrawList(..))
     }
@@ -111,10 +133,11 @@ impl Capture {
 
     /// It must have been drawn.
     pub fn encode(self) -> Result<Packet> {
-        let (started, mut levels) = (Instant::now(), None);
-        let mut quantized = |quantized: Quantized, name, encode: fn(&Quantized) -> Vec<u8>| {
-            levels = Some(Levels { min: quantized.min, step: quantized.step });
-            (name, encode(&quantized))
+        let (started, mut levels, mut patch) = (Instant::now(), None, None);
+        let mut of_grid = |grid: &Grid, format: FieldFormat| {
+            let encoded;
+            (levels, encoded) = format.encode(grid);
+            (grid.size, encoded)
         };
         let of_planes = |planes: Planes| (planes.size, ("i420", planes.bytes));
         let (size, (format, payload)) = match self.subject {
@@ -122,25 +145,15 @@ impl Capture {
             Subject::Frame(frame, Some(format)) => (frame.size, (format.name(), frame.encode(format)?)),
             Subject::Frame(frame, None) => of_planes(Planes::of(&frame)),
             Subject::Planes(planes) => of_planes(planes),
-            Subject::Field(reading, format, _lease) => {
-                let grid = reading.collect()?;
-                let encoded = match format {
-                    FieldFormat::F32 => {
-                        ("f32", grid.values.iter().flat_map(|value| value.to_le_bytes()).collect())
-                    }
-                    FieldFormat::U16 => quantized(Quantized::finest(&grid), "u16", Quantized::little_endian),
-                    FieldFormat::Packed(bits) => quantized(
-                        Quantized::within(&grid, bits.map(f64::from_bits)),
-                        "packed",
-                        Quantized::packed,
-                    ),
-                };
-                (grid.size, encoded)
+            Subject::Field(reading, format, _lease) => of_grid(&*reading.collect()?, format),
+            Subject::Patch(grid, region, format) => {
+                patch = Some(PatchFacts { region: region.bounds(), stride: region.stride });
+                of_grid(&grid, format)
             }
         };
         metrics::get().encode_seconds.observe(started.elapsed().as_secs_f64());
         let (tick, time, [width, height]) = (self.tick, self.time, size);
-        let header = Header { tick, time, levels, width, height, format, video: None };
+        let header = Header { tick, time, levels, width, height, format, video: None, patch };
         let message = budget::leased([header.bytes(), payload].concat(), "a packet")?;
         Ok(Packet { payload: message.slice(header.bytes().len()..), message, tick, time, size })
     }

@@ -7,9 +7,11 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::base::{Error, Location, Object, declare};
+use crate::scene::Sampling;
 use crate::script::LogLine;
 
-/// A text message from a client. One that also has an `id` is answered with a `result`.
+/// A text message from a client. One that also has an `id` is answered with a `result`. One that has a
+/// `tick` is held until the clock reads that.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Command {
@@ -18,16 +20,32 @@ pub enum Command {
     Event {
         name: String,
         data: Option<Value>,
+        tick: Option<u64>,
     },
     Action {
         layer: String,
         action: String,
         args: Option<Object>,
+        tick: Option<u64>,
     },
     /// A merge patch of a layer, or of the scene if it names none.
     Set {
         layer: Option<String>,
         params: Object,
+        tick: Option<u64>,
+    },
+    Step {
+        ticks: Option<u64>,
+    },
+    Sample {
+        layer: String,
+        field: Option<String>,
+        #[serde(flatten)]
+        sampling: Sampling,
+    },
+    /// Replaces the socket's query.
+    Stream {
+        query: String,
     },
 }
 
@@ -99,6 +117,15 @@ pub struct Header {
     pub format: &'static str,
     #[serde(flatten)]
     pub video: Option<VideoFacts>,
+    #[serde(flatten)]
+    pub patch: Option<PatchFacts>,
+}
+
+#[derive(Serialize)]
+pub struct PatchFacts {
+    /// Column, row, columns and rows, as far as they are on the grid.
+    pub region: [u32; 4],
+    pub stride: u32,
 }
 
 #[derive(Serialize)]

@@ -7,13 +7,16 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 
+use super::held::{Held, Stamped, past_tick};
+use super::input::{Input, Outcome, Sender};
 use super::metrics;
 use super::pace::Pace;
+use super::pressed::Pressed;
 use super::probe::Probe;
 use super::thread::{Load, Request};
 use super::window::Window;
 use super::writer::Revision;
-use crate::base::{Error, Result};
+use crate::base::{Error, Limits, Result, limits};
 use crate::runner::Runner;
 
 /// How long a queue of jobs may hold up the clock, and the clock the jobs.
@@ -22,13 +25,21 @@ const TURN: Duration = Duration::from_millis(20);
 pub struct Running {
     pub runner: Rc<Runner>,
     pub window: Rc<Window>,
-    pub probes: Vec<Weak<Probe>>,
+    pub clients: Clients,
     pace: Pace,
 }
 
+/// What is the clients' and not the scene's, and so stays when a snapshot is restored in its place.
+#[derive(Default)]
+pub struct Clients {
+    pub probes: Vec<Weak<Probe>>,
+    held: Held,
+    pressed: Pressed,
+}
+
 impl Running {
-    pub fn new(runner: Rc<Runner>, window: Rc<Window>, probes: Vec<Weak<Probe>>) -> Self {
-        Self { runner, window, probes, pace: Pace::new() }
+    pub fn new(runner: Rc<Runner>, window: Rc<Window>, clients: Clients) -> Self {
+        Self { runner, window, clients, pace: Pace::new() }
     }
 
     /// Runs until the scene ends, or another is to take its place.
@@ -41,6 +52,7 @@ impl Running {
                 self.pace.restart(rate.unwrap_or(1.0));
             }
             let mut has_more = rate.is_some_and(|rate| self.keep_time(rate));
+            let second_at = rate.and_then(|_| self.tell_time());
             let started = Instant::now();
             while started.elapsed() < TURN
                 && !self.has_ended()
@@ -58,7 +70,7 @@ impl Running {
                 && !self.has_ended()
             {
                 let tick_at = rate.map(|_| self.pace.wake_at(self.window.shared.viewers.load(Relaxed) > 0));
-                match [tick_at, serve_at, flush_at].into_iter().flatten().min() {
+                match [tick_at, second_at, serve_at, flush_at].into_iter().flatten().min() {
                     Some(wake_at) => {
                         std::thread::park_timeout(wake_at.saturating_duration_since(Instant::now()))
                     }
@@ -97,6 +109,7 @@ impl Running {
 
     /// Runs exactly `ticks` at full speed.
     pub fn step(&mut self, ticks: u64) -> Result<()> {
+        Limits::check("`ticks`", ticks, limits().ticks, "--max-ticks").map_err(|error| error.at("ticks"))?;
         let mut done = 0;
         while done < ticks {
             self.window.report_progress(&self.runner.scene(), Some(done as f32 / ticks as f32))?;
@@ -107,6 +120,46 @@ impl Running {
             return Err(Error::conflict("the work was cancelled in its last tick"));
         }
         self.flush()
+    }
+
+    pub fn apply(&mut self, input: Input, sender: Sender) -> Outcome {
+        if matches!(input, Input::Leave) {
+            self.clients.held.note_leaving(sender);
+        }
+        input.apply(&self.runner, &mut self.clients.pressed, sender)
+    }
+
+    /// Gives `None` if it is held for its tick.
+    pub fn apply_or_hold(&mut self, stamped: Stamped) -> Result<Option<(u64, serde_json::Value)>> {
+        let now = self.runner.scene().tick();
+        match stamped.tick {
+            tick if tick < now => Err(past_tick(tick, now)),
+            tick if tick == now => self.apply(stamped.input, stamped.sender).map(Some),
+            _ => self.clients.held.hold(stamped).map(|()| None),
+        }
+    }
+
+    /// Applies the held inputs whose tick has come. A restored snapshot may have skipped some.
+    pub fn apply_held(&mut self) {
+        loop {
+            let (before, now) = (self.runner.scene().changes(), self.runner.scene().tick());
+            let Some(Stamped { tick, input, sender, answer, .. }) = self.clients.held.take_due(now) else {
+                return;
+            };
+            if tick < now && !matches!(input, Input::Leave) {
+                answer(Err(past_tick(tick, now)));
+                continue;
+            }
+            let outcome = input.apply(&self.runner, &mut self.clients.pressed, sender);
+            self.runner.catch_up();
+            self.window.shared.relay(self.runner.outbox());
+            let scene = self.runner.scene();
+            if scene.changes().document != before.document {
+                self.pace.forget_cost(false);
+            }
+            self.window.with_saver(|saver, _| saver.note_command(&scene, before));
+            answer(outcome);
+        }
     }
 
     /// Sends the scene's work to the device. A failure ends the scene.
@@ -149,19 +202,35 @@ impl Running {
         due > 0
     }
 
+    /// Runs `on_clock` if it is due, and says when it next is.
+    fn tell_time(&mut self) -> Option<Instant> {
+        let before = self.runner.scene().changes();
+        let wait = self.runner.tell_real_time()?;
+        if self.runner.scene().changes() != before {
+            self.settle();
+            self.window.with_saver(|saver, runner| saver.note_handlers(&runner.scene()));
+        }
+        Some(Instant::now() + wait)
+    }
+
     /// Runs one batch of at most `most` ticks, and says how many.
     fn advance(&mut self, most: u64) -> u32 {
         if self.pace.may_be_slow() {
             self.window.with_saver(|saver, runner| saver.save_early(runner, &runner.scene()));
         }
-        self.probes.retain(|probe| probe.strong_count() > 0);
-        let batch = if self.probes.is_empty() { most.min(self.pace.batch().into()) as u32 } else { 1 };
+        let Clients { probes, held, .. } = &mut self.clients;
+        probes.retain(|probe| probe.strong_count() > 0);
+        let most = held
+            .next_tick()
+            .map_or(most, |tick| tick.saturating_sub(self.runner.scene().tick()).clamp(1, most));
+        let batch = if probes.is_empty() { most.min(self.pace.batch().into()) as u32 } else { 1 };
         let started = Instant::now();
         let ticks = self.runner.advance(batch);
         self.pace.timed(ticks, started.elapsed());
         metrics::get().tick_seconds.observe(started.elapsed().as_secs_f64() / f64::from(ticks));
-        self.probes.iter().filter_map(Weak::upgrade).for_each(|probe| probe.record(&self.runner.scene()));
+        probes.iter().filter_map(Weak::upgrade).for_each(|probe| probe.record(&self.runner.scene()));
         self.window.shared.relay(self.runner.outbox());
+        self.apply_held();
         ticks
     }
 }

@@ -68,6 +68,11 @@ impl Saver {
         self.note_state(scene, false);
     }
 
+    /// Hears of handlers that ran by themselves, between ticks.
+    pub fn note_handlers(&mut self, scene: &Scene) {
+        self.note_state(scene, false);
+    }
+
     /// Hands over what is due, and says when to ask again.
     pub fn save_when_due(&mut self, runner: &Runner, scene: &Scene) -> Option<Instant> {
         let now = Instant::now();

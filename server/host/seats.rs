@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::Live;
 use super::shared::Shared;
-use crate::base::{Error, Result, budget, limits};
+use crate::base::{Error, Fault, Result, budget, limits};
 
 /// The owner's viewers, and the guests'.
 static VIEWERS: Mutex<[usize; 2]> = Mutex::new([0; 2]);
@@ -24,6 +24,11 @@ pub enum Caller {
 pub struct Seat(Arc<Shared>, Caller);
 
 impl Caller {
+    pub fn not_for_guests() -> Error {
+        let message = "the view token may only read frames, fields and streams, send pointer events and set public controls";
+        Error::new(Fault::Forbidden, message)
+    }
+
     /// Whether something of `other`'s counts against this caller's limit.
     pub(super) fn competes_with(self, other: Self) -> bool {
         self == Self::Guest || other == Self::Owner

@@ -1,11 +1,13 @@
-//! A scene that was named on the command line: its id, and following its file.
+//! A scene that was named on the command line: its id, and following its file. Any scene follows its modules.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
+
 use super::{Host, Live, State, blocking};
-use crate::base::files::{self, FileVersion};
+use crate::base::files::{self, WatchedFile};
 use crate::base::{Error, Result, hash};
 use crate::runner::{Origin, Override, Source};
 
@@ -13,28 +15,22 @@ pub struct ServedFile {
     id: String,
     file: PathBuf,
     overrides: Vec<Override>,
-    /// The file as it was last loaded, and as it was in the last round.
-    loaded: Option<FileVersion>,
-    seen: Option<FileVersion>,
+    watched: WatchedFile,
 }
 
 impl ServedFile {
     pub fn new(id: &str, file: PathBuf, overrides: &[Override], is_loaded: bool) -> Self {
-        let version = files::version(&file);
-        Self {
-            id: id.into(),
-            file,
-            overrides: overrides.into(),
-            loaded: version.filter(|_| is_loaded),
-            seen: version,
-        }
+        let watched = if is_loaded { WatchedFile::new(&file) } else { WatchedFile::unread(&file) };
+        Self { id: id.into(), file, overrides: overrides.into(), watched }
     }
 
-    /// Whether the file has changed and then stayed the same for a round, so that it is not read half written.
     fn is_due(&mut self) -> bool {
-        let version = files::version(&self.file);
-        let has_settled = std::mem::replace(&mut self.seen, version) == version;
-        has_settled && std::mem::replace(&mut self.loaded, version) != version && version.is_some()
+        self.watched.has_changed(&self.file) && self.file.is_file()
+    }
+
+    fn read(&self, host: &Arc<Host>) -> impl Future<Output = Result<Source>> + use<> {
+        let (host, file, overrides) = (host.clone(), self.file.clone(), self.overrides.clone());
+        blocking(move || Source::open(&file, &host.setup.library, &overrides))
     }
 }
 
@@ -45,15 +41,34 @@ impl Host {
             && live.shared.state() != State::Dormant
             && served.is_due()
         {
-            let (host, file, overrides) = (self.clone(), served.file.clone(), served.overrides.clone());
+            let (source, file) = (served.read(self), served.file.clone());
             tokio::spawn(async move {
-                let path = file.clone();
-                let source = blocking(move || Source::open(&path, &host.setup.library, &overrides)).await;
-                if live.follow(source, file).await {
+                if live.follow(source.await, file).await {
                     tracing::info!(scene = live.id, "reloaded");
                 }
             });
         }
+    }
+
+    /// Starts reloading a scene if one of its modules has changed.
+    pub(super) fn follow_modules(self: &Arc<Self>, live: &Arc<Live>, served: &[ServedFile]) {
+        let files = live.shared.module_files.lock().clone();
+        if !files.have_changed() {
+            return;
+        }
+        let (live, reading) =
+            (live.clone(), served.iter().find(|served| served.id == live.id).map(|file| file.read(self)));
+        tokio::spawn(async move {
+            let source = OptionFuture::from(reading).await.and_then(Result::ok);
+            let followed = live.run_and_save(|runner| {
+                runner
+                    .follow_modules(source)
+                    .inspect_err(|error| runner.outbox().report(runner.scene().tick(), error))
+            });
+            if followed.await.is_ok() {
+                tracing::info!(scene = live.id, "reloaded, as a module has changed");
+            }
+        });
     }
 
     /// The id of the scene that `argument` is served as, after the `earlier` ids and arguments. It is the name with

@@ -15,7 +15,8 @@ use super::metrics;
 use super::notices::Notices;
 use super::protocol::Message;
 use crate::base::{Cancel, Error, Object};
-use crate::script::{LOG_LINES, Level, LogLine, Outbox};
+use crate::script::controls::Control;
+use crate::script::{LOG_LINES, Level, LogLine, ModuleFiles, Outbox};
 
 /// A tick or command that has taken this long counts as long work, though it reports no progress.
 const LONG_WORK: Duration = Duration::from_millis(500);
@@ -30,6 +31,7 @@ pub struct Shared {
     /// As of its last change.
     pub document: watch::Sender<Arc<DocumentText>>,
     pub notices: Notices,
+    pub module_files: Mutex<ModuleFiles>,
     /// Why the scene takes no commands, while it does not.
     pub ended: watch::Sender<Option<Error>>,
     /// Whether it was deleted or the server is stopping, so that it will not start again.
@@ -85,6 +87,8 @@ pub struct Status {
     pub save_error: Option<String>,
     /// Why it has failed, or is dormant.
     pub error: Option<String>,
+    /// The controls that its script declares, in order.
+    pub controls: Arc<[Control]>,
 }
 
 impl Shared {
@@ -103,6 +107,7 @@ impl Shared {
             version: watch::Sender::new(0),
             document: watch::Sender::new(DocumentText::unbuilt(id, Object::new()).into()),
             notices: Notices::default(),
+            module_files: Mutex::default(),
             ended: watch::Sender::new(None),
             is_closed: AtomicBool::new(false),
             cancel: Cancel::default(),
@@ -163,7 +168,7 @@ impl Shared {
             report.status.script_error = error;
         }
         for line in lines {
-            self.notices.announce(&Message::Log(&line));
+            self.notices.announce(&Message::Log(&line), None);
             metrics::get().script_errors.inc_by(u64::from(line.level == Level::Error));
             if report.log.len() == LOG_LINES {
                 report.log.pop_front();
@@ -171,7 +176,7 @@ impl Shared {
             report.log.push_back(line);
         }
         for event in events {
-            self.notices.announce(&Message::Event { name: &event.name, data: &event.data });
+            self.notices.announce(&Message::Event { name: &event.name, data: &event.data }, event.client);
         }
     }
 

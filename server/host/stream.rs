@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinHandle};
 
 use super::packet::{Capture, Content, Packet};
+use super::patches::Patches;
 use super::video::Video;
 use super::{Caller, Live, blocking, metrics};
 use crate::base::{Error, Result, budget, limits};
@@ -30,6 +31,8 @@ pub(super) struct Streams {
     plain: Running<(Content, Duration), Stream>,
     /// The number is the bit rate, if one was asked for.
     pub videos: Running<(Framing, Duration, Option<u32>), Video>,
+    /// By layer and field.
+    pub patches: Running<(String, String), Patches>,
 }
 
 pub(super) struct Running<K, S>(HashMap<K, (Weak<S>, Caller)>);
@@ -62,7 +65,12 @@ pub struct Viewer {
 
 impl Streams {
     pub fn rivals_of(&self, caller: Caller) -> usize {
-        self.plain.callers().chain(self.videos.callers()).filter(|other| caller.competes_with(*other)).count()
+        self.plain
+            .callers()
+            .chain(self.videos.callers())
+            .chain(self.patches.callers())
+            .filter(|other| caller.competes_with(*other))
+            .count()
     }
 }
 
@@ -81,7 +89,7 @@ impl<K: Eq + Hash, S> Running<K, S> {
         start: impl FnOnce() -> Arc<S>,
     ) -> Result<Arc<S>> {
         self.0.retain(|_, (stream, _)| stream.strong_count() > 0);
-        if let Some(stream) = self.0.get(&key).and_then(|(stream, _)| stream.upgrade()) {
+        if let Some(stream) = self.get(&key) {
             return Ok(stream);
         }
         if rivals >= limits().streams {
@@ -94,6 +102,10 @@ impl<K: Eq + Hash, S> Running<K, S> {
         let stream = start();
         self.0.insert(key, (Arc::downgrade(&stream), caller));
         Ok(stream)
+    }
+
+    pub fn get(&self, key: &K) -> Option<Arc<S>> {
+        self.0.get(key).and_then(|(stream, _)| stream.upgrade())
     }
 
     fn callers(&self) -> impl Iterator<Item = Caller> {
@@ -147,10 +159,12 @@ impl Live {
     }
 
     async fn encode(&self, drawn: Result<Capture>) -> Result<Packet> {
-        let packet = blocking(move || drawn?.encode()).await?;
+        blocking(move || drawn?.encode()).await.inspect(|_| self.count_packet())
+    }
+
+    pub(super) fn count_packet(&self) {
         self.shared.frames_encoded.fetch_add(1, Relaxed);
         metrics::get().frames_encoded.inc();
-        Ok(packet)
     }
 }
 

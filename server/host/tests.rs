@@ -12,7 +12,12 @@ use crate::script::Library;
 #[tokio::test]
 async fn a_panic_or_a_gpu_error_ends_one_scene_and_says_why() {
     let backend = Backend::Gpu(device::gpu().unwrap());
-    let setup = Setup { backend, assets: Assets::open(None).unwrap(), library: Library::new(None).into() };
+    let setup = Setup {
+        backend,
+        assets: Assets::open(None).unwrap(),
+        library: Library::new(None).into(),
+        clock: Default::default(),
+    };
     let host = Host::new(setup.into(), None, None, None);
     let document = json!({ "running": false, "size": [8, 8], "layers": [{ "kind": "ripples" }] });
     let pond =

@@ -108,7 +108,7 @@ impl SceneThread {
         let old = self.running.take();
         old.iter().for_each(|old| runner.succeed(&old.runner));
         let mut running =
-            Running::new(runner.clone(), window.clone(), old.map(|old| old.probes).unwrap_or_default());
+            Running::new(runner.clone(), window.clone(), old.map(|old| old.clients).unwrap_or_default());
         shared.start();
         window.open_on(&runner);
         built.send(Ok(())).ok();
@@ -129,6 +129,7 @@ impl SceneThread {
         if saved.is_ok() {
             shared.report.lock().status.state = State::Live;
         }
+        running.apply_held();
         running.settle();
         window.update_document(&runner.scene());
         self.running = Some(running);

@@ -58,6 +58,7 @@ impl Window {
     /// From now on it shows this scene, of which nothing is saved yet.
     pub fn open_on(&self, runner: &Rc<Runner>) {
         self.runner.replace(Rc::downgrade(runner));
+        *self.shared.module_files.lock() = runner.module_files();
         self.saver.borrow_mut().as_mut().map(Saver::forget_scene);
         self.post_document(&runner.scene());
         self.show(&runner.scene());
@@ -140,6 +141,8 @@ impl Window {
 
     fn post_document(&self, scene: &Scene) {
         let began = ThreadTime::now();
+        let controls = self.runner.borrow().upgrade().map(|runner| runner.controls());
+        self.shared.report.lock().status.controls = controls.unwrap_or_default().into();
         self.shared.document.send_replace(self.document(scene).into());
         self.posted.set(Posted {
             changes: scene.changes().document,

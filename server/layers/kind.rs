@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::action::Action;
 use super::formulas::FormulaContext;
-use super::{Env, FieldInfo, Needs, Saved};
+use super::{Env, FieldInfo, Layout, Needs, Saved};
 use crate::base::declare::Declared;
 use crate::base::{Georeference, Grid, Object, Result};
 use crate::compute::{Field, FieldRef, Landings};
@@ -101,6 +101,11 @@ pub trait Kind: Sized + 'static {
     /// For a kind that has a field whose size is cheaper to tell than the field is to make.
     fn field_size(&self, name: &str) -> [u32; 2] {
         self.field(name).map_or([0, 0], |field| field.size())
+    }
+
+    /// Where a field is drawn; `None` for a table.
+    fn layout(&self, _field: &str, _env: &Env) -> Option<Layout<'_>> {
+        None
     }
 
     /// A writable field. [`Kind::written`] follows.

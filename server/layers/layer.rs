@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::action::{Action, Slice, Task};
 use super::formulas::{FillArgs, FormulaContext};
-use super::{Env, FieldInfo, Kind, Needs, Saved};
+use super::{Env, FieldInfo, Kind, Layout, Needs, Saved};
 use crate::base::declare::{self, Modes};
 use crate::base::{Georeference, Grid, Object, Result, names};
 use crate::compute::{Field, FieldRef, Landings};
@@ -169,6 +169,7 @@ pub trait Layer: std::any::Any {
 
     fn field(&self, name: &str) -> Option<FieldRef<'_>>;
     fn field_size(&self, name: &str) -> [u32; 2];
+    fn layout(&self, field: &str, env: &Env) -> Option<Layout<'_>>;
     fn field_mut(&mut self, name: &str) -> Option<&mut Field>;
     fn written(&mut self, name: &str, georeference: Option<Georeference>, env: &Env);
     fn added(&mut self, name: &str, amounts: &Grid, env: &Env);
@@ -251,6 +252,10 @@ impl<K: Kind> Layer for Typed<K> {
 
     fn field_size(&self, name: &str) -> [u32; 2] {
         self.kind.field_size(name)
+    }
+
+    fn layout(&self, field: &str, env: &Env) -> Option<Layout<'_>> {
+        self.kind.layout(field, env)
     }
 
     fn field_mut(&mut self, name: &str) -> Option<&mut Field> {

@@ -109,12 +109,22 @@ impl HeightView {
 
     /// The cell that is seen at a scene pixel. `read` is asked once, for the heights under the ray.
     pub fn pick(&self, pixel: [f32; 2], read: impl FnOnce(&[[u32; 2]]) -> Vec<f32>) -> Option<[u32; 2]> {
-        let under = self.camera.into_iter().flat_map(|camera| self.walk(&camera, pixel.into()));
-        self.pick_on(pixel, self.fetch(under.map(|(cell, _)| cell), read))
+        self.place(pixel, read).map(|place| self.cell(place.into()))
     }
 
     /// Like [`HeightView::pick`], for heights that are at hand.
     pub fn pick_on(&self, pixel: [f32; 2], height: impl Fn([u32; 2]) -> f32) -> Option<[u32; 2]> {
+        self.place_on(pixel, height).map(|place| self.cell(place.into()))
+    }
+
+    /// Like [`HeightView::pick`], but in cells from the grid's corner, with their fractions.
+    pub fn place(&self, pixel: [f32; 2], read: impl FnOnce(&[[u32; 2]]) -> Vec<f32>) -> Option<[f32; 2]> {
+        let under = self.camera.into_iter().flat_map(|camera| self.walk(&camera, pixel.into()));
+        self.place_on(pixel, self.fetch(under.map(|(cell, _)| cell), read))
+    }
+
+    /// Like [`HeightView::place`], for heights that are at hand.
+    pub fn place_on(&self, pixel: [f32; 2], height: impl Fn([u32; 2]) -> f32) -> Option<[f32; 2]> {
         let within = Vec2::from(pixel) - self.origin;
         let is_cut_off = within.cmplt(Vec2::ZERO).any() || within.cmpgt(self.extent).any();
         let place = match (self.camera, self.relief) {
@@ -136,7 +146,7 @@ impl HeightView {
                 }
             }
         };
-        self.covers(place).then(|| self.cell(place))
+        self.covers(place).then(|| place.into())
     }
 
     /// The scene pixel at which each `[column, row]` is drawn, if it is. `read` is asked once.

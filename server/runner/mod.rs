@@ -2,6 +2,7 @@
 //! It has no threads, so the server and the command line drive it alike.
 
 mod archive;
+mod clock;
 mod locate;
 mod overrides;
 mod snapshot;
@@ -13,22 +14,27 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use archive::{Reading, Summary};
+pub use clock::Clock;
 pub use overrides::Override;
 use serde_json::Value;
 pub use snapshot::Snapshot;
 pub use source::{Origin, Source, SourceFormat};
 
 use crate::assets::{Assets, Pictures};
-use crate::base::{Cancel, Error, Object, Result, declare, files, text};
+use crate::base::{Cancel, ClientId, Error, Object, Result, declare, files, text};
 use crate::compute::Backend;
 use crate::scene::{Document, LayerSpec, Scene, Watcher};
-use crate::script::{Catalog, Code, Level, Library, Outbox, Script, ScriptContext, Stated};
+use crate::script::controls::{self, Control};
+use crate::script::{
+    Catalog, Code, Inheritance, Level, Library, ModuleFiles, Outbox, Script, ScriptContext, Stated,
+};
 
 /// What all scenes of a process share.
 pub struct Setup {
     pub backend: Backend,
     pub assets: Arc<Assets>,
     pub library: Arc<Library>,
+    pub clock: Clock,
 }
 
 /// Its methods take `&self`, so that it can be saved from the middle of its own long work.
@@ -40,6 +46,7 @@ pub struct Runner {
     /// A load whose handlers have not run yet.
     unannounced: RefCell<Option<Load>>,
     origin: RefCell<Origin>,
+    told: clock::Told,
 }
 
 struct Load {
@@ -86,10 +93,12 @@ impl Runner {
         let effects = Rc::new(Catalog::new(setup.library.clone(), outbox.clone(), cancel.clone()));
         let pictures = Pictures::new(setup.assets.clone(), id);
         let scene = Scene::new(setup.backend, pictures, effects.clone(), watcher, cancel.clone());
-        let context = ScriptContext { scene: Rc::new(scene.into()), outbox, effects, cancel };
-        let (script, unannounced) = Default::default();
+        let (library, (module_files, script, unannounced, told)) =
+            (setup.library.clone(), Default::default());
+        let context =
+            ScriptContext { scene: Rc::new(scene.into()), outbox, effects, library, module_files, cancel };
         let origin = source.origin.clone().into();
-        let runner = Self { id: id.into(), setup: setup.clone(), context, script, unannounced, origin };
+        let runner = Self { id: id.into(), setup: setup.clone(), context, script, unannounced, origin, told };
         runner.read_mesh_file(&mut source)?;
         source.document.shift_remove("id");
         let overrides = std::mem::take(&mut source.overrides);
@@ -108,7 +117,7 @@ impl Runner {
     /// Runs the handlers that changes since the last call have made due. Call it after every command.
     pub fn catch_up(&self) {
         if let Some(Load { script, is_new_scene, has_new_text }) = self.unannounced.take() {
-            script.announce_load(is_new_scene);
+            script.announce_load(is_new_scene, self.time_of_day());
             if has_new_text {
                 script.remove_unclaimed_layers();
             }
@@ -142,6 +151,14 @@ impl Runner {
         self.running_script().map(|script| script.code.source.clone())
     }
 
+    pub fn controls(&self) -> Vec<Control> {
+        self.running_script().map(|script| script.controls()).unwrap_or_default()
+    }
+
+    pub fn module_files(&self) -> ModuleFiles {
+        self.context.module_files.clone()
+    }
+
     /// Runs from 1 to `most` ticks, and says how many: as many as can pass with no Lua between them.
     pub fn advance(&self, most: u32) -> u32 {
         let tick = self.scene().tick();
@@ -151,14 +168,18 @@ impl Runner {
             scene.apply(unchanged)
         });
         let script = self.running_script();
-        let ticks = script.as_deref().map_or(u64::MAX, Script::begin_ticks).min(most.into()) as u32;
+        let (quiet, to_next_second) =
+            (script.as_deref().map(Script::begin_ticks), self.ticks_to_next_second());
+        let ticks = quiet.into_iter().chain(to_next_second).fold(most.into(), u64::min) as u32;
         self.scene_mut().advance(ticks);
         script.inspect(|script| script.end_ticks());
+        to_next_second.inspect(|_| self.tell_new_second());
         ticks
     }
 
-    pub fn event(&self, name: &str, data: &Value) -> Result<()> {
-        self.running_script().map_or(Ok(()), |script| script.event(name, data))
+    /// Gives the script's reply.
+    pub fn event(&self, name: &str, data: &Value, client: ClientId) -> Result<Value> {
+        self.running_script().map_or(Ok(Value::Null), |script| script.event(name, data, client))
     }
 
     /// Applies a merge patch to the scene document.
@@ -199,6 +220,15 @@ impl Runner {
             self.scene_mut().count_new_script();
         }
         Ok(())
+    }
+
+    /// Loads the script again, after a module's file has changed. That may be all that its own file, if it is
+    /// `served` from one, was refused for.
+    pub fn follow_modules(&self, served: Option<Source>) -> Result<()> {
+        match served.filter(|source| source.origin.digest != self.origin.borrow().digest) {
+            Some(source) => self.follow(source),
+            None => self.apply(Object::new(), None, Occasion::Reload),
+        }
     }
 
     fn running_script(&self) -> Option<Rc<Script>> {
@@ -269,8 +299,14 @@ impl Runner {
         let loads = !same_text || (code.is_some() && (restarts || occasion != Occasion::Patch));
 
         let tick = self.scene().tick();
-        let carried =
-            old_script.filter(|_| loads).map(|script| script.carried(tick)).transpose()?.unwrap_or_default();
+        let replaced = old_script.filter(|_| loads).inspect(|script| script.modules().watch_only_its_own());
+        let mut carried = replaced.map(|script| script.carried(tick)).transpose()?.unwrap_or_default();
+        if !same_text || occasion == Occasion::Reload {
+            carried.inheritance = Inheritance::Reread;
+        }
+        if !loads {
+            base.settings.controls = controls::complete(&self.controls(), base.settings.controls)?;
+        }
         let stated_layers: Vec<_> = stated.layers.iter().map(|spec| spec.name.clone()).collect();
         self.scene_mut().pictures.folder = file.as_deref().map(|file| files::folder_of(file).into());
         let outcome = if loads {
@@ -286,6 +322,7 @@ impl Runner {
             if let Some(warning) = text::stray_byte_warning(&script.code.source) {
                 self.outbox().log(self.scene().tick(), Level::Warning, &warning);
             }
+            script.modules().watch_only_its_own();
             let script = Rc::new(script);
             self.script.replace(code.and(Some(script.clone())));
             let is_new_scene = occasion == Occasion::Creation;

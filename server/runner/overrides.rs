@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Runner, Source};
 use crate::base::{Error, Object, Result, declare, files, names};
 use crate::scene::{LayerSpec, Settings};
+use crate::script::controls;
 
 #[derive(Clone)]
 pub struct Override {
@@ -85,6 +86,11 @@ impl Runner {
     }
 
     fn apply_override(&self, setting: &Override) -> Result<()> {
+        if setting.path[0] == controls::KEY && self.scene().kind_of(controls::KEY).is_err() {
+            let accepts = |values| controls::complete(&self.controls(), values).map(drop);
+            let values = setting.patch(&setting.path[1..], accepts)?;
+            return self.patch(Object::from_iter([(controls::KEY.into(), values.into())]));
+        }
         let (layer, keys, mut scene) = (&setting.path[0], &setting.path[1..], self.scene_mut());
         let spec = scene.shown_layer(layer)?;
         let patch = setting.patch(keys, |patch| spec.patched(patch).map(drop))?;

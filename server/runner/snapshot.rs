@@ -12,7 +12,7 @@ use crate::base::budget::Lease;
 use crate::base::{Object, Result, declare};
 use crate::layers::Saved;
 use crate::scene::{Blueprint, Document, LayerSpec, LayerState, Scene};
-use crate::script::{Carried, Code, Script};
+use crate::script::{Carried, Code, Inheritance, Script};
 
 pub(super) const FORMAT_VERSION: u64 = 2;
 
@@ -120,8 +120,9 @@ impl Runner {
             self.origin.replace(state.origin);
         }
         if let Some(text) = document.script {
-            let (code, carried) =
+            let (code, mut carried) =
                 (Code { source: text.into(), file: source.file }, state.script.unwrap_or_default());
+            carried.inheritance = if is_own_save { Inheritance::Keep } else { Inheritance::Adopt };
             self.scene_mut().set_clock(blueprint.settings.clone(), state.tick)?;
             let script = Rc::new(Script::resume(&self.context, code, carried, blueprint.clone(), restore)?);
             self.script.replace(Some(script.clone()));
@@ -131,6 +132,12 @@ impl Runner {
         }
         self.patch(source.document)?;
         self.scene_mut().pictures.share(|name| !stays_own(name));
+        if is_own_save
+            && self.running_script().is_some_and(|script| script.modules().are_outdated())
+            && let Err(error) = self.follow_modules(None)
+        {
+            self.outbox().report(state.tick, &error);
+        }
         Ok(())
     }
 }

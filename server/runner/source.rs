@@ -126,9 +126,10 @@ impl Source {
             let has_script = ["script", "preset"]
                 .iter()
                 .any(|key| source.document.get(*key).is_some_and(Value::is_string));
-            let settings = ["size", "tick_rate", "seed", "ttl", "time_scale", "touch", "retry", "period"]
-                .into_iter()
-                .filter(|_| !has_script);
+            let settings =
+                ["size", "tick_rate", "seed", "ttl", "time_scale", "touch", "retry", "period", "tuio"]
+                    .into_iter()
+                    .filter(|_| !has_script);
             for key in settings.chain(["layers", "script"]) {
                 source.document.entry(key).or_insert(Value::Null);
             }

@@ -62,6 +62,10 @@ pub struct Settings {
     /// Seconds after which all chance repeats, so that a scene which forgets its past becomes a loop.
     #[schemars(range(max = 1e9), extend("exclusiveMinimum" = 0))]
     pub period: Option<f64>,
+    /// Whether TUIO cursors are its pointers, on a server that listens for OSC.
+    pub tuio: bool,
+    /// The values of the script's controls, by name. `status.controls` describes them.
+    pub controls: Object,
 }
 
 impl Settings {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Scene, Slot};
-use crate::base::{Error, Georeference, Grid, Result};
-use crate::compute::{Field, FieldRef, Reading};
+use crate::base::{Error, Georeference, Grid, Region, Result};
+use crate::compute::{Field, FieldRef, Reading, RegionsReading};
 use crate::layers::{Bounds, FieldInfo};
 
 impl Scene {
@@ -15,6 +15,12 @@ impl Scene {
     /// A field as it is now, for any thread to collect. This does not wait for the device.
     pub fn ask_field(&self, layer: &str, field: &str) -> Result<Reading> {
         let reading = self.field(layer, field)?.ask();
+        self.workspace.flush().and(reading)
+    }
+
+    /// Like [`Scene::ask_field`], for some regions of it.
+    pub fn ask_regions(&self, layer: &str, field: &str, regions: Vec<Region>) -> Result<RegionsReading> {
+        let reading = self.field(layer, field)?.ask_regions(regions);
         self.workspace.flush().and(reading)
     }
 

@@ -2,10 +2,12 @@
 
 mod change;
 mod document;
+mod excerpt;
 mod fields;
 mod fill;
 mod links;
 pub mod mesh_file;
+mod sampling;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use document::{Blueprint, Document, LayerSpec, Settings, layer_schema};
+pub use excerpt::Excerpt;
+pub use sampling::{Sampled, Sampling};
 use serde_json::{Value, json};
 pub use state::LayerState;
 

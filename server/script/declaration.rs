@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::controls::{self, Control};
 use crate::base::declare::Modes;
 use crate::base::{Object, Result};
 use crate::scene::{Blueprint, LayerSpec};
@@ -20,6 +21,8 @@ pub struct Declaration {
     pub removed: Vec<String>,
     /// The layers that exist only because of the script, and go with it.
     pub owned: BTreeSet<String>,
+    /// From `scene.control`.
+    pub controls: Vec<Control>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,6 +90,24 @@ impl Draft {
             }
         }
         Ok(Blueprint { settings, layers, restarts: self.base.restarts })
+    }
+
+    /// The controls' values once all are declared. An old one stays while it fits and its default is the same.
+    pub fn controls(&self, mut values: Object) -> Result<Object> {
+        let statements = [&self.stated.settings, &changed(&self.last.settings, &self.next.settings)];
+        let is_stated = |name: &str| {
+            statements
+                .iter()
+                .any(|settings| settings.get(controls::KEY).is_some_and(|all| all.get(name).is_some()))
+        };
+        values.retain(|name, value| match (self.last.control(name), self.next.control(name)) {
+            (Some(_), None) => false,
+            _ if is_stated(name) => true,
+            (last, next) => {
+                last.zip(next).is_some_and(|(last, next)| last.default == next.default && next.accepts(value))
+            }
+        });
+        controls::complete(&self.next.controls, values)
     }
 
     /// The declaration to keep.
@@ -170,6 +191,10 @@ impl Draft {
 }
 
 impl Declaration {
+    pub fn control(&self, name: &str) -> Option<&Control> {
+        self.controls.iter().find(|control| control.name == name)
+    }
+
     fn added(&self) -> impl Iterator<Item = &String> {
         self.layers.iter().filter(|layer| layer.added).map(|layer| &layer.name)
     }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use mlua::IntoLuaMulti;
+use serde_json::Value;
 
 use super::meter::Allowance;
 use super::schedule::{Handler, Trigger};
+use super::world::Exchange;
 use super::{Script, json};
-use crate::base::{Error, Result};
+use crate::base::{ClientId, Error, Object, Result};
 use crate::layers::effect::{STRIKES, switched_off};
 use crate::scene::{Blueprint, News};
 
@@ -16,26 +18,31 @@ use crate::scene::{Blueprint, News};
 const MOST_ROUNDS: usize = 32;
 
 impl Script {
-    /// Runs the handlers of what the load has changed, `on_start` if the scene is new, and then `on_load`.
-    pub fn announce_load(&self, is_new_scene: bool) {
+    /// Runs the handlers of what the load has changed, `on_start` if the scene is new, `on_load`,
+    /// those of the controls, and `on_clock` if there is a `time` of day.
+    pub fn announce_load(&self, is_new_scene: bool, time: Option<Value>) {
         self.announce_news();
         if is_new_scene {
             self.run_each(|handler| handler.trigger == Trigger::Start, ()).ok();
         }
         self.run_each(|handler| handler.trigger == Trigger::Load, ()).ok();
+        self.announced_controls.replace(Some(Object::new()));
+        self.announce_news();
+        time.inspect(|time| self.tell_time(time));
         self.saved_random.take().inspect(|state| self.world.vm.random.borrow_mut().seed(*state));
     }
 
-    /// Runs `on_resize` and the layers' `on_start`, as far as they are due. No handler may be running.
+    /// Runs `on_resize`, the layers' `on_start` and the controls' handlers, as far as they are due. No handler may be running.
     pub fn announce_news(&self) {
         for round in 0.. {
             let news = self.world.scene.borrow_mut().take_news();
-            if news == News::default() {
+            let controls = self.take_changed_controls();
+            if news == News::default() && controls.is_empty() {
                 return;
             }
             if round == MOST_ROUNDS {
                 let error = Error::invalid(
-                    "`on_start` and `on_resize` handlers keep restarting or resizing what they answer",
+                    "handlers of `on_start`, `on_resize` or controls keep restarting, resizing or setting what they answer",
                 );
                 return self.world.outbox.report(self.world.scene.borrow().tick(), &error);
             }
@@ -45,7 +52,23 @@ impl Script {
                     self.run(&handler, ()).ok();
                 }
             }
+            for (name, value) in controls {
+                let trigger = Trigger::Control(name);
+                for handler in self.matching(|handler| handler.trigger == trigger) {
+                    json::to_lua(&self.world.vm.lua, &value).map(|value| self.run(&handler, value)).ok();
+                }
+            }
         }
+    }
+
+    pub fn hears_clock(&self) -> bool {
+        self.world.schedule.borrow().has(&Trigger::Clock)
+    }
+
+    pub fn tell_time(&self, time: &Value) {
+        self.retry();
+        let tell = |time| self.run_each(|handler| handler.trigger == Trigger::Clock, time);
+        json::to_lua(&self.world.vm.lua, time).map(tell).ok();
     }
 
     /// Runs the tick handlers, and says how many ticks may now pass before [`Script::end_ticks`].
@@ -69,13 +92,30 @@ impl Script {
         self.run_each(|handler| handler.due.get() <= tick, ()).ok();
     }
 
-    /// Hands a client's event to every handler of its name, and gives the first failure.
-    pub fn event(&self, name: &str, data: &serde_json::Value) -> Result<()> {
+    /// Hands a client's event to every handler of its name, and gives their last reply or their first failure.
+    pub fn event(&self, name: &str, data: &Value, client: ClientId) -> Result<Value> {
         let trigger = Trigger::Event(name.into());
-        if self.matching(|handler| handler.trigger == trigger).is_empty() {
-            return Ok(());
+        if !self.world.schedule.borrow().has(&trigger) {
+            return Ok(Value::Null);
         }
-        self.run_each(|handler| handler.trigger == trigger, json::to_lua(&self.world.vm.lua, data)?)
+        let data = json::to_lua(&self.world.vm.lua, data)?;
+        self.world.exchange.replace(Some(Exchange { client, reply: Value::Null }));
+        let outcome = self.run_each(|handler| handler.trigger == trigger, data);
+        let reply = self.world.exchange.take().map(|exchange| exchange.reply);
+        outcome.map(|()| reply.unwrap_or_default())
+    }
+
+    fn take_changed_controls(&self) -> Object {
+        let (mut changed, scene) = (Object::new(), self.world.scene.borrow());
+        if let Some(announced) = &mut *self.announced_controls.borrow_mut() {
+            for (name, value) in &scene.settings().controls {
+                if announced.get(name) != Some(value) {
+                    announced.insert(name.clone(), value.clone());
+                    changed.insert(name.clone(), value.clone());
+                }
+            }
+        }
+        changed
     }
 
     /// With a `period`, what handlers draw in a tick depends only on where in the period that is. So it repeats even
@@ -131,7 +171,7 @@ impl Script {
         handler.strikes.set(if outcome.is_ok() { 0 } else { handler.strikes.get() + 1 });
         outcome.map(drop).map_err(|mut error| {
             if handler.strikes.get() >= STRIKES
-                && matches!(handler.trigger, Trigger::Tick | Trigger::Every(_))
+                && matches!(handler.trigger, Trigger::Tick | Trigger::Every(_) | Trigger::Clock)
             {
                 handler.off_since.set(Some(tick));
                 let retry_ticks = world.scene.borrow().settings().retry_ticks();

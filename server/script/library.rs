@@ -29,7 +29,7 @@ impl Library {
         Self { folder, effects: EffectFiles::default() }
     }
 
-    /// The scripts in a subfolder, `scenes` or `effects`.
+    /// The scripts in a subfolder, `scenes`, `effects` or `lib`.
     pub fn names(&self, subfolder: &str) -> BTreeSet<String> {
         let shipped = Scripts::iter()
             .filter_map(|path| Some(path.strip_prefix(subfolder)?.strip_prefix('/')?.to_owned()));

@@ -1,6 +1,7 @@
 //! Scene scripts: the sandbox, the Lua API, and loading a script into a running scene.
 
 mod compiler;
+pub mod controls;
 mod declaration;
 mod effects;
 mod failure;
@@ -10,6 +11,8 @@ mod json;
 mod layer_api;
 mod library;
 mod meter;
+mod module_files;
+mod modules;
 mod outbox;
 mod plain;
 mod scene_api;
@@ -25,18 +28,22 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use compiler::{COMMAND as COMPILER_COMMAND, CompilerProcess};
+use controls::Control;
 pub use declaration::Stated;
 use declaration::{Declaration, Draft};
 pub use effects::{Catalog, EffectInfo};
 pub use library::{Library, Preset};
 use meter::Allowance;
+pub use module_files::ModuleFiles;
+pub use modules::Inheritance;
+use modules::{ModuleTexts, Modules};
 pub use outbox::{LOG_LINES, Level, LogLine, Outbox};
 pub use plain::PlainTables;
 use serde::{Deserialize, Serialize};
 use vm::Vm;
 use world::World;
 
-use crate::base::{Cancel, Fault, Result, files};
+use crate::base::{Cancel, Fault, Object, Result, files};
 use crate::scene::{Blueprint, Scene};
 
 /// What a scene gives each of its scripts.
@@ -45,6 +52,8 @@ pub struct ScriptContext {
     pub scene: Rc<RefCell<Scene>>,
     pub outbox: Rc<Outbox>,
     pub effects: Rc<Catalog>,
+    pub library: Arc<Library>,
+    pub module_files: ModuleFiles,
     /// Set to abandon whatever is running.
     pub cancel: Cancel,
 }
@@ -66,6 +75,9 @@ pub struct Carried {
     pub state: PlainTables,
     /// The state of `math.random`.
     random: Option<u64>,
+    modules: ModuleTexts,
+    #[serde(skip)]
+    pub inheritance: Inheritance,
 }
 
 pub struct Script {
@@ -74,6 +86,8 @@ pub struct Script {
     /// In a restored script, the state of `math.random` until `on_load` has run, so that what that
     /// draws does not make the copy part ways with the original.
     saved_random: Cell<Option<u64>>,
+    /// The values that the controls' handlers were last given. There are none until `on_load` has run.
+    announced_controls: RefCell<Option<Object>>,
 }
 
 impl Script {
@@ -87,7 +101,8 @@ impl Script {
         stated: Stated,
     ) -> Result<Self> {
         let (script, draft) = Self::run_top_level(context, code, carried, base, stated)?;
-        let blueprint = draft.blueprint()?;
+        let mut blueprint = draft.blueprint()?;
+        blueprint.settings.controls = draft.controls(blueprint.settings.controls)?;
         let restarts = context.scene.borrow().settings().restarts(&blueprint);
         let apply = || script.beside_its_file(|| context.scene.borrow_mut().apply(blueprint));
         context.effects.with_scripted(script.world.definitions.take(), apply).map_err(|error| {
@@ -139,6 +154,14 @@ impl Script {
         }
     }
 
+    pub fn controls(&self) -> Vec<Control> {
+        self.world.declaration.borrow().controls.clone()
+    }
+
+    pub fn modules(&self) -> &Modules {
+        &self.world.modules
+    }
+
     /// `tick` is for a warning. The scene need not be at rest, or even within reach.
     pub fn carried(&self, tick: u64) -> Result<Carried> {
         let World { vm, state, .. } = &*self.world;
@@ -148,7 +171,8 @@ impl Script {
             self.world.outbox.log(tick, Level::Warning, text);
         }
         let random = self.saved_random.get().or(Some(vm.random.borrow().get_seed()));
-        Ok(Carried { declaration: self.world.declaration.borrow().clone(), state, random })
+        let (declaration, modules) = (self.world.declaration.borrow().clone(), self.world.modules.texts());
+        Ok(Carried { declaration, state, random, modules, inheritance: Inheritance::Keep })
     }
 
     fn run_top_level(
@@ -180,6 +204,13 @@ impl Script {
             fill_time: Cell::new(Allowance::load()),
             reported_at: Cell::new(Instant::now()),
             before_moving: RefCell::default(),
+            exchange: RefCell::default(),
+            modules: Modules::new(
+                context,
+                code.file.as_deref(),
+                carried.modules.clone(),
+                carried.inheritance,
+            ),
             vm,
         });
         scene_api::install(&world)?;
@@ -190,7 +221,10 @@ impl Script {
             .map_or("script".into(), |name| name.to_string_lossy());
         world.vm.call(&world.vm.compile(&name, &code.source)?, (), &mut Allowance::load())?;
         let draft = world.draft.take().ok_or_else(World::gone)?;
-        Ok((Self { code, world, saved_random: Cell::new(None) }, draft))
+        Ok((
+            Self { code, world, saved_random: Cell::new(None), announced_controls: RefCell::default() },
+            draft,
+        ))
     }
 
     fn settle(&self, declaration: Declaration, random: Option<u64>) {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::base::{Error, Result, limits, names};
+use crate::base::{ClientId, Error, Result, limits, names};
 
 /// How many of the latest lines a scene's log keeps.
 pub const LOG_LINES: usize = 500;
@@ -34,6 +34,8 @@ pub enum Level {
 pub struct Event {
     pub name: String,
     pub data: Box<RawValue>,
+    /// The one that it is for, unless it is for all.
+    pub client: Option<ClientId>,
 }
 
 /// It is bounded, since a VM's memory limit does not cover it.
@@ -77,9 +79,9 @@ impl Outbox {
         self.error.borrow_mut().take_if(|error| error.location.file.as_deref() == Some(file));
     }
 
-    pub fn send(&self, name: String, data: Value) -> Result<()> {
+    pub fn send(&self, name: String, data: Value, client: Option<ClientId>) -> Result<()> {
         let mut events = self.events.borrow_mut();
-        let event = Event { name, data: to_raw_value(&data).expect("a value is JSON") };
+        let event = Event { name, data: to_raw_value(&data).expect("a value is JSON"), client };
         let bytes: usize =
             events.iter().chain([&event]).map(|event| event.name.len() + event.data.get().len()).sum();
         if events.len() >= EVENTS_PER_TICK || bytes as u64 > limits().body {

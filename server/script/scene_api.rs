@@ -1,21 +1,22 @@
-//! The global `scene` table, and `print`.
+//! The global `scene` table, `require` and `print`.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use mlua::{FromLuaMulti, Function, IntoLua, IntoLuaMulti, UserData, UserDataMethods, Value};
 
+use super::controls::Control;
 use super::effects::Definition;
-use super::failure::caller;
+use super::failure::{GUARD, caller};
 use super::json;
 use super::layer_api::LayerHandle;
 use super::schedule::Trigger;
 use super::world::World;
-use crate::base::{Error, Limits, Result, names};
+use crate::base::{ClientId, Error, Limits, Result, names};
 
 /// Rust holds each one's schema, outside the script's memory limit.
 const MOST_DEFINITIONS: usize = 256;
-const PROPERTIES: [&str; 5] = ["time", "tick", "width", "height", "state"];
+const PROPERTIES: [&str; 7] = ["time", "tick", "width", "height", "state", "client", "controls"];
 
 pub fn install(world: &Rc<World>) -> Result<()> {
     let lua = &world.vm.lua;
@@ -30,12 +31,16 @@ pub fn install(world: &Rc<World>) -> Result<()> {
         ("layer", expose(world, |world, name: String| Ok(LayerHandle::new(world, &world.layer(&name)?)))?),
         ("remove", expose(world, |world, name: String| world.remove(&name))?),
         ("effect", expose(world, effect)?),
+        ("control", expose(world, control)?),
         ("send", expose(world, send)?),
+        ("reply", expose(world, reply)?),
+        ("sorted", lua.load(include_str!("sorted.luau")).set_name(format!("={GUARD}")).eval()?),
         ("on", expose(world, |world, (name, function)| on(world, Trigger::Event(name), function))?),
         ("on_start", expose(world, |world, function| on(world, Trigger::Start, function))?),
         ("on_load", expose(world, |world, function| on(world, Trigger::Load, function))?),
         ("on_resize", expose(world, |world, function| on(world, Trigger::Resize, function))?),
         ("on_tick", expose(world, |world, function| on(world, Trigger::Tick, function))?),
+        ("on_clock", expose(world, |world, function| on(world, Trigger::Clock, function))?),
         ("after", expose(world, after)?),
         ("every", expose(world, every)?),
     ];
@@ -54,6 +59,8 @@ pub fn install(world: &Rc<World>) -> Result<()> {
     scene.set_metatable(Some(metatable))?;
     scene.set_readonly(true);
     lua.globals().set("scene", scene)?;
+    lua.globals()
+        .set("require", expose(world, |world, name: String| world.modules.require(&world.vm, &name))?)?;
     let weak = Rc::downgrade(world);
     world.vm.print_to(move |text| {
         if let Some(world) = weak.upgrade() {
@@ -103,9 +110,30 @@ fn effect(world: &Rc<World>, (name, table): (String, Value)) -> Result<()> {
     Ok(())
 }
 
-fn send(world: &Rc<World>, (name, data): (String, Value)) -> Result<()> {
+fn control(world: &Rc<World>, (name, options, handler): (String, Value, Option<Function>)) -> Result<()> {
+    let options = json::object_from_lua("scene.control's second argument", &options)?;
+    Control::declare(&name, options)
+        .and_then(|control| world.add_control(control))
+        .map_err(|error| error.within(format_args!("the control {}", names::quoted(&name))))?;
+    handler.map_or(Ok(()), |handler| on(world, Trigger::Control(name), handler).map(drop))
+}
+
+fn send(world: &Rc<World>, (name, data, client): (String, Value, Value)) -> Result<()> {
     world.check_in_handler("scene.send")?;
-    world.outbox.send(name, json::from_lua("scene.send's data", &data)?)
+    let client = match client {
+        Value::Nil => None,
+        client => Some(ClientId(world.vm.lua.unpack(client).map_err(|_| {
+            Error::invalid("scene.send's third argument must be a client's number, such as scene.client")
+        })?)),
+    };
+    world.outbox.send(name, json::from_lua("scene.send's data", &data)?, client)
+}
+
+fn reply(world: &Rc<World>, data: Value) -> Result<()> {
+    let data = json::from_lua("scene.reply's data", &data)?;
+    let nobody = || Error::invalid("only an event's handler has anyone to reply to; use scene.send");
+    world.exchange.borrow_mut().as_mut().ok_or_else(nobody)?.reply = data;
+    Ok(())
 }
 
 pub fn on(world: &Rc<World>, trigger: Trigger, function: Function) -> Result<Handle> {
@@ -156,6 +184,14 @@ impl UserData for Handle {
 
 fn property(world: &World, key: &str, known: &[&str]) -> Result<Value> {
     let number = match key {
+        "client" => {
+            let client = world.exchange.borrow().as_ref().map(|exchange| exchange.client.0);
+            return Ok(client.into_lua(&world.vm.lua)?);
+        }
+        "controls" if world.is_loading() => {
+            return Err(Error::invalid("the controls have no values until the top level has run"));
+        }
+        "controls" => return Ok(json::to_lua(&world.vm.lua, &world.view()?.1.settings.controls.into())?),
         "state" => return Ok(Value::Table(world.state.borrow().clone())),
         "time" => world.clock().map(|(tick, tick_rate)| tick as f64 / tick_rate)?,
         "tick" => world.clock()?.0 as f64,

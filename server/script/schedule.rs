@@ -16,6 +16,10 @@ pub enum Trigger {
     /// The layer of this name has started afresh.
     LayerStart(String),
     Tick,
+    /// A new second of the day.
+    Clock,
+    /// The control of this name has a new value.
+    Control(String),
     Event(String),
     /// Once, at this scene time.
     At(f64),
@@ -87,6 +91,10 @@ impl Schedule {
             handler.arm(tick, tick_rate);
             handler.active.set(handler.active.get() && handler.due.get() > tick);
         }
+    }
+
+    pub fn has(&self, trigger: &Trigger) -> bool {
+        self.0.iter().any(|handler| handler.active.get() && handler.trigger == *trigger)
     }
 
     pub fn matching(&mut self, wanted: impl Fn(&Handler) -> bool) -> Vec<Rc<Handler>> {

@@ -7,14 +7,16 @@ use std::time::{Duration, Instant};
 
 use mlua::Table;
 
+use super::controls::{self, Control};
 use super::declaration::{Declaration, DeclaredLayer, Draft};
 use super::effects::{Catalog, Definitions};
 use super::failure::caller;
 use super::meter::Allowance;
+use super::modules::Modules;
 use super::outbox::Outbox;
 use super::schedule::Schedule;
 use super::vm::Vm;
-use crate::base::{Error, Limits, Object, Result, declare, limits};
+use crate::base::{ClientId, Error, Limits, Object, Result, declare, limits};
 use crate::scene::{Blueprint, LayerSpec, Scene};
 
 /// A handler that has taken this long counts as long work, which can be watched and cancelled.
@@ -44,8 +46,17 @@ pub struct World {
     pub reported_at: Cell<Instant>,
     /// The scene before the layers began to move, for effects to read meanwhile.
     pub before_moving: RefCell<Blueprint>,
+    /// Present while an event's handlers run.
+    pub exchange: RefCell<Option<Exchange>>,
+    pub modules: Modules,
     /// Last, so that the Lua values above are dropped before it.
     pub vm: Rc<Vm>,
+}
+
+/// Who has sent an event, and the answer so far.
+pub struct Exchange {
+    pub client: ClientId,
+    pub reply: serde_json::Value,
 }
 
 impl World {
@@ -124,7 +135,8 @@ impl World {
             return Ok(());
         }
         let mut blueprint = self.view()?.1;
-        let settings = blueprint.settings.patched(patch)?;
+        let mut settings = blueprint.settings.patched(patch)?;
+        settings.controls = controls::complete(&self.declaration.borrow().controls, settings.controls)?;
         if settings.restarts(&blueprint) {
             return Err(Error::invalid(
                 "`tick_rate` and `seed` restart the scene, so only the top level can set them",
@@ -132,6 +144,23 @@ impl World {
         }
         blueprint.settings = settings;
         self.change("scene.set", |scene| scene.apply(blueprint))
+    }
+
+    pub fn add_control(&self, control: Control) -> Result<()> {
+        let Some(Draft { next, .. }) = &mut *self.draft.borrow_mut() else {
+            return Err(Error::invalid("it belongs at the top level, so that a saved scene finds it again"));
+        };
+        if next.control(&control.name).is_some() {
+            return Err(Error::invalid("there is already a control of this name"));
+        }
+        Limits::check(
+            "the number of controls",
+            next.controls.len() + 1,
+            limits().controls,
+            "--max-controls",
+        )?;
+        next.controls.push(control);
+        Ok(())
     }
 
     /// Adds a layer, or adopts one of the same name and kind.

@@ -6,12 +6,15 @@ mod support;
 
 mod access;
 mod cluster;
+mod controls;
 mod device;
 mod durability;
 mod equations;
 mod erosion;
 mod errors;
 mod files;
+mod games;
+mod installations;
 mod layout;
 mod limits;
 mod manual;

@@ -36,6 +36,24 @@ test("the picture fills the window, and presses and keys arrive in scene pixels"
   assert.equal((await scene.log())[0], "down 80 90");
 });
 
+test("each finger is a pointer of its own, and all let go when the page closes", async () => {
+  const script = `scene.on("pointer", function(p) print(p.phase, p.finger, p.x, p.from and p.from.x) end)`;
+  const scene = await rig.server.scene({ script, size: [320, 180], layers: [{ kind: "image", source: "sky" }] });
+  const page = await rig.open(scene.view, { viewport: { width: 320, height: 180 }, hasTouch: true });
+  await picture(page);
+  const browser = await page.context().newCDPSession(page);
+  const touch = (type, ...places) =>
+    browser.send("Input.dispatchTouchEvent", { type, touchPoints: places.map((x, id) => ({ id, x, y: 90 })) });
+  await touch("touchStart", 40);
+  await touch("touchStart", 40, 160);
+  await touch("touchMove", 80, 240);
+  const lines = async () => (await scene.log()).map((line) => line.replaceAll("\t", " ")).sort();
+  const pressed = ["down 0 40 nil", "down 1 160 nil", "move 0 80 40", "move 1 240 160"];
+  await becomes(lines, pressed);
+  await page.close();
+  await becomes(lines, [...pressed, "up 0 80 80", "up 1 240 240"]);
+});
+
 test("it is transparent where the scene is, and JPEG while the scene is opaque", async () => {
   const scene = await rig.server.scene({ layers: [{ kind: "image", source: "checker" }] });
   const page = await rig.open("about:blank", { viewport: { width: 320, height: 180 } });

@@ -9,7 +9,8 @@ import { h } from "../ui/dom.js";
  * @typedef {"down" | "move" | "up"} Phase
  *
  * @typedef {object} Gestures
- * @property {(phase: Phase, point: Point) => unknown} press
+ * @property {(phase: Phase, point: Point, finger?: number) => unknown} press
+ * @property {boolean} [takesFingers] Whether it gets every finger, each with the lowest free number, and no pinch.
  * @property {(factor: number) => unknown} [zoom] By the wheel or a pinch.
  * @property {(key: string, down: boolean) => boolean | void} [key] True if the key is used up.
  */
@@ -19,6 +20,8 @@ export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1]
 
 /** An arrow key moves the cursor by this part of the picture's width, or a fifth of it with Shift. */
 const CURSOR_STEP = 1 / 40;
+/** The cursor's number, which no real finger has. */
+const KEYBOARD_FINGER = -1;
 
 /**
  * @param {Picture} picture
@@ -35,8 +38,8 @@ function listenToPointers(picture, target) {
   const { element } = picture;
   /** @type {Map<number, Point>} */
   const fingers = new Map();
-  /** @type {{ id: number, gestures?: Gestures } | null} */
-  let drag = null;
+  /** @type {Map<number, { finger: number, gestures?: Gestures }>} */
+  const drags = new Map();
   const spread = () => {
     const [one, other] = fingers.values();
     return Math.max(Math.hypot(one.x - other.x, one.y - other.y), 1);
@@ -49,25 +52,30 @@ function listenToPointers(picture, target) {
   };
   const lift = (/** @type {PointerEvent} */ { pointerId }) => {
     const point = fingers.get(pointerId);
+    const drag = drags.get(pointerId);
     fingers.delete(pointerId);
-    if (!point || drag?.id !== pointerId) return;
-    drag.gestures?.press("up", point);
-    drag = null;
+    drags.delete(pointerId);
+    if (point) drag?.gestures?.press("up", point, drag.finger);
   };
   element.addEventListener("pointerdown", (event) => {
     if (!picture.size) return;
     element.setPointerCapture(event.pointerId);
     const point = place(event);
-    if (fingers.size > 1) return;
-    drag = { id: event.pointerId, gestures: target(event.button !== 0) };
-    drag.gestures?.press("down", point);
+    const gestures = target(event.button !== 0);
+    if (fingers.size > 1 && !gestures?.takesFingers) return;
+    const taken = [...drags.values()].map((drag) => drag.finger);
+    let finger = 0;
+    while (taken.includes(finger)) finger++;
+    drags.set(event.pointerId, { finger, gestures });
+    gestures?.press("down", point, finger);
   });
   element.addEventListener("pointermove", (event) => {
     if (!fingers.has(event.pointerId)) return;
-    const before = fingers.size > 1 && spread();
+    const drag = drags.get(event.pointerId);
+    const before = fingers.size > 1 && !drag?.gestures?.takesFingers && spread();
     const point = place(event);
     if (before) target(true)?.zoom?.(spread() / before);
-    else if (drag?.id === event.pointerId) drag.gestures?.press("move", point);
+    else drag?.gestures?.press("move", point, drag.finger);
   });
   element.addEventListener("pointerup", lift);
   element.addEventListener("pointercancel", lift);
@@ -92,7 +100,7 @@ function listenToKeys(picture, target) {
   let [across, down] = [0.5, 0.5];
   /** @type {Set<string>} */
   const held = new Set();
-  const press = (/** @type {Phase} */ phase) => target()?.press(phase, inScene(picture, across, down));
+  const press = (/** @type {Phase} */ phase) => target()?.press(phase, inScene(picture, across, down), KEYBOARD_FINGER);
   const release = (/** @type {string} */ key) => {
     if (!held.delete(key)) return;
     if (key === "Enter") press("up");

@@ -96,9 +96,10 @@ export class Picture {
    * @type {Gestures}
    */
   events = {
-    press: (phase, { x, y }) => {
+    takesFingers: true,
+    press: (phase, { x, y }, finger) => {
       const [left, top] = this.#crop() ?? [0, 0];
-      return this.socket.send({ type: "event", name: "pointer", data: { x: left + x, y: top + y, phase } });
+      return this.socket.send({ type: "event", name: "pointer", data: { x: left + x, y: top + y, phase, finger } });
     },
     key: (key, down) => void this.socket.send({ type: "event", name: "key", data: { key, down } }),
   };

@@ -10,9 +10,9 @@ import { button, h, setText } from "../ui/dom.js";
 
 /** @param {LiveScene} scene */
 export function settingsPanel(scene) {
-  const { size, tick_rate, seed, time_scale, touch, retry, period, ttl } =
+  const { size, tick_rate, seed, time_scale, touch, tuio, retry, period, ttl } =
     catalog.openapi.components.schemas.Scene.properties ?? {};
-  const schema = { properties: { size, tick_rate, seed, time_scale, touch, retry, period, ttl } };
+  const schema = { properties: { size, tick_rate, seed, time_scale, touch, tuio, retry, period, ttl } };
   // Most of these keys restart the scene, so the values on the way through a drag are not sent.
   const { element, show } = form(schema, {
     change: (key, value, passing) => passing || scene.set(null, { [key]: value }),

@@ -131,6 +131,12 @@ fn coerce(value: &mut Value, schema: &Value) {
         Value::Object(object) if object.is_empty() && allows(schema, "array") => {
             *value = Value::Array(Vec::new())
         }
+        // A pointer's `from` is written so.
+        Value::Object(point) if point.len() == 2 && allows(schema, "array") && schema["maxItems"] == 2 => {
+            if let Some((x, y)) = point.get("x").zip(point.get("y")) {
+                *value = vec![x.clone(), y.clone()].into();
+            }
+        }
         _ => {}
     }
 }

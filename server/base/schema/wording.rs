@@ -35,7 +35,9 @@ pub fn expectation(schema: &Value) -> String {
         return options.map(expectation).collect::<Vec<_>>().join(", or ");
     }
     if let Some(names) = schema["enum"].as_array() {
-        return format!("one of {}", names.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", "));
+        let names = names.iter().filter(|name| !name.is_null());
+        let names = names.map(|name| name.as_str().map_or_else(|| name.to_string(), Into::into));
+        return format!("one of {}", names.collect::<Vec<_>>().join(", "));
     }
     let range = match ["exclusiveMinimum", "minimum", "maximum"].map(|key| schema.get(key)) {
         [Some(least), _, Some(most)] => format!(" above {least} and up to {most}"),

@@ -25,7 +25,7 @@ pub enum Combination {
 }
 
 impl Combination {
-    fn apply(self, first: f32, second: f32) -> f32 {
+    pub(super) fn apply(self, first: f32, second: f32) -> f32 {
         match self {
             _ if second.is_nan() => f32::NAN,
             Self::First => first,

@@ -2,6 +2,7 @@
 
 mod frozen;
 mod lent;
+mod regions;
 mod rescale;
 mod rows;
 mod shared;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use frozen::{Frozen, FrozenParticles, Reading};
 pub use lent::{Combination, FieldRef};
+pub use regions::{Regions, RegionsReading};
 pub use rescale::Fitted;
 pub(super) use rows::{PAD, Rows, RowsRef};
 use shared::SharedGrid;

@@ -3,11 +3,12 @@
 use wgpu::BufferUsages;
 use wgpu::TextureFormat::R32Float;
 
-use crate::base::{Grid, Result};
-use crate::device::{Bind, Kernel, Recorder, Texture, uniform};
+use crate::base::{Grid, Region, Result};
+use crate::device::{Bind, Kernel, Readback, Recorder, Texture, uniform};
 
 static FILL: Kernel = Kernel::new("compute/field", "fill");
 static GATHER: Kernel = Kernel::new("compute/field", "gather");
+static CUT: Kernel = Kernel::new("compute/field", "cut");
 static COMBINE: Kernel = Kernel::new("compute/field", "combine");
 
 /// Shaders cannot rely on NaN, so there this value marks no data. See `shaders/shared/land.wgsl`.
@@ -92,6 +93,37 @@ pub fn gather(recorder: &Recorder, texture: &Texture, cells: &[[u32; 2]]) -> Vec
     }
     unmark(&mut values);
     values
+}
+
+/// The regions' values end to end, in pieces of so many. A refusal does not fail the scene.
+pub fn ask_regions(
+    recorder: &Recorder,
+    texture: &Texture,
+    regions: &[Region],
+) -> Result<Vec<(usize, Readback)>> {
+    let mut total = 0;
+    let cut = |region: &Region| {
+        let (first, [column, row]) = (total, region.origin);
+        total += region.cells() as u32;
+        [first, region.size()[0], region.stride, column, row]
+    };
+    let cuts: Vec<_> = regions.iter().map(cut).collect();
+    let list = recorder.optional_buffer("regions", size_of_val(&*cuts) as u64, BufferUsages::COPY_DST)?;
+    recorder.write_buffer(&list, 0, bytemuck::cast_slice(&cuts));
+    let piece = |start: u32| {
+        let count = (total - start).min(CELLS_PER_GATHER as u32);
+        let gathered = recorder.optional_buffer("gathered", 4 * u64::from(count), BufferUsages::COPY_SRC)?;
+        let span = [start, count, cuts.len() as u32, 0];
+        let binds = [
+            ("span", uniform(&span)),
+            ("regions", Bind::Buffer(&list)),
+            ("source", Bind::Texture(texture)),
+            ("gathered", Bind::Buffer(&gathered)),
+        ];
+        recorder.dispatch(&CUT, &binds, [count.div_ceil(8), 8]);
+        Ok((count as usize, recorder.ask_buffer(&gathered, 0, 4 * count as usize)?))
+    };
+    (0..total).step_by(CELLS_PER_GATHER).map(piece).collect()
 }
 
 pub fn unmark(values: &mut [f32]) {

@@ -39,13 +39,15 @@ pub struct Feeder {
     was_filler: bool,
 }
 
+/// The frames that are inside an encoder, and whether each is a filler.
+type Pending = VecDeque<(Arc<Packet>, bool)>;
+
 struct Running {
     process: Process,
     /// It is lent to a blocking thread while a frame is written.
     input: Option<Input>,
     size: [u32; 2],
-    /// The frames that are inside it, and whether each is a filler.
-    pending: Arc<Mutex<VecDeque<(Arc<Packet>, bool)>>>,
+    pending: Arc<Mutex<Pending>>,
     reader: tokio::task::JoinHandle<()>,
 }
 
@@ -212,10 +214,18 @@ fn publish(mut output: Output, pending: &Mutex<VecDeque<(Arc<Packet>, bool)>>, e
         let Some((picture, is_filler)) = pending.lock().pop_front() else { return };
         let (&Packet { tick, time, size, .. }, key) = (&*picture, frame.is_key);
         let video = Some(VideoFacts { key, codec: frame.codec() });
-        let header =
-            Header { tick, time, levels: None, width: size[0], height: size[1], format: "h264", video }
-                .bytes()
-                .into();
+        let header = Header {
+            tick,
+            time,
+            levels: None,
+            width: size[0],
+            height: size[1],
+            format: "h264",
+            video,
+            patch: None,
+        }
+        .bytes()
+        .into();
         let packet = VideoPacket {
             header,
             annex_b: budget::counted(frame.annex_b()),

@@ -95,6 +95,12 @@ impl Kind for Equations {
         self.advance(ticks, env)
     }
 
+    fn layout(&self, _: &str, env: &Env) -> Option<super::Layout<'_>> {
+        let view = self.params.height_view(env.size);
+        let heights = view.camera.and_then(|_| self.shown(env));
+        Some(super::Layout::Viewed(view, heights.map(|heights| FieldRef::Made(heights.into()))))
+    }
+
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
         Some(Box::new(draw::EquationsDrawable::new(self, env)?))
     }

@@ -138,6 +138,11 @@ impl Kind for Mesh {
         ticks > 0 && self.advance(ticks, env)
     }
 
+    fn layout(&self, _: &str, env: &Env) -> Option<super::Layout<'_>> {
+        let heights = FieldRef::Stored(&self.surface.waves.height);
+        Some(super::Layout::Viewed(self.params.height_view(env.size), Some(heights)))
+    }
+
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
         Some(Box::new(draw::MeshDrawable::new(self, env)))
     }

@@ -150,6 +150,10 @@ impl Kind for Ripples {
         self.surface.waves.height.version() != before
     }
 
+    fn layout(&self, _: &str, _: &Env) -> Option<super::Layout<'_>> {
+        Some(super::Layout::Tiled(self.params.cell()))
+    }
+
     fn drawable(&self, _: &Env) -> Option<Box<dyn Drawable>> {
         Some(Box::new(draw::RipplesDrawable::new(&self.params, &self.surface.waves)))
     }

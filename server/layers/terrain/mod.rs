@@ -115,6 +115,10 @@ impl Kind for Terrain {
         self.versions() != before
     }
 
+    fn layout(&self, _: &str, env: &Env) -> Option<super::Layout<'_>> {
+        Some(super::Layout::Viewed(self.view(env), Some(FieldRef::Stored(&self.land.height))))
+    }
+
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
         Some(Box::new(draw::TerrainDrawable::new(self, env)))
     }

@@ -125,6 +125,10 @@ impl Kind for Weather {
         std::mem::take(&mut self.landings)
     }
 
+    fn layout(&self, field: &str, _: &Env) -> Option<super::Layout<'_>> {
+        (field == "snow").then_some(super::Layout::Tiled([SNOW_CELL.into(); 2]))
+    }
+
     fn drawable(&self, env: &Env) -> Option<Box<dyn Drawable>> {
         Some(Box::new(draw::WeatherDrawable::new(self, env)))
     }

@@ -22,6 +22,22 @@ impl Socket {
         self.0.send(message.to_string().into()).unwrap();
     }
 
+    /// Sends a message with an `id`, and gives its result or its error.
+    #[track_caller]
+    pub fn ask(&mut self, mut message: Value) -> Value {
+        message["id"] = "asked".into();
+        self.send(message);
+        std::iter::repeat_with(|| self.read().0).find(|answer| answer["id"] == "asked").unwrap()
+    }
+
+    /// Sends a message that must be refused with all these words.
+    #[track_caller]
+    pub fn refused(&mut self, message: Value, words: &[&str]) {
+        let answer = self.ask(message);
+        let detail = answer["detail"].as_str().unwrap_or_default();
+        assert!(answer["type"] == "error" && words.iter().all(|word| detail.contains(word)), "{answer}");
+    }
+
     /// The next message. A binary one is its header, with the type `binary`, and its payload.
     #[track_caller]
     pub fn read(&mut self) -> (Value, Vec<u8>) {
