@@ -184,7 +184,9 @@ async fn log(call: Call) -> Result<Response> {
 }
 
 async fn event(mut call: Call) -> Result<Response> {
-    let (live, name, sender) = (call.scene()?, call.param("event"), call.sender());
+    let (name, sender) = (call.param("event"), call.sender());
+    call.role.check(if name == "pointer" { Role::Guest } else { Role::Owner })?;
+    let live = call.scene()?;
     live.admit(&Input::Event { name: name.clone(), data: Value::Null }, sender.caller)?;
     let (_, reply) = live.apply_and_save(Input::Event { name, data: call.json().await? }, sender).await?;
     call::json(&Reply { value: Some(reply).filter(|reply| !reply.is_null()) })

@@ -21,7 +21,7 @@ fn an_empty_body_makes_a_scene_with_every_default() {
     assert_eq!((status, location), (201, format!("/v1/scenes/{}", document["id"].take().as_str().unwrap())));
     assert_eq!(document["status"].take()["backend"], "cpu");
     let defaults = json!({
-        "id": null, "size": [960, 540], "tick_rate": 60, "seed": 0, "running": true, "ttl": null, "time_scale": 1, "touch": true, "retry": null, "period": null,
+        "id": null, "size": [960, 540], "tick_rate": 60, "seed": 0, "running": true, "ttl": null, "time_scale": 1, "touch": true, "retry": null, "period": null, "tuio": false, "controls": {},
         "layers": [], "script": null, "status": null,
     });
     assert_eq!(document, defaults);

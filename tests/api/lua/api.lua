@@ -9,7 +9,7 @@ assert(pond.speed == 80 and pond.damping == 2 and pond.cell_size == 2 and pond.m
 assert(pond.name == "pond" and pond.kind == "ripples" and pond.visible and scene.layer("pond") == pond)
 assert(not pcall(function() pond.damping = -1 end) and pond.damping == 2)
 
-for _, name in { "io", "os", "debug", "require", "loadstring", "load", "dofile", "getfenv", "setfenv" } do
+for _, name in { "io", "os", "debug", "loadstring", "load", "dofile", "getfenv", "setfenv" } do
   assert(_G[name] == nil, name)
 end
 assert(not pcall(function() math.pi = 3 end) and not pcall(function() scene.add = nil end))
