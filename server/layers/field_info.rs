@@ -49,6 +49,13 @@ impl Bounds {
 }
 
 impl FieldInfo {
+    /// What a wave surface has in place of velocities.
+    pub const PREVIOUS: Self = Self::writable(
+        "previous",
+        "The heights one substep earlier. Write it after `height` to set the velocity too.",
+        Bounds::ANY,
+    );
+
     pub const fn read_only(name: &'static str, description: &'static str) -> Self {
         Self { name: Cow::Borrowed(name), description, writable: false, bounds: Bounds::ANY }
     }

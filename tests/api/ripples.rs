@@ -141,6 +141,25 @@ on_both_backends! {
         assert!(calm.values.iter().all(|value| *value == 0.0 || value.is_normal()) && calm.peak() < 1e-18);
     }
 
+    fn writing_both_heights_rolls_a_surface_back(server: &Server) {
+        for layer in [json!({ "kind": "ripples", "edges": "free" }), json!({ "kind": "mesh", "grid": [20, 15] })] {
+            let (name, scene) = (layer["kind"].as_str().unwrap(), server.scene(json!({ "size": [40, 30], "layers": [layer] })));
+            scene.put(name, "height", &bump(20, 15, [8.0, 6.0], 2.0)).step(7);
+            let [now, before] = ["height", "previous"].map(|field| scene.field(name, field));
+            let later = scene.step(9).field(name, "height");
+            assert_eq!(scene.put(name, "height", &now).field(name, "previous"), now);
+            assert_eq!(scene.put(name, "previous", &before).step(9).field(name, "height"), later, "{name}");
+        }
+    }
+
+    fn pixels_and_cells_are_found_from_each_other(server: &Server) {
+        let scene = pond(server, [100, 60], json!({ "cell_size": 4, "squash": 0.5 }));
+        let pick = |x: f64, y: f64| scene.act("pond", "pick", json!({ "x": x, "y": y }))["cell"].take();
+        assert_eq!([pick(11.9, 6.0), pick(100.0, 0.0), pick(-1.0, 5.0)], [json!([2, 3]), json!([24, 0]), json!(null)]);
+        let points = scene.act("pond", "locate", json!({ "cells": [[2, 3], [0.5, 0], [25, 0]] }));
+        assert_eq!(points["points"], json!([[10, 7], [4, 1], null]));
+    }
+
     fn squash_adds_rows_and_a_new_cell_size_restarts(server: &Server) {
         let scene = pond(server, [101, 90], json!({ "cell_size": 2, "squash": 0.3 }));
         assert_eq!(scene.layer("pond")["status"]["fields"]["height"], json!([51, 150]));

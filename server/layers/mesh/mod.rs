@@ -35,8 +35,10 @@ pub struct Mesh {
     /// For its effects.
     lease: Lease,
     cost: Cost,
-    /// Substeps in the last tick, which set how long ago the previous heights were; 0 while at rest.
+    /// Substeps in the last tick, which set how long ago the previous heights were; 0 before the first.
     last_substeps: u32,
+    /// Whether the next substep starts from rest.
+    is_at_rest: bool,
     /// That of the effects in the last tick, per unit of mass.
     feedback: Feedback,
     /// Whether the held nodes are where the last tick left them, and the effects what they were.
@@ -52,6 +54,7 @@ impl Kind for Mesh {
             "The local factor on the speed of waves, 0 to 1; stiffness is scaled by its square.",
             Bounds::SHARE,
         ),
+        FieldInfo::PREVIOUS,
     ];
     const USES_EFFECTS: bool = true;
     type Params = Params;
@@ -83,6 +86,7 @@ impl Kind for Mesh {
             lease: env.workspace.account.record(0),
             cost: Cost::default(),
             last_substeps: 0,
+            is_at_rest: true,
             feedback: Feedback::default(),
             holds_in_place: false,
         };
@@ -157,15 +161,27 @@ impl Kind for Mesh {
     }
 
     fn field(&self, name: &str) -> Option<FieldRef<'_>> {
-        Some(FieldRef::Stored(if name == "height" { &self.surface.waves.height } else { &self.medium }))
+        Some(FieldRef::Stored(match name {
+            "height" => &self.surface.waves.height,
+            "previous" => &self.surface.waves.previous,
+            _ => &self.medium,
+        }))
     }
 
     fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
-        Some(if name == "height" { &mut self.surface.waves.height } else { &mut self.medium })
+        Some(match name {
+            "height" => &mut self.surface.waves.height,
+            "previous" => &mut self.surface.waves.previous,
+            _ => &mut self.medium,
+        })
     }
 
     fn written(&mut self, name: &str, _: Option<Georeference>, _: &Env) {
-        if name == "height" { self.come_to_rest() } else { self.surface.waves.set_speeds(Some(&self.medium)) }
+        match name {
+            "height" => self.come_to_rest(),
+            "previous" => self.is_at_rest = false,
+            _ => self.surface.waves.set_speeds(Some(&self.medium)),
+        }
     }
 
     fn added(&mut self, name: &str, amounts: &Grid, env: &Env) {
@@ -188,6 +204,7 @@ impl Kind for Mesh {
             .with_field("previous", &self.surface.waves.previous)
             .with_optional_field("medium", &self.medium)
             .with_value("last_substeps", self.last_substeps)
+            .with_value("at_rest", self.is_at_rest)
             .with_value("holds_in_place", self.holds_in_place)
             .with_value("last_effect_id", self.effect_list.last_id)
             .with_value("effect_ticks", ages)
@@ -213,6 +230,7 @@ impl Kind for Mesh {
             .for_each(|(placed, lifted)| placed.has_lifted = lifted);
         self.effect_list.last_id = self.effect_list.last_id.max(last_id);
         self.last_substeps = saved.value("last_substeps")?;
+        self.is_at_rest = saved.value::<Option<bool>>("at_rest")?.unwrap_or(self.last_substeps == 0);
         self.holds_in_place = saved.value("holds_in_place")?;
         saved.restore_optional("medium", &mut self.medium, Bounds::SHARE)?;
         self.surface.waves.set_speeds(Some(&self.medium));
@@ -230,6 +248,6 @@ impl Mesh {
     /// Stops every node where it is.
     fn come_to_rest(&mut self) {
         self.surface.waves.previous = self.surface.waves.height.copy();
-        (self.last_substeps, self.holds_in_place) = (0, false);
+        (self.is_at_rest, self.holds_in_place) = (true, false);
     }
 }

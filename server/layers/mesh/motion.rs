@@ -31,7 +31,7 @@ impl Mesh {
     pub(super) fn advance(&mut self, ticks: u32, env: &Env) -> bool {
         if self.effect_list.placed.is_empty() {
             self.feedback = Feedback::default();
-            let (at_rest, wave) = (self.last_substeps == 0, self.take_substeps(env));
+            let (at_rest, wave) = (std::mem::take(&mut self.is_at_rest), self.take_substeps(env));
             let substeps = u64::from(ticks) * u64::from(self.last_substeps) - u64::from(at_rest);
             return self.surface.step(&wave.starting(), at_rest.into()) | self.surface.step(&wave, substeps);
         }
@@ -63,7 +63,7 @@ impl Mesh {
         if self.substeps(env) != self.last_substeps {
             self.run(batch);
         }
-        let (at_rest, wave) = (self.last_substeps == 0, self.take_substeps(env));
+        let (at_rest, wave) = (std::mem::take(&mut self.is_at_rest), self.take_substeps(env));
         let (substeps, dt) = (self.last_substeps, self.dt(env));
         let push = dt * dt * self.params.equation().gain(dt) / self.params.mass;
         let is_prompt =

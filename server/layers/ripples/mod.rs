@@ -66,6 +66,7 @@ impl Kind for Ripples {
             Bounds::SHARE,
         ),
         FieldInfo::writable("medium", "The local factor on the speed of waves, 0 to 1.", Bounds::SHARE),
+        FieldInfo::PREVIOUS,
     ];
     const CATCHES: bool = true;
     type Params = Params;
@@ -75,6 +76,8 @@ impl Kind for Ripples {
         vec![
             Action::new("drop", Self::add_drop),
             Action::new("stroke", Self::add_stroke),
+            Action::new("pick", Self::pick).only_reads(),
+            Action::new("locate", Self::locate).only_reads(),
             Action::new("calm", Self::calm).described("Flattens the surface."),
         ]
     }
@@ -165,6 +168,7 @@ impl Kind for Ripples {
     fn field(&self, name: &str) -> Option<FieldRef<'_>> {
         Some(FieldRef::Stored(match name {
             "height" => &self.surface.waves.height,
+            "previous" => &self.surface.waves.previous,
             "mask" => &self.mask,
             _ => &self.medium,
         }))
@@ -173,6 +177,7 @@ impl Kind for Ripples {
     fn field_mut(&mut self, name: &str) -> Option<&mut Field> {
         Some(match name {
             "height" => &mut self.surface.waves.height,
+            "previous" => &mut self.surface.waves.previous,
             "mask" => &mut self.mask,
             _ => &mut self.medium,
         })
@@ -185,6 +190,7 @@ impl Kind for Ripples {
                 fill_land(&mut waves.height, &waves.ponds, 0.0);
                 waves.previous = waves.height.copy();
             }
+            "previous" => fill_land(&mut waves.previous, &waves.ponds, 0.0),
             "mask" => self.follow_mask(),
             _ => self.update_ground(),
         }

@@ -1,12 +1,14 @@
-//! Drops and strokes, as stamps on the surface.
+//! What is done at scene pixels: drops and strokes, as stamps on the surface, and finding cells.
 
 use glam::DVec2;
+use serde_json::{Value, json};
 
 use super::Ripples;
 use super::params::{Dent, DropArgs, StrokeArgs};
 use crate::base::Result;
 use crate::compute::kernels::stamp::{LINE_DEPTH, StampParams};
 use crate::layers::Env;
+use crate::layers::pointing::{LocateArgs, PickArgs};
 
 /// Stamps along a stroke per reach. With fewer, the furrow's floor is visibly uneven.
 const STAMPS_PER_REACH: f64 = 6.0;
@@ -31,6 +33,24 @@ impl Ripples {
             .filter_map(|index| self.stamp(from.lerp(to, (f64::from(index) + 0.5) / count), dent));
         self.surface.stamp(&stamps.collect::<Vec<_>>());
         Ok(())
+    }
+
+    pub(super) fn pick(&mut self, args: PickArgs, _: &Env) -> Result<Value> {
+        let cell = self.to_cells([args.x, args.y]);
+        let nearest = |axis: usize| ((cell[axis] + 0.5) as u32).min(self.grid[axis] - 1);
+        Ok(json!({ "cell": self.covers(cell).then(|| [0, 1].map(nearest)) }))
+    }
+
+    pub(super) fn locate(&mut self, args: LocateArgs, _: &Env) -> Result<Value> {
+        let point = |cell: DVec2| ((cell + 0.5) * DVec2::from(self.params.cell())).to_array();
+        let points =
+            args.cells.into_iter().map(DVec2::from).map(|cell| self.covers(cell).then(|| point(cell)));
+        Ok(json!({ "points": points.collect::<Vec<_>>() }))
+    }
+
+    /// The grid reaches half a cell past its outer centres.
+    fn covers(&self, cell: DVec2) -> bool {
+        (0..2).all(|axis| (0.0..=f64::from(self.grid[axis])).contains(&(cell[axis] + 0.5)))
     }
 
     fn to_cells(&self, point: [f64; 2]) -> DVec2 {
