@@ -71,7 +71,10 @@ impl Region {
         let ([column, row, columns, rows], stride) =
             (self.bounds().map(|at| at as usize), self.stride as usize);
         for row in (row..row + rows).step_by(stride) {
-            out.extend(row_at(row)[column..][..columns].iter().step_by(stride));
+            match &row_at(row)[column..][..columns] {
+                values if stride == 1 => out.extend_from_slice(values),
+                values => out.extend(values.iter().step_by(stride)),
+            }
         }
     }
 

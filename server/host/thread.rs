@@ -92,10 +92,14 @@ impl SceneThread {
         None
     }
 
-    fn load(&mut self, Load { source, arrival, built, started }: Load) {
+    fn load(&mut self, Load { mut source, arrival, built, started }: Load) {
         let (window, shared) = (self.window.clone(), &self.window.shared);
         window.with_saver(|saver, runner| saver.save_early(runner, &runner.scene()));
         let serial = source.snapshot.as_ref().map(|snapshot| snapshot.serial());
+        if let Some((old, snapshot)) = self.running.as_ref().zip(source.snapshot.as_ref()) {
+            // A served scene that is rolled back still has its modules and pictures beside its file.
+            source.file = old.runner.file_of_script(snapshot.script());
+        }
         let watching = window.clone();
         let watcher = Rc::new(move |scene: &Scene, share| watching.report_progress(scene, share));
         let build = AssertUnwindSafe(|| {

@@ -151,6 +151,11 @@ impl Runner {
         self.running_script().map(|script| script.code.source.clone())
     }
 
+    /// The file that its script was read from, if that script is `text`.
+    pub fn file_of_script(&self, text: Option<&str>) -> Option<PathBuf> {
+        self.running_script().filter(|script| Some(&*script.code.source) == text)?.code.file.clone()
+    }
+
     pub fn controls(&self) -> Vec<Control> {
         self.running_script().map(|script| script.controls()).unwrap_or_default()
     }

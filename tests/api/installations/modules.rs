@@ -91,6 +91,9 @@ fn a_served_file_requires_from_beside_it_and_follows_edits_made_while_the_server
     let server = start();
     let scene = server.named("hall");
     assert_eq!(scene.layer("ripples")["speed"], 60);
+    scene.send("PUT /snapshot", scene.snapshot()).ok();
+    write(folder.path(), "家.lua", "return 65.5");
+    eventually("it reloads after a rollback", || scene.layer("ripples")["speed"] == 65.5);
 
     // The file is refused for a module that comes only later.
     write(folder.path(), "hall.lua", "scene.add('ripples', { speed = require('./next') })");
