@@ -13,6 +13,8 @@ use crate::host::blocking;
 use crate::layers::formulas::WriteMode;
 use crate::scene::{Excerpt, Sampled, Sampling};
 
+const WARNING: (&str, &str) = ("Tarn-Warning", "What may not be as it was meant, if anything");
+
 pub fn routes() -> Vec<Route> {
     let mut media_types: Vec<_> = Format::extensions()
         .filter_map(|name| Some(Format::from_extension(name).ok()?.media_type()))
@@ -22,6 +24,7 @@ pub fn routes() -> Vec<Route> {
     let can_export = |name: &&str| {
         Format::from_extension(name).and_then(|format| ExportOptions::default().check(format)).is_ok()
     };
+    let can_import = |name: &&str| Format::from_extension(name).is_ok_and(|format| !format.is_mesh());
     vec![
         Route::new("GET L/fields/{field}.{ext}", "Exports a field", export)
             .open_to(Role::Guest)
@@ -32,10 +35,13 @@ pub fn routes() -> Vec<Route> {
                 ("Tarn-Min", "The value that the lowest level stands for"),
                 ("Tarn-Max", "That of the highest"),
                 ("Tarn-Region", "With `region` or `stride`, what is left of it: column,row,columns,rows"),
+                ("Tarn-Remark", "With `for`, what to enter in the engine; for a mesh, its size"),
+                WARNING,
             ])
             .gives_files(&media_types),
         Route::new("PUT L/fields/{field}.{ext}", "Imports a field, and answers with the scene", import)
-            .extensions(Format::extensions())
+            .extensions(Format::extensions().filter(can_import))
+            .headers(&[WARNING])
             .query::<ImportQuery>()
             .needs_body()
             .takes_files(&["application/octet-stream"])
@@ -70,14 +76,20 @@ async fn export(call: Call) -> Result<Response> {
     let (live, layer, (name, format)) = (call.scene()?, call.param("name"), file_name(&call)?);
     let ExportQuery { options, part } = call.query()?;
     options.check(format)?;
+    let is_shown = options.shows_ground(format);
     let copied = live.run(move |runner| {
         let scene = runner.scene();
-        Ok((scene.tick(), scene.ask_excerpt(&layer, &name, part)?))
+        Ok((scene.tick(), scene.ask_excerpt(&layer, &name, part, is_shown)?))
     });
-    let (tick, Excerpt { reading, region, georeference, cell_size, lease: _lease }) = copied.await?;
+    let (tick, Excerpt { reading, region, georeference, cell_size, scenery, lease: _lease }) = copied.await?;
     let exported = blocking(move || {
         field::export(
-            field::Source { grid: &*reading.collect()?, georeference: georeference.as_ref(), cell_size },
+            field::Source {
+                grid: &*reading.collect()?,
+                georeference: georeference.as_ref(),
+                cell_size,
+                scenery: &scenery,
+            },
             format,
             &options,
         )
@@ -91,6 +103,8 @@ async fn export(call: Call) -> Result<Response> {
         call::measures(tick, exported.size),
         [("tarn-min", min), ("tarn-max", max)],
         AppendHeaders(region),
+        header("tarn-remark", exported.remark.as_slice()),
+        header("tarn-warning", &exported.warnings),
         body,
     )
         .into_response())
@@ -106,6 +120,7 @@ async fn import(mut call: Call) -> Result<Response> {
     let imported = blocking(move || field::import(&body, format, &options))
         .await
         .map_err(|error| error.within(call.param("field")))?;
+    let warnings = header("tarn-warning", &imported.warnings);
     let (grid, georeference, lease) = (imported.grid, imported.georeference, imported.lease);
     live.run_and_save(move |runner| match mode {
         WriteMode::Set => runner.scene_mut().write_field(&layer, &name, grid, georeference),
@@ -113,7 +128,13 @@ async fn import(mut call: Call) -> Result<Response> {
     })
     .await?;
     drop(lease);
-    call::document(live.document().await)
+    Ok((warnings, call::document(live.document().await)?).into_response())
+}
+
+/// Lines as one header, which holds only ASCII; or none.
+fn header(name: &'static str, lines: &[String]) -> Option<[(&'static str, String); 1]> {
+    let text = lines.join(". Also, ").replace('×', "x").replace(|mark: char| !matches!(mark, ' '..='~'), "?");
+    (!text.is_empty()).then_some([(name, text)])
 }
 
 async fn sample(mut call: Call) -> Result<Response> {

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use bytesize::ByteSize;
 use parking_lot::Mutex;
 
-use super::{Cancel, Error, Result, limits};
+use super::{Cancel, Error, Result, limits, spare};
 
 static USED: AtomicU64 = AtomicU64::new(0);
 
@@ -130,6 +130,7 @@ impl Lease {
         };
         let Err(used) = USED.fetch_update(Relaxed, Relaxed, fits) else {
             self.bytes = bytes;
+            spare::give_way();
             return Ok(());
         };
         let (needed, budget) = (ByteSize(bytes), ByteSize(limits().memory));
@@ -170,7 +171,10 @@ impl Lease {
                 balance.held = balance.held - self.bytes + bytes;
                 balance.lease.record(balance.held.max(balance.admitted));
             }
-            None => drop(USED.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed)),
+            None => {
+                USED.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
+                spare::give_way();
+            }
         }
         self.bytes = bytes;
     }

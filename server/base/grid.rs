@@ -52,6 +52,20 @@ impl Grid {
         self.values.iter_mut().zip(&other.values).for_each(|(value, other)| *value += other);
     }
 
+    /// Puts the bottom row first.
+    pub fn flip(&mut self) {
+        let columns = self.columns().max(1);
+        let mut rows = self.values.chunks_exact_mut(columns);
+        while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {
+            top.swap_with_slice(bottom);
+        }
+    }
+
+    /// A copy of the part of `size` whose first cell is `corner`.
+    pub fn window(&self, corner: [u32; 2], size: [u32; 2]) -> Self {
+        Self::from_fn(size, |column, row| self.at(corner[0] + column, corner[1] + row))
+    }
+
     /// Whether any of these values is no data.
     pub fn any_void(values: &[f32]) -> bool {
         // Without an early exit the search is vectorised.
@@ -102,6 +116,26 @@ impl Grid {
 
     /// The same area at another size: bilinear where it grows, averaged where it shrinks.
     pub fn resampled(&self, size: [u32; 2]) -> Self {
+        self.blended(size, footprints)
+    }
+
+    /// [`Grid::resampled`] to half the size, rounded up.
+    pub fn halved(&self) -> Self {
+        let size = self.size.map(|side| side.div_ceil(2));
+        if self.size.iter().any(|side| side % 2 == 1) || Self::any_void(&self.values) {
+            return self.resampled(size);
+        }
+        let pair = |column: u32, row: u32| self.at(2 * column, row) + self.at(2 * column + 1, row);
+        Self::from_fn(size, |column, row| 0.25 * (pair(column, 2 * row) + pair(column, 2 * row + 1)))
+    }
+
+    /// Like [`Grid::resampled`], for values that are a mesh's vertices. The corners stay, and each edge comes
+    /// of that edge alone, so tiles that share one still do.
+    pub fn resampled_corner_to_corner(&self, size: [u32; 2]) -> Self {
+        self.blended(size, vertex_footprints)
+    }
+
+    fn blended(&self, size: [u32; 2], footprints: fn(u32, u32) -> Footprints) -> Self {
         if size == self.size {
             return self.clone();
         }
@@ -114,8 +148,25 @@ impl Grid {
     }
 }
 
-/// For each of `to` cells along an axis, the cells among `from` that it covers, and by how much.
-fn footprints(from: u32, to: u32) -> Vec<Vec<(u32, f64)>> {
+/// For each cell along an axis, the cells of the source that it covers, and by how much.
+type Footprints = Vec<Vec<(u32, f64)>>;
+
+fn vertex_footprints(from: u32, to: u32) -> Footprints {
+    if to == 1 {
+        return footprints(from, to);
+    }
+    let (last, ratio) = (f64::from(from - 1), f64::from(from - 1) / f64::from(to - 1));
+    let footprint = |vertex: u32| {
+        let at = f64::from(vertex) * last / f64::from(to - 1);
+        let half = (ratio / 2.0).min(at.min(last - at) + 0.5).max(0.5);
+        let (start, end) = (at + 0.5 - half, (at + 0.5 + half).min(from.into()));
+        let overlap = |source: u32| end.min(f64::from(source) + 1.0) - start.max(source.into());
+        (start as u32..end.ceil() as u32).map(|source| (source, overlap(source))).collect()
+    };
+    (0..to).map(footprint).collect()
+}
+
+fn footprints(from: u32, to: u32) -> Footprints {
     let ratio = f64::from(from) / f64::from(to);
     let half = ratio.max(1.0) / 2.0;
     let footprint = |cell: u32| {

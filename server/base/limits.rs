@@ -125,6 +125,9 @@ pub struct Limits {
         default_value_t = 100_000
     )]
     pub iterations: u32,
+    /// Steps that a terrain can undo, as memory allows; 0 keeps none.
+    #[arg(id = "max-undo", long, value_name = "N", env = "TARN_MAX_UNDO", default_value_t = 16)]
+    pub undo: usize,
     /// Particles of a weather layer.
     #[arg(
         id = "max-particles",

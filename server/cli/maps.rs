@@ -1,21 +1,23 @@
-//! What `convert` and `erode` share: the file options, reading a map, and writing all outputs or none.
+//! What `convert` and `erode` share: the file options, and reading a map.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::Args;
-use tempfile::NamedTempFile;
 
-use super::progress::Progress;
+use super::batch::Batch;
+use super::output::{self, Output};
 use crate::base::declare::{self, Declared};
-use crate::base::{Error, Result, budget, files, limits};
-use crate::formats::field::{self, ExportOptions, Exported, Format, ImportOptions, Imported, Source};
+use crate::base::{Error, Result, budget, files, limits, text};
+use crate::formats::field::{self, Format, ImportOptions, Imported, Sidecars};
+
+/// A larger file beside a map is none of its sidecars.
+const LARGEST_SIDECAR_BYTES: u64 = 16 << 20;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input file")]
 pub struct InputFlags {
-    /// The heights of black and white in a grey picture, or of 0 and 65535 in r16/raw [default: 0,1]
+    /// The heights of black and white in a grey picture, of 0 and 65535 in r16/raw, or of 0 and 1 in exr, tif or f32 [default: 0,1]
     #[arg(long, value_name = "MIN,MAX", allow_hyphen_values = true)]
     in_range: Option<String>,
     /// The size of a headerless file that is not square
@@ -33,6 +35,15 @@ pub struct InputFlags {
     /// Which band of a tif or exr to read, from 1
     #[arg(long, value_name = "NUMBER")]
     in_band: Option<String>,
+    /// A height that stands for no data, beside any that the file declares
+    #[arg(long, value_name = "HEIGHT", allow_hyphen_values = true)]
+    in_nodata: Option<String>,
+    /// The decimal mark of a table: point or comma
+    #[arg(long, value_name = "MARK")]
+    in_decimal: Option<String>,
+    /// What a table is: grid if every number is a height, or points for x, y and z
+    #[arg(long, value_name = "LAYOUT")]
+    in_layout: Option<String>,
 }
 
 #[derive(Args)]
@@ -47,7 +58,7 @@ pub struct OutputFlags {
     /// Resample to this size
     #[arg(long, value_name = "COLUMNS,ROWS")]
     size: Option<String>,
-    /// Heights as colours (terrarium, terrain-rgb), or a picture of the slopes (normal, hillshade)
+    /// Heights as colours (terrarium, terrain-rgb), or a texture (normal, hillshade, color, splat)
     #[arg(long, value_name = "ENCODING")]
     encoding: Option<String>,
     /// The byte order of a headerless file: little or big
@@ -62,14 +73,25 @@ pub struct OutputFlags {
     /// Pick the nearest size, row order and layout for unreal, unity or godot, and print what to enter there
     #[arg(long = "for", value_name = "ENGINE")]
     engine: Option<String>,
+    /// How far a glb or obj may lie above or below the heights [default: a thousandth of their range]
+    #[arg(long, value_name = "HEIGHT", allow_hyphen_values = true)]
+    tolerance: Option<String>,
+    /// What a normal map multiplies the rise from one cell to the next by [default: 1 over the cell size]
+    #[arg(long, value_name = "GAIN", allow_hyphen_values = true)]
+    strength: Option<String>,
+    /// Write tiles that share their edges and one range, with %x and %y in the name
+    #[arg(long, value_name = "ACROSS,DOWN", value_parser = output::tiles)]
+    tiles: Option<[u32; 2]>,
 }
 
 impl InputFlags {
-    pub fn read(&self, path: &Path) -> Result<Imported> {
+    /// Its doubts become warnings of the `batch`.
+    pub fn read(&self, path: &Path, batch: &mut Batch) -> Result<Imported> {
         let named = |error: Error| error.within(path.display());
         let format = Format::from_path(path).map_err(named)?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let options = ImportOptions { file_name, ..parse_flags("--in-", &self.values())? };
+        let sidecars = Sidecars::beside(path, format, read_sidecar)?;
+        let options = ImportOptions { file_name, sidecars, ..parse_flags("--in-", &self.values())? };
         options.check(format).map_err(named)?;
         let (length, limit) = (files::version(path).map_or(0, |version| version.bytes), limits().upload);
         if length > limit {
@@ -79,7 +101,9 @@ impl InputFlags {
             ))));
         }
         let _file = budget::reserve(length, "the file").map_err(named)?;
-        field::import(&files::read(path)?, format, &options).map_err(named)
+        let map = field::import(&files::read(path)?, format, &options).map_err(named)?;
+        map.warnings.iter().for_each(|warning| batch.warn(format!("{}: {warning}", path.display())));
+        Ok(map)
     }
 
     /// The first of these flags that was given.
@@ -87,7 +111,7 @@ impl InputFlags {
         self.values().into_iter().find_map(|(name, value)| value.as_ref().map(|_| format!("--in-{name}")))
     }
 
-    fn values(&self) -> [(&str, &Option<String>); 6] {
+    fn values(&self) -> [(&str, &Option<String>); 9] {
         [
             ("range", &self.in_range),
             ("size", &self.in_size),
@@ -95,6 +119,9 @@ impl InputFlags {
             ("endian", &self.in_endian),
             ("flip", &self.in_flip),
             ("band", &self.in_band),
+            ("nodata", &self.in_nodata),
+            ("decimal", &self.in_decimal),
+            ("layout", &self.in_layout),
         ]
     }
 }
@@ -109,13 +136,15 @@ impl OutputFlags {
             ("flip", &self.flip),
             ("scale", &self.scale),
             ("for", &self.engine),
+            ("tolerance", &self.tolerance),
+            ("strength", &self.strength),
         ];
-        Output::new(self.output.clone(), parse_flags("--", &values)?)
+        Output::new(self.output.clone(), parse_flags("--", &values)?, self.tiles)
     }
 }
 
 /// Reads flags as the options of the same names, so that they mean what they do in a query string.
-fn parse_flags<T: Declared>(prefix: &str, flags: &[(&str, &Option<String>)]) -> Result<T> {
+pub fn parse_flags<T: Declared>(prefix: &str, flags: &[(&str, &Option<String>)]) -> Result<T> {
     let given = || flags.iter().filter_map(|&(name, value)| Some((name.to_owned(), value.clone()?)));
     for pair in given() {
         let flag = format!("{prefix}{}", pair.0);
@@ -124,78 +153,10 @@ fn parse_flags<T: Declared>(prefix: &str, flags: &[(&str, &Option<String>)]) -> 
     declare::parse_pairs(given())
 }
 
-/// A field file that is yet to be written.
-pub struct Output {
-    pub path: PathBuf,
-    pub format: Format,
-    pub options: ExportOptions,
-}
-
-impl Output {
-    /// Finds every fault that can be found before the work is done.
-    pub fn new(path: PathBuf, options: ExportOptions) -> Result<Self> {
-        let format = Format::from_path(&path).and_then(|format| options.check(format).map(|()| format));
-        let format = format.map_err(|error| error.within(path.display()))?;
-        check_writable(&path)?;
-        Ok(Self { path, format, options })
-    }
-
-    /// Encodes `source`. If it was read over an `input_range`, a stretched output keeps that range,
-    /// widened only if the data leaves it.
-    pub fn encode(&self, source: Source, input_range: Option<[f32; 2]>) -> Result<Exported> {
-        let mut options = self.options.clone();
-        if let (Some([low, high]), None) = (input_range, options.range) {
-            let [min, max] = source.grid.range().unwrap_or([low, high]);
-            let kept = [low.min(min), high.max(max)].map(f64::from);
-            options.range = (options.stretches(self.format) && kept[0] < kept[1]).then_some(kept);
-        }
-        field::export(source, self.format, &options).map_err(|error| error.within(self.path.display()))
-    }
-
-    /// What to tell the user about the finished file: above all the range, which reading it back needs.
-    pub fn describe(&self, exported: &Exported) -> String {
-        let ([columns, rows], [min, max]) = (exported.size, exported.range);
-        format!("wrote {}: {columns}×{rows}, range {min},{max}", self.path.display())
-    }
-
-    /// What to enter in the engine that a height map is for.
-    pub fn engine_settings(&self, exported: &Exported) -> Option<String> {
-        let engine = self.options.engine.filter(|_| self.options.encoding.is_none());
-        engine.map(|engine| engine.settings(exported))
-    }
-}
-
-/// Outputs that are on disk under other names. Unless it is finished, none of them appears.
-#[derive(Default)]
-pub struct Batch {
-    files: Vec<(NamedTempFile, PathBuf)>,
-    report: Vec<String>,
-}
-
-impl Batch {
-    /// Adds a file, and the lines to print once it is in place.
-    pub fn add(&mut self, path: &Path, bytes: &[u8], report: impl IntoIterator<Item = String>) -> Result<()> {
-        let mut file = files::unfinished(path)?;
-        file.as_file_mut().write_all(bytes).map_err(|error| files::failure(path, "write", &error))?;
-        self.files.push((file, path.into()));
-        self.report.extend(report);
-        Ok(())
-    }
-
-    /// Gives every file its name, unless the user has interrupted.
-    pub fn finish(self, progress: Progress) -> Result<()> {
-        progress.set(1.0)?;
-        drop(progress);
-        self.files.into_iter().try_for_each(|(file, path)| files::finish(file, &path))?;
-        // The files are whole, so a closed pipe is no failure.
-        writeln!(std::io::stdout(), "{}", self.report.join("\n")).ok();
-        Ok(())
-    }
-}
-
-pub fn check_writable(path: &Path) -> Result<()> {
-    if path.is_dir() {
-        return Err(Error::invalid(format!("cannot write {}: it is a folder", path.display())));
-    }
-    files::unfinished(path).map(drop)
+fn read_sidecar(path: &Path) -> Result<Option<String>> {
+    let is_there =
+        files::version(path).is_some_and(|version| (1..=LARGEST_SIDECAR_BYTES).contains(&version.bytes));
+    let read =
+        || Ok(text::decode(&files::read(path)?).map_err(|error| error.within(path.display()))?.into_owned());
+    is_there.then(read).transpose()
 }

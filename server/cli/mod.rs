@@ -1,11 +1,15 @@
 //! The command line: a file per command, and what they share.
 
+mod batch;
 mod check;
 mod convert;
 mod engine;
 mod erode;
+mod export;
 mod logging;
 mod maps;
+mod output;
+mod playback;
 mod progress;
 mod render;
 mod serve;
@@ -36,9 +40,11 @@ enum Command {
     /// Run the server.
     Serve(serve::Serve),
     /// Erode a height map, or noise, and write the result.
-    Erode(erode::Erode),
+    Erode(Box<erode::Erode>),
     /// Convert a height map from one format to another.
     Convert(convert::Convert),
+    /// Write fields of a scene as height maps, textures, meshes or tiles.
+    Export(export::Export),
     /// Draw a scene as a picture, an animation or a video.
     Render(render::Render),
     /// Load scene files, and report errors as FILE:LINE.
@@ -77,12 +83,13 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Only a server has others to protect from a slow script.
+/// Only a server has others to protect from a slow script, and nothing in `erode` could undo.
 fn definition() -> clap::Command {
     Arguments::command().mut_subcommands(|command| {
-        let is_server = command.get_name() == "serve";
+        let [is_server, is_erode] = ["serve", "erode"].map(|name| command.get_name() == name);
         command.mut_args(|flag| match flag.get_id().as_str() {
             "max-handler-seconds" | "max-load-seconds" if !is_server => flag.default_value("none"),
+            "max-undo" if is_erode => flag.default_value("0"),
             _ => flag,
         })
     })
@@ -93,6 +100,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(serve) => serve.run()?,
         Command::Erode(erode) => erode.run()?,
         Command::Convert(convert) => convert.run()?,
+        Command::Export(export) => export.run()?,
         Command::Render(render) => render.run()?,
         Command::Check(check) => return check.run(),
         Command::Compiler(compiler) => {

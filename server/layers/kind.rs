@@ -1,5 +1,7 @@
 //! What a kind of layer implements.
 
+use std::any::Any;
+
 use serde::Serialize;
 
 use super::action::Action;
@@ -9,6 +11,7 @@ use crate::base::declare::Declared;
 use crate::base::{Georeference, Grid, Object, Result};
 use crate::compute::{Field, FieldRef, Landings};
 use crate::expression::Beyond;
+use crate::formats::field::Scenery;
 use crate::render::Drawable;
 
 /// A kind of layer.
@@ -57,6 +60,14 @@ pub trait Kind: Sized + 'static {
     fn must_restart(&self, _params: &Self::Params, _env: &Env) -> bool {
         false
     }
+
+    /// What it hands on, just before a restart replaces it.
+    fn bequeath(&mut self) -> Option<Box<dyn Any>> {
+        None
+    }
+
+    /// Takes what the layer that it replaces has handed on.
+    fn inherit(&mut self, _legacy: Box<dyn Any>) {}
 
     /// Takes new parameters and keeps its state. Also called when a picture that it uses is replaced.
     fn configure(&mut self, params: Self::Params, prepared: Self::Prepared, env: &Env);
@@ -108,7 +119,7 @@ pub trait Kind: Sized + 'static {
         None
     }
 
-    /// A writable field. [`Kind::written`] follows.
+    /// A writable field, which is about to be changed. [`Kind::written`] or [`Kind::added`] follows.
     fn field_mut(&mut self, _name: &str) -> Option<&mut Field> {
         None
     }
@@ -129,6 +140,16 @@ pub trait Kind: Sized + 'static {
     /// If writing a field takes over the size of the map: the parameters that it would leave.
     /// Otherwise the map is resampled to the field's size.
     fn params_after_write(&self, _name: &str, _size: [u32; 2]) -> Option<Self::Params> {
+        None
+    }
+
+    /// If an action is about to replace its state with one of another size: the parameters that it would leave.
+    fn params_after_action(&self, _action: &str) -> Option<Self::Params> {
+        None
+    }
+
+    /// What covers a field that is land, for files.
+    fn scenery(&self, _field: &str) -> Option<Scenery> {
         None
     }
 

@@ -10,6 +10,7 @@ use super::{Env, FieldInfo, Kind, Layout, Needs, Saved};
 use crate::base::declare::{self, Modes};
 use crate::base::{Georeference, Grid, Object, Result, names};
 use crate::compute::{Field, FieldRef, Landings};
+use crate::formats::field::Scenery;
 use crate::render::Drawable;
 
 /// The action that every kind with a writable field has. The scene runs it.
@@ -179,7 +180,11 @@ pub trait Layer: std::any::Any {
     fn count_random_fill(&mut self);
     /// If writing the field takes over the size of the map: what the layer would need then.
     fn needs_after_write(&self, name: &str, size: [u32; 2], env: &Env) -> Option<Result<Needs>>;
+    fn needs_after_action(&self, action: &str, env: &Env) -> Option<Result<Needs>>;
     fn georeference(&self) -> (Option<Georeference>, Option<f64>);
+    fn scenery(&self, field: &str) -> Option<Scenery>;
+    fn bequeath(&mut self) -> Option<Box<dyn std::any::Any>>;
+    fn inherit(&mut self, legacy: Box<dyn std::any::Any>);
 
     fn save(&self) -> Saved;
     fn load(&mut self, saved: Saved, env: &Env) -> Result<()>;
@@ -286,8 +291,24 @@ impl<K: Kind> Layer for Typed<K> {
         self.kind.params_after_write(name, size).map(|params| Ok(K::check(&params, env)?.0))
     }
 
+    fn needs_after_action(&self, action: &str, env: &Env) -> Option<Result<Needs>> {
+        self.kind.params_after_action(action).map(|params| Ok(K::check(&params, env)?.0))
+    }
+
     fn georeference(&self) -> (Option<Georeference>, Option<f64>) {
         self.kind.georeference()
+    }
+
+    fn scenery(&self, field: &str) -> Option<Scenery> {
+        self.kind.scenery(field)
+    }
+
+    fn bequeath(&mut self) -> Option<Box<dyn std::any::Any>> {
+        self.kind.bequeath()
+    }
+
+    fn inherit(&mut self, legacy: Box<dyn std::any::Any>) {
+        self.kind.inherit(legacy);
     }
 
     fn save(&self) -> Saved {

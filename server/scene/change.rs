@@ -210,6 +210,13 @@ impl Scene {
         let env = self.env();
         // What is not carried on is freed before anything new is made.
         let mut old = std::mem::take(&mut self.slots);
+        let mut legacies = Vec::new();
+        for step in steps.iter().filter(|step| step.plan.as_ref().is_some_and(|(plan, _)| plan.restarts)) {
+            let slot = old
+                .iter_mut()
+                .find(|slot| slot.name == step.spec.name && slot.kind.name == step.spec.kind.name);
+            legacies.extend(slot.and_then(|slot| Some((slot.name.clone(), slot.layer.bequeath()?))));
+        }
         old.retain(|slot| {
             steps.iter().any(|step| {
                 step.serial == Some(slot.serial) && step.plan.as_ref().is_none_or(|(plan, _)| !plan.restarts)
@@ -236,7 +243,10 @@ impl Scene {
             new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
             let names = plan.needs.pictures.iter().map(|need| need.name.clone());
             let built_in = names.filter(|name| !pictures.contains_key(name)).collect();
-            let layer = plan.apply(kept.map(|slot| slot.layer), &env.of(&spec.name, &pictures));
+            let mut layer = plan.apply(kept.map(|slot| slot.layer), &env.of(&spec.name, &pictures));
+            legacies
+                .extract_if(.., |(name, _)| *name == spec.name)
+                .for_each(|(_, legacy)| layer.inherit(legacy));
             let LayerSpec { kind, name, visible, .. } = spec;
             changed.push(self.slots.len());
             self.slots.push(Slot {

@@ -6,6 +6,7 @@ use super::Scene;
 use crate::base::budget::{self, Lease};
 use crate::base::{Georeference, Grid, Region, RegionOptions, Result};
 use crate::compute::{Reading, RegionsReading};
+use crate::formats::field::Scenery;
 
 pub struct Excerpt {
     pub reading: ExcerptReading,
@@ -14,6 +15,7 @@ pub struct Excerpt {
     pub georeference: Option<Georeference>,
     /// A cell's width in height units.
     pub cell_size: Option<f64>,
+    pub scenery: Scenery,
     pub lease: Lease,
 }
 
@@ -23,10 +25,17 @@ pub enum ExcerptReading {
 }
 
 impl Scene {
-    /// Like [`Scene::ask_field`], with where the values lie.
-    pub fn ask_excerpt(&self, layer: &str, field: &str, part: RegionOptions) -> Result<Excerpt> {
+    /// Like [`Scene::ask_field`], with where the values lie and, if that `is_shown`, what covers them.
+    pub fn ask_excerpt(
+        &self,
+        layer: &str,
+        field: &str,
+        part: RegionOptions,
+        is_shown: bool,
+    ) -> Result<Excerpt> {
         let (size, (georeference, cell_size)) = (self.field_size(layer, field)?, self.georeference(layer)?);
-        let lease = |bytes: usize| budget::reserve(bytes as u64, "a copy of the field");
+        let cover_bytes = if is_shown { 12 * Grid::cells(size) } else { 0 };
+        let lease = |bytes: usize| budget::reserve((bytes + cover_bytes) as u64, "a copy of the field");
         if !part.is_given() {
             let (lease, reading) = (lease(4 * Grid::cells(size))?, self.ask_field(layer, field)?);
             return Ok(Excerpt {
@@ -34,6 +43,7 @@ impl Scene {
                 region: None,
                 georeference,
                 cell_size,
+                scenery: self.scenery(layer, field, is_shown)?,
                 lease,
             });
         }
@@ -44,6 +54,7 @@ impl Scene {
             region: Some(region),
             georeference: georeference.map(|whole| region.georeference(whole)),
             cell_size: cell_size.map(|width| width * f64::from(region.stride)),
+            scenery: self.scenery(layer, field, is_shown)?.within(region),
         })
     }
 }

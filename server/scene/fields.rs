@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Scene, Slot};
 use crate::base::{Error, Georeference, Grid, Region, Result};
 use crate::compute::{Field, FieldRef, Reading, RegionsReading};
-use crate::layers::{Bounds, FieldInfo};
+use crate::expression::Beyond;
+use crate::formats::field::Scenery;
+use crate::layers::{Bounds, FieldInfo, Needs};
 
 impl Scene {
     pub fn field_size(&self, layer: &str, field: &str) -> Result<[u32; 2]> {
@@ -33,6 +35,13 @@ impl Scene {
         Ok(self.slot(layer)?.layer.georeference())
     }
 
+    /// What covers a field, if that `is_shown`, and whether it wraps.
+    pub fn scenery(&self, layer: &str, field: &str, is_shown: bool) -> Result<Scenery> {
+        let slot = self.slot(layer)?;
+        let wraps = slot.layer.formula_context(&self.env_of(slot)).beyond == Beyond::Wrap;
+        Ok(Scenery { wraps, ..is_shown.then(|| slot.layer.scenery(field)).flatten().unwrap_or_default() })
+    }
+
     /// Bilinear values at `[column, row]` points; `None` off the grid and on no-data.
     pub fn sample(&self, layer: &str, field: &str, points: &[[f64; 2]]) -> Result<Vec<Option<f32>>> {
         let values = self.field(layer, field)?.sample(points);
@@ -56,15 +65,7 @@ impl Scene {
         let index = self.index(layer)?;
         let slot = &self.slots[index];
         if let Some(needs) = slot.layer.needs_after_write(field, grid.size, &self.env_of(slot)).transpose()? {
-            let bytes = self
-                .slots
-                .iter()
-                .map(|other| if other.serial == slot.serial { needs.bytes } else { other.bytes });
-            self.admit(bytes, "a scene with that map")?;
-            self.slots[index].bytes = needs.bytes;
-            self.slots[index].params.take();
-            self.count_edit(true);
-            self.changes.structure += 1;
+            self.take_on_map(index, needs)?;
         } else if grid.size != slot.layer.field_size(field) {
             grid = grid.resampled(slot.layer.field_size(field));
         }
@@ -95,6 +96,26 @@ impl Scene {
         })?;
         self.count_change(index, true);
         self.workspace.check()
+    }
+
+    /// Admits the map that an action is about to bring back, if it does.
+    pub(super) fn make_room_for_action(&mut self, index: usize, action: &str) -> Result<()> {
+        let slot = &self.slots[index];
+        let needs = slot.layer.needs_after_action(action, &self.env_of(slot)).transpose()?;
+        needs.map_or(Ok(()), |needs| self.take_on_map(index, needs))
+    }
+
+    fn take_on_map(&mut self, index: usize, needs: Needs) -> Result<()> {
+        let slots = self.slots.iter().enumerate();
+        self.admit(
+            slots.map(|(at, slot)| if at == index { needs.bytes } else { slot.bytes }),
+            "a scene with that map",
+        )?;
+        self.slots[index].bytes = needs.bytes;
+        self.slots[index].params.take();
+        self.count_edit(true);
+        self.changes.structure += 1;
+        Ok(())
     }
 
     fn field(&self, layer: &str, field: &str) -> Result<FieldRef<'_>> {

@@ -287,6 +287,7 @@ impl Scene {
             let filled = declare::parse(args).and_then(|args| self.fill(layer, &args));
             return filled.map(|()| json!({})).map_err(|error| error.within(action));
         }
+        self.make_room_for_action(index, action)?;
         let started = self.with_links(index, |layer, env| layer.start(action, args, env));
         started.map_err(|error| error.in_body().within(action))?;
         loop {

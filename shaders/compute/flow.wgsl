@@ -3,6 +3,7 @@
 // After n rounds of `send` and `leap`, a cell has counted all that lie fewer than 2ⁿ steps upstream,
 // and its target is the cell 2ⁿ steps downstream. So log₂(cells) rounds finish the longest path.
 // include shared/land
+// include shared/masks
 
 struct FlowParams {
     delta: f32,
@@ -35,7 +36,7 @@ fn point(@builtin(global_invocation_id) id: vec3u) {
     var lowest = height;
     var chosen = NOWHERE;
     for (var way = 0; way < 8; way++) {
-        let cell = vec2i(id.xy) + AROUND[way];
+        let cell = wrapped(vec2i(id.xy) + AROUND[way], textureDimensions(heights));
         let there = height_at(heights, cell);
         if there < lowest && is_known(height) {
             lowest = there;
@@ -75,7 +76,8 @@ fn cut(@builtin(global_invocation_id) id: vec3u) {
     }
     let height = textureLoad(heights, id.xy, 0).x;
     let passed = f32(textureLoad(counts, id.xy).x);
-    let lowered = height - min(params.delta * passed, params.max_depth);
+    let share = leeway(vec2i(id.xy));
+    let lowered = height - min(params.delta * passed, params.max_depth) * share.x * share.y;
     textureStore(next_heights, id.xy, vec4f(select(VOID, lowered, is_known(height))));
     textureStore(flow, id.xy, vec4f(passed));
 }

@@ -1,6 +1,7 @@
 // One step of the shallow water kernel. `server/compute/kernels/shallow_water.rs` explains it, and
 // `server/compute/cpu/shallow_water.rs` is the native twin. A `vec4f` is left, right, up and down.
 // include shared/land
+// include shared/masks
 
 struct WaterParams {
     rain: f32,
@@ -45,13 +46,13 @@ fn outflows_of(cell: vec2i) -> vec4f {
 
 // The four neighbours, moved back onto the map where they are off it.
 fn beside(cell: vec2i, size: vec2i) -> array<vec2i, 4> {
-    let low = max(cell - 1, vec2i(0));
-    let high = min(cell + 1, size - 1);
+    let low = max(wrapped(cell - 1, vec2u(size)), vec2i(0));
+    let high = min(wrapped(cell + 1, vec2u(size)), size - 1);
     return array(vec2i(low.x, cell.y), vec2i(high.x, cell.y), vec2i(cell.x, low.y), vec2i(cell.x, high.y));
 }
 
 fn on_map(cell: vec2i, size: vec2i) -> vec4f {
-    return vec4f(vec4(cell.x, cell.x, cell.y, cell.y) != vec4(0, size.x - 1, 0, size.y - 1));
+    return max(vec4f(vec4(cell.x, cell.x, cell.y, cell.y) != vec4(0, size.x - 1, 0, size.y - 1)), vec4f(f32(wraps)));
 }
 
 fn flush(amount: f32) -> vec4f {
@@ -100,10 +101,12 @@ fn exchange(@builtin(global_invocation_id) id: vec3u) {
     let highest = max(max(max(rises.x, rises.y), max(rises.z, rises.w)), 0.0);
     let picked = min(spare * params.pickup * max(textureLoad(softness, cell, 0).x, 0.0), lowest * -MOST_CHANGE);
     let dropped = max(spare * params.settle, (highest + depth) * -MOST_CHANGE);
-    let bed = height - select(dropped, picked, spare > 0.0);
+    let here = leeway(cell);
+    let bed = height - select(dropped, picked * here.y, spare > 0.0) * here.x;
     // What the bed really lost, after rounding.
     let carried = max(held + (height - bed), 0.0);
-    let slump = dot(rises, min(max(there, vec4f(depth)) / params.film, ALL));
+    let shares = vec4f(shared_leeway(here, near[0], rises.x), shared_leeway(here, near[1], rises.y), shared_leeway(here, near[2], rises.z), shared_leeway(here, near[3], rises.w));
+    let slump = dot(rises, min(max(there, vec4f(depth)) / params.film, ALL) * shares);
     textureStore(sediment, cell, vec4f(carried));
     textureStore(loads, cell, vec4f(carried * per_water));
     textureStore(next_heights, cell, vec4f(bed + slump * params.slump));

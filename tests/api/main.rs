@@ -33,6 +33,7 @@ mod scenes;
 mod scripts;
 mod streams;
 mod terrain;
+mod terrain_control;
 mod video;
 mod water;
 mod weather;

@@ -5,7 +5,7 @@ use crate::support::{Field, Picture, Scene, Server, Value, assert_near, eventual
 /// The neighbours, in the order that wins a tie in `paths`.
 pub const AROUND: [[isize; 2]; 8] = [[-1, 0], [1, 0], [0, -1], [0, 1], [1, -1], [1, 1], [-1, -1], [-1, 1]];
 
-fn terrain(server: &Server, mut params: Value) -> Scene<'_> {
+pub fn terrain(server: &Server, mut params: Value) -> Scene<'_> {
     params["kind"] = json!("terrain");
     server.scene(json!({ "size": [128, 128], "layers": [params] }))
 }

@@ -3,19 +3,18 @@
 mod arguments;
 mod preview;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{self, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use self::arguments::FieldOutput;
 use self::preview::Preview;
+use super::batch::{self, Batch};
 use super::engine::Engine;
-use super::maps::{Batch, InputFlags, Output, OutputFlags};
+use super::maps::{InputFlags, OutputFlags};
+use super::output::{Output, Taken};
 use super::progress::Progress;
-use crate::base::{Error, Georeference, Grid, Object, Result, declare};
-use crate::formats::field::{self, Imported};
+use crate::base::{Error, Object, Result, declare};
+use crate::formats::field::Imported;
 use crate::layers::{self, KindInfo};
 use crate::runner::Source;
 use crate::scene::Scene;
@@ -24,6 +23,8 @@ use crate::scene::Scene;
 const TERRAIN: &str = "terrain";
 const HEIGHT: &str = "height";
 const ERODE: &str = "erode";
+/// The share of the relief beyond which a cut is worth a warning.
+const DEEP_CUT: f32 = 0.1;
 
 #[derive(clap::Args)]
 pub struct Erode {
@@ -67,8 +68,8 @@ struct Work {
 
 /// The files that a run writes.
 struct Outputs {
-    height: Output,
-    fields: Vec<FieldOutput>,
+    /// By their names, with `OUT` first.
+    fields: Vec<(&'static str, Output)>,
     preview: Option<Preview>,
 }
 
@@ -80,8 +81,8 @@ impl Erode {
         let terrain = layers::kind(TERRAIN)?;
         let steps: Vec<_> =
             work.steps.iter().map(|step| arguments::step(terrain, step)).collect::<Result<_>>()?;
-        let (params, outputs) = (work.params(terrain)?, work.outputs(terrain)?);
-        let map = work.read_input(&progress)?;
+        let (params, outputs, mut batch) = (work.params(terrain)?, work.outputs(terrain)?, Batch::default());
+        let map = work.read_input(&mut batch, &progress)?;
 
         let input_range = map.as_ref().and_then(|map| map.range);
         let runner = progress.runner(&setup, work.scene(params, map.as_ref()))?;
@@ -92,18 +93,25 @@ impl Erode {
         for (number, (text, step)) in (1..).zip(work.steps.iter().zip(steps)) {
             progress.begin(format!("{number}/{} {text}", work.steps.len()));
             progress.set(0.0)?;
-            runner.scene_mut().act(TERRAIN, ERODE, step)?;
+            erode(&mut runner.scene_mut(), step, &mut batch)?;
         }
 
         progress.begin("writing");
-        let mut batch = Batch::default();
         if let Some(preview) = &outputs.preview {
             preview.add_to(&mut batch, &runner.scene())?;
         }
-        let land = Land::of(&runner.scene(), &outputs)?;
+        let taken =
+            outputs.fields.iter().map(|(name, output)| Taken::of(&runner.scene(), TERRAIN, name, output));
+        let (taken, files) = (taken.collect::<Result<Vec<_>>>()?, outputs.fields.len() as f32);
         // The scene's memory is the encoders' now.
         drop(runner);
-        land.add_to(&mut batch, outputs, input_range, &progress)?;
+        for (done, ((name, mut output), taken)) in outputs.fields.into_iter().zip(taken).enumerate() {
+            progress.set(done as f32 / files)?;
+            input_range
+                .filter(|_| name == HEIGHT)
+                .inspect(|&range| output.keep_range(range, taken.grid.range()));
+            output.write(taken.source(), None, &mut batch, &progress)?;
+        }
         batch.finish(progress)
     }
 }
@@ -131,24 +139,20 @@ impl Work {
 
     fn outputs(&self, terrain: &KindInfo) -> Result<Outputs> {
         let height = self.output_flags.output()?;
-        let fields = self.fields.iter().map(|field| FieldOutput::parse(terrain, field, &height));
-        let fields: Vec<_> = fields.collect::<Result<_>>()?;
+        let fields = self.fields.iter().map(|field| arguments::field(terrain, field, &height));
+        let mut fields: Vec<_> = fields.collect::<Result<_>>()?;
+        fields.insert(0, (HEIGHT, height));
         let preview = self.preview.clone().map(Preview::new).transpose()?;
-        let mut seen = BTreeSet::new();
-        for path in fields.iter().map(|field| &field.output.path).chain([&height.path]).chain(&self.preview) {
-            if !seen.insert(path::absolute(path).unwrap_or_else(|_| path.clone())) {
-                return Err(Error::invalid(format!("{} is named for two outputs", path.display())));
-            }
-        }
-        Ok(Outputs { height, fields, preview })
+        batch::check_distinct(fields.iter().map(|(_, output)| &output.path).chain(&self.preview))?;
+        Ok(Outputs { fields, preview })
     }
 
-    fn read_input(&self, progress: &Progress) -> Result<Option<Imported>> {
+    fn read_input(&self, batch: &mut Batch, progress: &Progress) -> Result<Option<Imported>> {
         if let (None, Some(flag)) = (&self.input, self.input_flags.first_given()) {
             return Err(Error::invalid(format!("{flag} describes IN, but no IN is given")));
         }
         progress.begin(if self.input.is_some() { "reading" } else { "noise" });
-        self.input.as_ref().map(|path| self.input_flags.read(path)).transpose()
+        self.input.as_ref().map(|path| self.input_flags.read(path, batch)).transpose()
     }
 
     /// A paused scene in the shape of the map.
@@ -166,50 +170,19 @@ impl Work {
     }
 }
 
-/// What is left to write once the scene is gone.
-struct Land {
-    fields: BTreeMap<&'static str, Arc<Grid>>,
-    georeference: Option<Georeference>,
-    cell_size: Option<f64>,
-}
-
-impl Land {
-    fn of(scene: &Scene, outputs: &Outputs) -> Result<Self> {
-        let names: BTreeSet<_> = outputs.fields.iter().map(|field| field.name).chain([HEIGHT]).collect();
-        let fields = names.into_iter().map(|name| Ok((name, scene.read_field(TERRAIN, name)?)));
-        let (georeference, cell_size) = scene.georeference(TERRAIN)?;
-        Ok(Self { fields: fields.collect::<Result<_>>()?, georeference, cell_size })
+/// Runs a step. With no `max_depth`, `paths` cuts in proportion to a river's length, which few expect.
+fn erode(scene: &mut Scene, step: Value, batch: &mut Batch) -> Result<()> {
+    let is_unbounded = step["method"] == "paths" && step["max_depth"].is_null();
+    let before = is_unbounded.then(|| scene.read_field(TERRAIN, HEIGHT)).transpose()?;
+    scene.act(TERRAIN, ERODE, step)?;
+    let Some(before) = before else { return Ok(()) };
+    let (after, [low, high]) = (scene.read_field(TERRAIN, HEIGHT)?, before.range().unwrap_or_default());
+    let deepest =
+        before.values.iter().zip(&after.values).map(|(before, after)| before - after).fold(0.0, f32::max);
+    if deepest > DEEP_CUT * (high - low) {
+        let [deepest, relief, fit] = [deepest, high - low, 0.02 * (high - low)]
+            .map(|length| format!("{length:.2e}").parse().unwrap_or(length));
+        batch.warn(format!("paths cut {deepest} deep into a relief of {relief}; limit that, as with --step paths,max_depth={fit}"));
     }
-
-    fn add_to(
-        &self,
-        batch: &mut Batch,
-        outputs: Outputs,
-        input_range: Option<[f32; 2]>,
-        progress: &Progress,
-    ) -> Result<()> {
-        let encode = |name: &str, output: &Output| {
-            let source = field::Source {
-                grid: &self.fields[name],
-                georeference: self.georeference.as_ref(),
-                cell_size: self.cell_size,
-            };
-            output.encode(source, input_range.filter(|_| name == HEIGHT))
-        };
-        let Outputs { height, fields, .. } = outputs;
-        let size = {
-            let exported = encode(HEIGHT, &height)?;
-            let report = [Some(height.describe(&exported)), height.engine_settings(&exported)];
-            batch.add(&height.path, &exported.bytes, report.into_iter().flatten())?;
-            exported.size
-        };
-        let files = 1.0 + fields.len() as f32;
-        for (done, FieldOutput { name, mut output }) in (1..).zip(fields) {
-            progress.set(done as f32 / files)?;
-            output.options.size.get_or_insert(size);
-            let exported = encode(name, &output)?;
-            batch.add(&output.path, &exported.bytes, [output.describe(&exported)])?;
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::{HEIGHT, TERRAIN};
 use crate::base::{Error, Result, limits};
-use crate::cli::maps::{self, Batch};
+use crate::cli::batch::{self, Batch};
 use crate::device;
-use crate::formats::field::{self, ExportEncoding, ExportOptions, Format, Source};
+use crate::formats::field::{self, ExportEncoding, ExportOptions, Format, Scenery, Source};
 use crate::formats::frame::FrameFormat;
 use crate::render::{Framing, Painter};
 use crate::scene::Scene;
@@ -27,7 +27,7 @@ impl Preview {
         else {
             return Err(Error::invalid(format!("--preview {} must end in .png or .jpg", path.display())));
         };
-        maps::check_writable(&path)?;
+        batch::check_writable(&path)?;
         Ok(Self { path, format })
     }
 
@@ -46,14 +46,15 @@ impl Preview {
             Err(_) => (self.hillshade(scene)?, " (a hillshade, as there is no graphics adapter)"),
         };
         let [width, height] = scene.settings().size;
-        batch.add(&self.path, &bytes, [format!("wrote {}: {width}×{height}{remark}", self.path.display())])
+        batch.say(format!("wrote {}: {width}×{height}{remark}", self.path.display()));
+        batch.add(&self.path, &bytes)
     }
 
     fn hillshade(&self, scene: &Scene) -> Result<Vec<u8>> {
         let (grid, (_, cell_size)) = (scene.read_field(TERRAIN, HEIGHT)?, scene.georeference(TERRAIN)?);
         let (size, encoding) = (Some(scene.settings().size), Some(ExportEncoding::Hillshade));
         let options = ExportOptions { size, encoding, ..ExportOptions::default() };
-        let source = Source { grid: &grid, georeference: None, cell_size };
+        let source = Source { grid: &grid, georeference: None, cell_size, scenery: &Scenery::default() };
         Ok(field::export(source, Format::from_path(&self.path)?, &options)?.bytes)
     }
 }

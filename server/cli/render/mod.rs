@@ -7,15 +7,14 @@ use std::path::PathBuf;
 use shoot::Shoot;
 
 use super::engine::{self, Engine};
+use super::playback::{self, DEFAULT_FPS, DEFAULT_SECONDS, Playback, seconds};
 use super::progress::Progress;
-use crate::base::{Error, Limits, Result, limits};
+use crate::base::{Error, Result};
 use crate::formats::animation::{Clip, Fidelity, Output};
 use crate::formats::frame::FrameFormat;
 use crate::render::Framing;
 use crate::runner::Override;
 
-const DEFAULT_SECONDS: f64 = 4.0;
-const DEFAULT_FPS: f64 = 30.0;
 const DEFAULT_JPEG_QUALITY: u8 = 85;
 
 #[derive(clap::Args)]
@@ -72,13 +71,9 @@ impl Render {
     pub fn run(mut self) -> Result<()> {
         let (output, fps) = (self.output()?, self.fps.unwrap_or(DEFAULT_FPS));
         let (setup, progress) = (self.engine.start()?, Progress::new()?);
-        if fps.is_nan() || fps < 0.1 {
-            return Err(Error::invalid(format!("--fps cannot be {fps}; it must be at least 0.1")));
-        }
-        Limits::check("--fps", fps, limits().fps.into(), "--max-fps")?;
         let seconds =
             if matches!(output, Output::Still(_)) { 0.0 } else { self.duration.unwrap_or(DEFAULT_SECONDS) };
-        let frames = ((seconds * fps).round() as u32).max(1);
+        let frames = playback::frame_count(seconds, fps)?;
         let period = self.repeats.then(|| Override::new("period", &(f64::from(frames) / fps).to_string()));
         self.overrides.splice(
             ..0,
@@ -95,7 +90,12 @@ impl Render {
 
         let mut sink =
             output.open(&self.output, clip, Fidelity { quality: self.quality, kilobits: self.bitrate })?;
-        Shoot::new(runner, self.source, framing, progress).record(&mut *sink, clip, self.at, self.repeats)?;
+        Shoot::new(Playback { runner, source: self.source, progress }, framing).record(
+            &mut *sink,
+            clip,
+            self.at,
+            self.repeats,
+        )?;
         sink.finish()?;
         let frames = if frames > 1 { format!(", {frames} frames") } else { String::new() };
         println!("{}: {}×{}{frames}", self.output.display(), clip.size[0], clip.size[1]);
@@ -136,11 +136,4 @@ fn crop(text: &str) -> Result<[f64; 4], &'static str> {
     numbers
         .and_then(|numbers| numbers.try_into().ok())
         .ok_or("expected x, y, width and height, as in 0,0,480,540")
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e6).contains(seconds))
-        .ok_or("expected seconds from 0 to 1000000")
 }

@@ -1,34 +1,28 @@
 //! Draws a scene at later and later times, and makes the end of a loop run into its start.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::{Error, Grid, Result, budget};
-use crate::cli::engine;
-use crate::cli::progress::Progress;
+use crate::cli::playback::Playback;
 use crate::formats::animation::{Clip, Sink};
 use crate::formats::frame::Frame;
 use crate::render::{Framing, Painter};
-use crate::runner::Runner;
 
 /// How long a loop's end takes to fade into its start, unless that is more than half of it.
 const FADE_SECONDS: f64 = 1.0;
 /// A scene is given this long to forget its start, or in a tall one as long as the lightest flakes take to fall.
 const SETTLING_SECONDS: f64 = 20.0;
 const FLAKE_PIXELS_PER_SECOND: f64 = 30.0;
-const TICKS_PER_BATCH: u64 = 16;
 
 pub struct Shoot {
-    runner: Runner,
-    source: PathBuf,
+    playback: Playback,
     painter: Painter,
     framing: Framing,
-    progress: Progress,
 }
 
 impl Shoot {
-    pub fn new(runner: Runner, source: PathBuf, framing: Framing, progress: Progress) -> Self {
-        Self { runner, source, painter: Painter::default(), framing, progress }
+    pub fn new(playback: Playback, framing: Framing) -> Self {
+        Self { playback, painter: Painter::default(), framing }
     }
 
     /// A loop's last frames are blended into those that came just before its first. What repeats is the same
@@ -39,15 +33,16 @@ impl Shoot {
             u64::from(fade) * 4 * Grid::cells(clip.size) as u64,
             "the frames that --loop fades into",
         )?;
-        let (origin, lead_seconds) = (self.runner.scene().tick(), (at - f64::from(fade) / clip.fps).max(0.0));
-        self.progress.begin("simulating");
-        self.run_until(origin, lead_seconds, true)?;
+        let (origin, lead_seconds) =
+            (self.playback.runner.scene().tick(), (at - f64::from(fade) / clip.fps).max(0.0));
+        self.playback.progress.begin("simulating");
+        self.playback.run_until(origin, lead_seconds, true)?;
         let start = lead_seconds + if repeats { self.settle()? } else { 0.0 };
-        self.progress.begin("rendering");
+        self.playback.progress.begin("rendering");
         let mut lead_in = Vec::new();
         for index in 0..fade + clip.frames {
-            self.progress.set(index as f32 / (fade + clip.frames) as f32)?;
-            self.run_until(origin, start + f64::from(index) / clip.fps, false)?;
+            self.playback.progress.set(index as f32 / (fade + clip.frames) as f32)?;
+            self.playback.run_until(origin, start + f64::from(index) / clip.fps, false)?;
             let frame = self.paint()?;
             if frame.size != clip.size {
                 return Err(Error::invalid("the scene changed its size; give both --width and --height"));
@@ -67,19 +62,19 @@ impl Shoot {
 
     /// Runs whole periods until one ends as it began, or for as long as that could take. Says how many seconds.
     fn settle(&mut self) -> Result<f64> {
-        let settings = self.runner.scene().settings().clone();
+        let settings = self.playback.runner.scene().settings().clone();
         let Some(period) = settings.period_ticks().map(|ticks| ticks as f64 / settings.tick_rate) else {
             return Ok(0.0);
         };
         let most = SETTLING_SECONDS.max(f64::from(settings.size[1]) / FLAKE_PIXELS_PER_SECOND);
         // Frames cost more than ticks, so short periods are taken several at a time.
-        let (origin, round) = (self.runner.scene().tick(), (2.0 / period).ceil() * period);
+        let (origin, round) = (self.playback.runner.scene().tick(), (2.0 / period).ceil() * period);
         let (mut before, mut seconds) = (self.paint()?, 0.0);
-        self.progress.begin("settling");
+        self.playback.progress.begin("settling");
         while seconds < most {
-            self.progress.set((seconds / most) as f32)?;
+            self.playback.progress.set((seconds / most) as f32)?;
             seconds += round;
-            self.run_until(origin, seconds, false)?;
+            self.playback.run_until(origin, seconds, false)?;
             let after = self.paint()?;
             if std::mem::replace(&mut before, after).pixels == before.pixels {
                 break;
@@ -89,28 +84,7 @@ impl Shoot {
     }
 
     fn paint(&mut self) -> Result<Arc<Frame>> {
-        self.painter.paint(&self.runner.scene().draw_list()?, self.framing)
-    }
-
-    /// Runs until so many seconds after the tick `origin`.
-    fn run_until(&mut self, origin: u64, seconds: f64, shows_progress: bool) -> Result<()> {
-        // The allowance rounds a half tick the same way in every period.
-        let ticks = (seconds * self.runner.scene().settings().tick_rate + 1e-6).round() as u64;
-        loop {
-            let done = self.runner.scene().tick() - origin;
-            if done >= ticks {
-                return Ok(());
-            }
-            if shows_progress {
-                self.progress.set(done as f32 / ticks as f32)
-            } else {
-                self.progress.check()
-            }?;
-            self.runner.advance((ticks - done).min(TICKS_PER_BATCH) as u32);
-            engine::check_script(&self.runner, &self.source)?;
-            // Nobody listens here, and unread events would fill the outbox.
-            self.runner.outbox().take();
-        }
+        self.painter.paint(&self.playback.runner.scene().draw_list()?, self.framing)
     }
 }
 

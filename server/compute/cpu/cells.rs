@@ -29,6 +29,8 @@ pub struct At<S: Simd> {
     /// Whether all within the kernel's reach is on the grid. It is a constant wherever a kernel is
     /// inlined, so most cells run a copy with no code for edges, which is twice as fast.
     pub is_inside: bool,
+    /// Whether each edge goes on at the opposite one.
+    pub wraps: bool,
 }
 
 impl<S: Simd> At<S> {
@@ -43,6 +45,8 @@ impl<S: Simd> At<S> {
         let row = self.row.wrapping_add_signed(y);
         if self.is_inside || row < grid.rows() {
             self.load_from(&grid.values, row, x, outside)
+        } else if self.wraps {
+            self.load_from(&grid.values, (row as isize).rem_euclid(grid.rows() as isize) as usize, x, outside)
         } else {
             self.splat(outside)
         }
@@ -57,7 +61,15 @@ impl<S: Simd> At<S> {
         }
         let (mut vector, row) = (self.splat(outside), &values[row * self.columns..][..self.columns]);
         for (lane, value) in vector.as_mut_slice().iter_mut().enumerate() {
-            *value = row.get(first.wrapping_add(lane)).copied().unwrap_or(outside);
+            let column = first.wrapping_add(lane);
+            let beyond = || {
+                if self.wraps {
+                    row[(column as isize).rem_euclid(row.len() as isize) as usize]
+                } else {
+                    outside
+                }
+            };
+            *value = row.get(column).copied().unwrap_or_else(beyond);
         }
         vector
     }
@@ -69,16 +81,16 @@ pub fn rows_per_task(columns: usize) -> usize {
 }
 
 /// Updates every cell of `grids`, which have one size.
-pub fn run<const N: usize>(kernel: &impl CellKernel<N>, grids: [&mut Grid; N]) {
+pub fn run<const N: usize>(kernel: &impl CellKernel<N>, wraps: bool, grids: [&mut Grid; N]) {
     let (columns, rows) = (grids[0].columns(), grids[0].rows());
     let band_rows = rows_per_task(columns);
     let mut chunks = grids.map(|grid| grid.values.chunks_mut(band_rows * columns));
     let next_band = |top| (top, chunks.each_mut().map(|chunks| chunks.next().unwrap_or_default()));
     let bands: Vec<_> = (0..rows).step_by(band_rows).map(next_band).collect();
     let level = Level::new();
-    bands
-        .into_par_iter()
-        .for_each(|(top, band)| dispatch!(level, simd => run_band(simd, kernel, [columns, rows], top, band)));
+    bands.into_par_iter().for_each(
+        |(top, band)| dispatch!(level, simd => run_band(simd, kernel, [columns, rows], wraps, top, band)),
+    );
 }
 
 #[inline(always)]
@@ -86,6 +98,7 @@ fn run_band<S: Simd, const N: usize>(
     simd: S,
     kernel: &impl CellKernel<N>,
     [columns, rows]: [usize; 2],
+    wraps: bool,
     top: usize,
     mut band: [&mut [f32]; N],
 ) {
@@ -93,7 +106,7 @@ fn run_band<S: Simd, const N: usize>(
     for row in top..top + band[0].len() / columns {
         let has_margin = row >= reach && row + reach < rows;
         for column in (0..columns).step_by(lanes) {
-            let at = At { simd, column, row, columns, is_inside: false };
+            let at = At { simd, column, row, columns, is_inside: false, wraps };
             if has_margin && column >= reach && column + lanes + reach <= columns {
                 run_vector(At { is_inside: true, ..at }, kernel, row - top, &mut band);
             } else {

@@ -5,39 +5,52 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::cells::{At, rows_per_task};
+use super::masks::Masks;
 use crate::base::Grid;
 use crate::compute::kernels::flow::FlowParams;
+use crate::compute::kernels::land::softness;
 use crate::compute::network::{AROUND, Network, STAY};
 
 /// The heights after one pass, and its flow.
-pub fn flow(params: &FlowParams, heights: &Grid) -> [Grid; 2] {
+pub fn flow(params: &FlowParams, heights: &Grid, masks: Masks, wraps: bool) -> [Grid; 2] {
     let (columns, level) = (heights.columns(), Level::new());
     let mut directions = vec![0; heights.values.len()];
     let rows = directions.par_chunks_mut(columns).enumerate().with_min_len(rows_per_task(columns));
     rows.for_each(
-        |(row, directions)| dispatch!(level, simd => lowest_neighbours(simd, heights, row, directions)),
+        |(row, directions)| dispatch!(level, simd => lowest_neighbours(simd, heights, row, wraps, directions)),
     );
-    let (mut counts, _) = Network { columns, directions }.accumulate();
+    let (mut counts, _) = Network::new(columns, directions, wraps).accumulate();
 
     let mut lowered = vec![0.0; counts.len()];
     let rows = lowered
         .par_chunks_mut(columns)
         .zip(counts.par_chunks_mut(columns))
         .zip(heights.values.par_chunks(columns));
-    rows.with_min_len(rows_per_task(columns)).for_each(|((lowered, counts), heights)| {
-        for ((lowered, count), height) in lowered.iter_mut().zip(counts).zip(heights) {
+    rows.enumerate().with_min_len(rows_per_task(columns)).for_each(|(row, ((cuts, counts), heights))| {
+        for (cut, count) in cuts.iter_mut().zip(counts) {
             let flow = *count as i32 as f32;
-            *lowered = height - (params.delta * flow).min(params.max_depth);
-            *count = flow.to_bits();
+            (*cut, *count) = ((params.delta * flow).min(params.max_depth), flow.to_bits());
         }
+        let [protect, hardness] = [masks.protect, masks.hardness]
+            .map(|mask| mask.map_or(&[][..], |mask| &mask.values[row * columns..]));
+        cuts.iter_mut().zip(protect).for_each(|(cut, protect)| *cut *= 1.0 - protect);
+        cuts.iter_mut().zip(hardness).for_each(|(cut, &hardness)| *cut *= softness(hardness));
+        cuts.iter_mut().zip(heights).for_each(|(cut, height)| *cut = height - *cut);
     });
     [lowered, bytemuck::cast_vec(counts)].map(|values| Grid::new(heights.size, values))
 }
 
 #[inline(always)]
-fn lowest_neighbours<S: Simd>(simd: S, heights: &Grid, row: usize, directions: &mut [u8]) {
+fn lowest_neighbours<S: Simd>(simd: S, heights: &Grid, row: usize, wraps: bool, directions: &mut [u8]) {
     for (index, directions) in directions.chunks_mut(S::f32s::LEN).enumerate() {
-        let at = At { simd, column: index * S::f32s::LEN, row, columns: heights.columns(), is_inside: false };
+        let at = At {
+            simd,
+            column: index * S::f32s::LEN,
+            row,
+            columns: heights.columns(),
+            is_inside: false,
+            wraps,
+        };
         let (mut lowest, mut chosen) =
             (at.load(heights, [0, 0], f32::NAN), S::u32s::splat(simd, STAY.into()));
         for (way, offset) in AROUND.into_iter().enumerate() {

@@ -1,5 +1,6 @@
 //! Runs the native terrain kernels over the fields of a [`Land`].
 
+use super::masks::Masks;
 use super::shallow_water::{Exchange, Transport};
 use super::talus::Talus;
 use super::{cells, flow};
@@ -11,7 +12,8 @@ use crate::compute::kernels::talus::TalusParams;
 
 pub fn flow(land: &mut Land, params: &FlowParams) {
     land.flow.fill(0.0);
-    let [heights, flows] = flow::flow(params, land.height.grid());
+    let [heights, flows] =
+        flow::flow(params, land.height.grid(), Masks::of(&land.protect, &land.hardness), land.wraps);
     land.height.write(heights);
     land.flow.write(flows);
 }
@@ -20,18 +22,24 @@ pub fn shallow_water(land: &mut Land, params: &WaterParams, steps: u32) {
     let [left, right, up, down] = land.outflows.each_mut().map(Field::grid_mut);
     let (flow, water, sediment) = (land.flow.grid_mut(), land.water.grid_mut(), land.sediment.grid_mut());
     let (loads, softness) = (land.loads.grid_mut(), land.softness.grid());
+    let (masks, wraps) = (Masks::of(&land.protect, &land.hardness), land.wraps);
     for _ in 0..steps {
-        let exchange = Exchange { params, heights: land.height.grid(), water, softness };
-        cells::run(&exchange, [left, right, up, down, sediment, loads, land.next_height.grid_mut()]);
+        let exchange = Exchange { params, heights: land.height.grid(), water, softness, masks };
+        cells::run(&exchange, wraps, [left, right, up, down, sediment, loads, land.next_height.grid_mut()]);
         std::mem::swap(&mut land.height, &mut land.next_height);
         let transport =
             Transport { params, heights: land.height.grid(), outflows: [left, right, up, down], loads };
-        cells::run(&transport, [water, sediment, flow]);
+        cells::run(&transport, wraps, [water, sediment, flow]);
     }
 }
 
 pub fn talus(land: &mut Land, params: &TalusParams) {
-    cells::run(&Talus { params, heights: land.height.grid() }, [land.next_height.grid_mut()]);
+    let masks = Masks::of(&land.protect, &land.hardness);
+    cells::run(
+        &Talus { params, heights: land.height.grid(), masks },
+        land.wraps,
+        [land.next_height.grid_mut()],
+    );
     std::mem::swap(&mut land.height, &mut land.next_height);
 }
 

@@ -5,6 +5,7 @@ mod flow;
 pub mod formula;
 pub mod land;
 pub mod landing;
+mod masks;
 pub mod noise;
 mod particles;
 pub mod patch;

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
+use super::masks::Masks;
 use crate::base::Grid;
 use crate::compute::kernels::shallow_water::{
     FRICTION, KEEP, MOST_CHANGE, MOST_OUTFLOW, MOST_PULL, WaterParams,
@@ -15,6 +16,7 @@ pub struct Exchange<'a> {
     pub heights: &'a Grid,
     pub water: &'a Grid,
     pub softness: &'a Grid,
+    pub masks: Masks<'a>,
 }
 
 /// Updates the water and the sediment, and writes the flow.
@@ -43,6 +45,7 @@ impl CellKernel<7> for Exchange<'_> {
             (rises[way], known[way]) = (rise.is_nan().select(zero, rise), rise.is_nan().select(zero, one));
         }
         let (mut lowest, mut highest, mut slump) = (zero, zero, zero);
+        let leeway = self.masks.leeway(at, [0, 0]);
         for way in 0..4 {
             let there = at.load(self.water, AROUND[way], 0.0);
             // Beyond an edge the land goes on falling as it did, and is dry.
@@ -52,7 +55,11 @@ impl CellKernel<7> for Exchange<'_> {
             outflows[way] = ((outflows[way] + pull * drop) * keep).max(zero) * passable;
             falls[way] = drop.min(zero - rise).max(zero) * passable;
             (lowest, highest) = (lowest.min(rises[way]), highest.max(rises[way]));
-            slump += rises[way] * (water.max(there) * (1.0 / params.film)).min(one);
+            let mut wetness = (water.max(there) * (1.0 / params.film)).min(one);
+            if self.masks.are_set() {
+                wetness *= leeway.shared_with(self.masks.leeway(at, AROUND[way]), rises[way]);
+            }
+            slump += rises[way] * wetness;
         }
         let wanted = (outflows[0] + outflows[1]) + (outflows[2] + outflows[3]);
         let share = (water * MOST_OUTFLOW / wanted.max(params.trace)).min(one);
@@ -67,7 +74,7 @@ impl CellKernel<7> for Exchange<'_> {
         let softness = at.load(self.softness, [0, 0], 0.0).max(zero);
         let picked = (spare * params.pickup * softness).min(lowest * -MOST_CHANGE);
         let dropped = (spare * params.settle).max((highest + water) * -MOST_CHANGE);
-        let bed = height - spare.simd_gt(zero).select(picked, dropped);
+        let bed = height - spare.simd_gt(zero).select(picked * leeway.softness, dropped) * leeway.freedom;
         // What the bed really lost, after rounding.
         let sediment = height.is_nan().select(zero, (sediment + (height - bed)).max(zero));
         let [left, right, up, down] = outflows;

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
+use super::masks::Masks;
 use crate::base::Grid;
 use crate::compute::kernels::talus::{SHARE, TalusParams};
 use crate::compute::network::AROUND;
@@ -11,6 +12,7 @@ use crate::compute::network::AROUND;
 pub struct Talus<'a> {
     pub params: &'a TalusParams,
     pub heights: &'a Grid,
+    pub masks: Masks<'a>,
 }
 
 impl CellKernel<1> for Talus<'_> {
@@ -30,7 +32,12 @@ impl CellKernel<1> for Talus<'_> {
             let tilt = (self.tilt(at, [0, 0], [y, x]) + self.tilt(at, [x, y], [y, x])) * 0.25;
             let (along, across) = (rise * per_holding_drop, tilt * per_holding_drop);
             let steepness = (along * along + across * across).sqrt().max(1.0);
-            gain += is_known.select((rise - rise / steepness) * SHARE, zero);
+            let mut slide = (rise - rise / steepness) * SHARE;
+            // Most land is at rest, and need not look its masks up.
+            if self.masks.are_set() && steepness.simd_gt(1.0).any_true() {
+                slide *= self.masks.leeway(at, [0, 0]).shared_with(self.masks.leeway(at, [x, y]), rise);
+            }
+            gain += is_known.select(slide, zero);
         }
         [height + gain]
     }

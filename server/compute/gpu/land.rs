@@ -25,6 +25,25 @@ static HEAP: Kernel = Kernel::new("compute/heap", "heap");
 /// Heaps go to the device in lists this long, which their kernel sees as 8 rows.
 const HEAPS_PER_DISPATCH: usize = 1 << 16;
 
+/// What `shaders/shared/masks.wgsl` binds.
+struct Masks {
+    textures: [Texture; 2],
+    wraps: u32,
+}
+
+impl Masks {
+    fn of(recorder: &Recorder, land: &Land) -> Self {
+        let texture =
+            |mask: &Field| if mask.even().is_some() { &land.no_mask } else { mask }.texture(recorder).clone();
+        Self { textures: [&land.protect, &land.hardness].map(texture), wraps: land.wraps.into() }
+    }
+
+    fn binds(&self) -> [(&'static str, Bind<'_>); 3] {
+        let [protect, hardness] = self.textures.each_ref().map(Bind::Texture);
+        [("protect", protect), ("hardness", hardness), ("wraps", uniform(&self.wraps))]
+    }
+}
+
 /// Each pass of that kernel has eight storage textures, twice what WebGPU promises.
 pub fn runs_shallow_water(gpu: &Gpu) -> bool {
     gpu.abilities.storage_textures >= 8
@@ -52,6 +71,7 @@ pub fn flow(recorder: &Recorder, land: &mut Land, params: &FlowParams) {
     let arrivals =
         recorder.exact_buffer("arrivals", Field::bytes(size), BufferUsages::STORAGE | BufferUsages::COPY_DST);
     recorder.clear_buffer(&arrivals, arrivals.size());
+    let masks = Masks::of(recorder, land);
     replace_heights(recorder, land, |heights, next| {
         let run = |kernel: &Kernel, [targets, next_targets]: [&Texture; 2]| {
             let binds = [
@@ -64,7 +84,7 @@ pub fn flow(recorder: &Recorder, land: &mut Land, params: &FlowParams) {
                 ("next_targets", Bind::Texture(next_targets)),
                 ("arrivals", Bind::Buffer(&arrivals)),
             ];
-            recorder.dispatch(kernel, &binds, size);
+            recorder.dispatch(kernel, &[&binds[..], &masks.binds()].concat(), size);
         };
         run(&POINT, [&odd, &even]);
         let rounds = Grid::cells(size).next_power_of_two().ilog2() as usize;
@@ -77,6 +97,7 @@ pub fn flow(recorder: &Recorder, land: &mut Land, params: &FlowParams) {
 }
 
 pub fn shallow_water(recorder: &Recorder, land: &mut Land, params: &WaterParams, steps: u32) {
+    let masks = Masks::of(recorder, land);
     let [left, right, up, down] = &mut land.outflows;
     let written = [
         ("left", left),
@@ -97,7 +118,7 @@ pub fn shallow_water(recorder: &Recorder, land: &mut Land, params: &WaterParams,
             ("heights", Bind::Texture(heights)),
             ("next_heights", Bind::Texture(next)),
         ];
-        recorder.dispatch(kernel, &[&own[..], &shared].concat(), heights.size());
+        recorder.dispatch(kernel, &[&own[..], &shared, &masks.binds()].concat(), heights.size());
     };
     for _ in 0..steps {
         replace_heights(recorder, land, |heights, next| {
@@ -108,13 +129,14 @@ pub fn shallow_water(recorder: &Recorder, land: &mut Land, params: &WaterParams,
 }
 
 pub fn talus(recorder: &Recorder, land: &mut Land, params: &TalusParams) {
+    let masks = Masks::of(recorder, land);
     replace_heights(recorder, land, |heights, next| {
         let binds = [
             ("params", uniform(params)),
             ("heights", Bind::Texture(heights)),
             ("next_heights", Bind::Texture(next)),
         ];
-        recorder.dispatch(&TALUS, &binds, heights.size());
+        recorder.dispatch(&TALUS, &[&binds[..], &masks.binds()].concat(), heights.size());
     });
 }
 

@@ -1,6 +1,6 @@
 //! The flow kernel: every cell drains to its lowest neighbour, and is cut by all that passes through.
 //!
-//! `height −= min(delta·flow, max_depth)`
+//! `height −= min(delta·flow, max_depth)·(1 − protect)·(1 − 0.9·hardness)`
 
 use bytemuck::{Pod, Zeroable};
 

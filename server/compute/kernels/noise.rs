@@ -10,6 +10,8 @@ use smart_default::SmartDefault;
 use crate::base::hash::{hash2, unit};
 
 const MOST_OCTAVES: usize = 24;
+/// The octaves of each of the two noises that bend it.
+const BEND_OCTAVES: usize = 3;
 /// Beyond this many features across the map, `f32` cannot place a point within one.
 const HIGHEST_FREQUENCY: f64 = 262_144.0;
 /// The range is measured on a grid of this size, whatever the map's, so that all sizes agree.
@@ -39,6 +41,12 @@ pub struct Noise {
     pub lacunarity: f64,
     /// Folds each octave into sharp crests.
     pub ridged: bool,
+    /// Bends the noise, by up to about this many of its largest features.
+    #[schemars(range(min = 0, max = 10), extend("x-slider" = [0, 1]))]
+    pub warp: f64,
+    /// Lowers it towards the edges, at 1 to about −1.
+    #[schemars(range(min = 0, max = 1))]
+    pub island: f64,
 }
 
 /// Its twin is in `shaders/compute/noise.wgsl`.
@@ -50,17 +58,29 @@ pub struct NoiseParams {
     pub count: u32,
     pub ridged: u32,
     /// The sum of the octaves is multiplied by the first, and the second is added.
-    pub stretch: [f32; 4],
+    pub stretch: [f32; 2],
+    /// 2 over the map's width and height.
+    pub per_half: [f32; 2],
+    pub island: f32,
+    /// How many of `bends` there are.
+    pub bend_count: u32,
+    pub padding: [u32; 2],
+    /// In turn they move a place across and down.
+    pub bends: [Octave; 2 * BEND_OCTAVES],
     pub octaves: [Octave; MOST_OCTAVES],
 }
 
-/// Each octave is turned and shifted at random, so that no direction or point stands out.
+/// Each octave is turned and shifted at random, so that no direction or point stands out. One that
+/// repeats is only shifted, and has a whole number of features along each side.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Octave {
-    /// The cosine and sine of its angle, times its frequency.
-    pub turn: [f32; 2],
+    /// Where in its lattice a step across the map leads, and a step down.
+    pub across: [f32; 2],
+    pub down: [f32; 2],
     pub shift: [f32; 2],
+    /// After how many squares its lattice repeats; 0 for never.
+    pub period: [f32; 2],
     pub weight: f32,
     pub seed: u32,
     padding: [u32; 2],
@@ -68,24 +88,44 @@ pub struct Octave {
 
 impl Noise {
     /// The parameters that give the plain sum of the octaves on a grid of `size`.
-    pub fn params(&self, seed: u32, size: [u32; 2]) -> NoiseParams {
-        let frequency = |index: usize| self.frequency * self.lacunarity.powi(index as i32);
-        let octaves = std::array::from_fn(|index| {
+    pub fn params(&self, seed: u32, size: [u32; 2], wraps: bool) -> NoiseParams {
+        let side = f64::from(size[0].max(size[1]));
+        let extent = size.map(|along| f64::from(along) / side);
+        let octave = |index: usize, frequency: f64, weight: f64| {
             let seed = hash2(seed, index as u32);
             let (sin, cos) = (TAU * f64::from(unit(hash2(seed, 0)))).sin_cos();
-            Octave {
-                turn: [cos, sin].map(|part| (part * frequency(index)) as f32),
-                shift: [1, 2].map(|axis| unit(hash2(seed, axis))),
-                weight: self.persistence.powi(index as i32) as f32,
-                seed,
-                padding: [0; 2],
+            // A lattice of one square would have the same slope at every corner.
+            let period =
+                extent.map(|extent| (frequency.max(2.0) * extent).round().max(1.0) * f64::from(wraps));
+            let [across, down, period] = match wraps {
+                true => [[period[0] / extent[0], 0.0], [0.0, period[1] / extent[1]], period],
+                false => [[cos * frequency, sin * frequency], [-sin * frequency, cos * frequency], period],
             }
-        });
-        let count = (0..self.octaves as usize)
-            .take_while(|&index| frequency(index) <= HIGHEST_FREQUENCY)
-            .count() as u32;
-        let cell = [1.0 / size[0].max(size[1]) as f32; 2];
-        NoiseParams { cell, count, ridged: self.ridged.into(), stretch: [1.0, 0.0, 0.0, 0.0], octaves }
+            .map(|pair| pair.map(|part| part as f32));
+            let shift = [1, 2].map(|axis| unit(hash2(seed, axis)));
+            Octave { across, down, shift, period, weight: weight as f32, seed, padding: [0; 2] }
+        };
+        let frequency = |index: usize| self.frequency * self.lacunarity.powi(index as i32);
+        let bend = |index: usize| {
+            let finer = 2f64.powi(index as i32 / 2);
+            octave(MOST_OCTAVES + index, self.frequency * finer, self.warp / self.frequency.max(1.0) / finer)
+        };
+        NoiseParams {
+            cell: [1.0 / side as f32; 2],
+            count: (0..self.octaves as usize)
+                .take_while(|&index| frequency(index) <= HIGHEST_FREQUENCY)
+                .count() as u32,
+            ridged: self.ridged.into(),
+            stretch: [1.0, 0.0],
+            per_half: extent.map(|extent| (2.0 / extent) as f32),
+            island: 0.0,
+            bend_count: if self.warp > 0.0 { 2 * BEND_OCTAVES as u32 } else { 0 },
+            padding: [0; 2],
+            bends: std::array::from_fn(bend),
+            octaves: std::array::from_fn(|index| {
+                octave(index, frequency(index), self.persistence.powi(index as i32))
+            }),
+        }
     }
 }
 
@@ -99,6 +139,6 @@ impl NoiseParams {
     /// The same noise from about −1 to 1, given the range that probing found.
     pub(in crate::compute) fn stretched_from(self, [low, high]: [f32; 2]) -> Self {
         let gain = 2.0 * PROBE_REACH / (high - low).max(1e-6);
-        Self { stretch: [gain, -gain * (low + high) / 2.0, 0.0, 0.0], ..self }
+        Self { stretch: [gain, -gain * (low + high) / 2.0], ..self }
     }
 }

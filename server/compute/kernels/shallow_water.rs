@@ -50,9 +50,9 @@ pub struct WaterParams {
 
 /// Noise from about 0 to 2: how easily each cell gives up sediment. On even rock, a smooth hill
 /// would only grow gullies where the grid seeds them, along its rows and columns.
-pub(in crate::compute) fn softness(size: [u32; 2]) -> NoiseParams {
+pub(in crate::compute) fn softness(size: [u32; 2], wraps: bool) -> NoiseParams {
     const FEATURE_CELLS: f64 = 6.0;
     let frequency = f64::from(size[0].max(size[1])) / FEATURE_CELLS;
     let noise = Noise { octaves: 1, frequency, ..Noise::default() };
-    NoiseParams { stretch: [1.6, 1.0, 0.0, 0.0], ..noise.params(0, size) }
+    NoiseParams { stretch: [1.6, 1.0], ..noise.params(0, size, wraps) }
 }

@@ -3,7 +3,8 @@
 //! Steepness is the whole gradient, across the pair as well as along it, so heaps come out round.
 //! Both cells work out the same amount, so the sum of the heights is kept. Sliding one cell at a
 //! time would take steps in proportion to the square of a slope's length, so cells also trade with
-//! those a `stride` away, as far as both halves of the way there are too steep.
+//! those a `stride` away, as far as both halves of the way there are too steep. What slides is
+//! lessened by the greater `protect` of the two, and by the `hardness` of the upper.
 
 use bytemuck::{Pod, Zeroable};
 

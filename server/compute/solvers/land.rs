@@ -29,9 +29,12 @@ impl Land {
     /// Replaces the heights with noise from about −1 to 1.
     pub fn noise(&mut self, noise: &Noise, seed: u32) {
         let size = self.height.size();
-        let params = noise.params(seed, size);
+        let params = noise.params(seed, size, self.wraps);
         let range = cpu::noise::noise(&params.probing(size), PROBE).range().unwrap_or_default();
-        fill_with_noise(&mut self.height, &params.stretched_from(range));
+        fill_with_noise(
+            &mut self.height,
+            &NoiseParams { island: noise.island as f32, ..params.stretched_from(range) },
+        );
     }
 
     pub fn flow(&mut self, params: &FlowParams) {
@@ -45,7 +48,7 @@ impl Land {
 
     pub fn shallow_water(&mut self, params: &WaterParams, steps: u32) {
         if self.softness.even().is_some() {
-            fill_with_noise(&mut self.softness, &shallow_water::softness(self.height.size()));
+            fill_with_noise(&mut self.softness, &shallow_water::softness(self.height.size(), self.wraps));
         }
         match recorder_of(&self.height).filter(|recorder| gpu::land::runs_shallow_water(recorder.gpu)) {
             Some(recorder) => gpu::land::shallow_water(&recorder, self, params, steps),

@@ -9,6 +9,7 @@ mod video;
 
 use std::path::Path;
 
+pub use pictures::numbered;
 pub use video::Fidelity;
 
 use super::frame::{Frame, FrameFormat};

@@ -24,6 +24,12 @@ impl<'a> Counter<'a> {
     }
 }
 
+/// The name of a frame, if `path` has a counter.
+pub fn numbered(path: &Path, index: usize) -> Option<PathBuf> {
+    let Counter { before, digits, after } = Counter::of(path)?;
+    Some(path.with_file_name(format!("{before}{index:0digits$}{after}")))
+}
+
 pub struct Pictures {
     path: PathBuf,
     format: FrameFormat,
@@ -48,10 +54,7 @@ impl Sink for Pictures {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let numbered = |index: usize| {
-            let Counter { before, digits, after } = Counter::of(&self.path)?;
-            Some(self.path.with_file_name(format!("{before}{index:0digits$}{after}")))
-        };
+        let numbered = |index: usize| numbered(&self.path, index);
         let older = numbered(self.written.len()).filter(|next| next.exists());
         for (index, file) in self.written.into_iter().enumerate() {
             let path = numbered(index).unwrap_or_else(|| self.path.clone());

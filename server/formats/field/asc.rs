@@ -23,14 +23,33 @@ const USUAL_VOID: f64 = -9999.0;
 
 pub fn read(bytes: &[u8]) -> Result<Imported> {
     let (text, _decoded) = text::decode(bytes)?;
+    // A comma is a decimal mark, unless the count of the values says that it separates them.
+    let outcome = read_words(&text, |mark| mark == ';' || mark.is_ascii_whitespace());
+    outcome.or_else(|error| match text.contains(',') {
+        true => {
+            read_words(&text, |mark| ",;".contains(mark) || mark.is_ascii_whitespace()).map_err(|_| error)
+        }
+        false => Err(error),
+    })
+}
+
+/// Whether a text starts with a key of the header.
+pub fn is_announced(bytes: &[u8]) -> bool {
+    let start = bytes.iter().take(64).filter(|byte| **byte != 0).skip_while(|byte| !byte.is_ascii_graphic());
+    let word: String =
+        start.take_while(|byte| byte.is_ascii_alphabetic()).map(|&byte| char::from(byte)).collect();
+    Header::key(&word).is_ok_and(|key| key.len() > 2)
+}
+
+fn read_words(text: &str, separates: impl Fn(char) -> bool + Clone) -> Result<Imported> {
     let at =
-        |word: &str| format!("line {}", text::line_at(&text, word.as_ptr().addr() - text.as_ptr().addr()));
+        |word: &str| format!("line {}", text::line_at(text, word.as_ptr().addr() - text.as_ptr().addr()));
     let number = |word: &str| {
         parse(word).ok_or_else(|| {
             Error::unreadable(format!("{} is not a number", names::quoted(word))).within(at(word))
         })
     };
-    let mut words = text.split_ascii_whitespace().peekable();
+    let mut words = text.split(separates).filter(|word| !word.is_empty()).peekable();
     let mut header = Header(BTreeMap::new());
     while let Some(word) =
         words.next_if(|word| word.starts_with(char::is_alphabetic) && parse(word).is_none())
@@ -57,7 +76,13 @@ pub fn read(bytes: &[u8]) -> Result<Imported> {
     Ok(imported)
 }
 
+/// The format has its north at the top, so a map that has not is turned over.
 pub fn write(grid: &Grid, georeference: Option<&Georeference>) -> Result<Vec<u8>> {
+    if let Some(place) = georeference.filter(|place| place.transform[5] > 0.0) {
+        let mut grid = grid.clone();
+        grid.flip();
+        return write(&grid, Some(&place.flipped(grid.size[1])));
+    }
     let [columns, rows] = grid.size;
     let [left, across, skew_x, top, skew_y, down] = georeference
         .map_or(Georeference::at_origin(1.0, rows).transform, |georeference| georeference.transform);
@@ -136,11 +161,6 @@ impl Header {
             return Err(Error::unreadable("the header's `cellsize` must be above 0, and its corner finite"));
         }
         let no_data = Some(self.void()).filter(|void| void.is_finite());
-        Ok(Georeference {
-            transform,
-            degrees: Georeference::looks_like_degrees(transform, size),
-            no_data,
-            geo_keys: None,
-        })
+        Ok(Georeference { no_data, ..Georeference::guessed(transform, size) })
     }
 }

@@ -5,6 +5,9 @@ use super::levels::Packing;
 use super::options::{ImportEncoding, import_option};
 use crate::base::{Error, Result};
 
+/// How far a colour conversion, and then half floats, may take the channels of a grey apart.
+const ROUNDING: f64 = 0.002;
+
 /// What a file has for each pixel.
 #[derive(Clone, Copy)]
 pub struct Bands {
@@ -28,7 +31,7 @@ pub struct Reading {
 #[derive(Clone, Copy)]
 enum Rule {
     Band(usize),
-    /// Grey that was saved as colour: every band must say the same.
+    /// Grey that was saved as colour: every band must say the same, but for rounding.
     Agreed,
     Luma,
     Packed(Packing),
@@ -65,9 +68,18 @@ impl Bands {
 impl Reading {
     /// Sets `cells` from `samples`, which holds each pixel's bands side by side.
     pub fn fill(self, samples: &[f64], cells: &mut [f32], finish: impl Fn(f64) -> f32) -> Result<()> {
-        let Bands { count, has_alpha, .. } = self.bands;
+        let Bands { count, has_alpha, is_color, is_8_bit } = self.bands;
         for (cell, pixel) in cells.iter_mut().zip(samples.chunks_exact(count)) {
-            let agrees = |other: &f64| *other == pixel[0] || (other.is_nan() && pixel[0].is_nan());
+            let leeway = match (is_color, is_8_bit) {
+                (false, _) => 0.0,
+                (true, true) => 1.0,
+                (true, false) => ROUNDING * pixel[0].abs().max(1.0),
+            };
+            let agrees = |other: &f64| {
+                *other == pixel[0]
+                    || (other - pixel[0]).abs() <= leeway
+                    || (other.is_nan() && pixel[0].is_nan())
+            };
             *cell = finish(match self.rule {
                 _ if has_alpha && pixel[count - 1] == 0.0 => f64::NAN,
                 Rule::Band(band) => pixel[band],

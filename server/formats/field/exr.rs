@@ -28,9 +28,8 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     let Some(header) = reader.headers().first().filter(|header| !header.deep).cloned() else {
         return Err(Error::invalid("this is a deep EXR, with many samples a pixel; a map has one"));
     };
-    let (channels, is_color) = pick_channels(&header.channels);
-    let count = channels.len();
-    let reading = Bands { count, is_color, has_alpha: false, is_8_bit: false }.reading(options)?;
+    let (channels, bands) = pick_channels(&header.channels);
+    let (Bands { count, is_color, .. }, reading) = (bands, bands.reading(options)?);
     let block_size = header.max_block_pixel_size();
     let block_bytes = (block_size.0 as u64)
         .saturating_mul(block_size.1 as u64)
@@ -56,7 +55,8 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
         }
         if is_color && options.band.is_none() && options.encoding.is_none() {
             // Some tools leave green and blue at 0.
-            let red_only = samples.chunks_exact_mut(3).filter(|pixel| pixel[1..] == [0.0; 2]);
+            let red_only = samples.chunks_exact_mut(count).map(|pixel| &mut pixel[..3]);
+            let red_only = red_only.filter(|pixel| pixel[1..] == [0.0; 2]);
             red_only.for_each(|pixel| pixel.fill(pixel[0]));
         }
         for (row, samples) in samples.chunks_exact(size.0 * count).enumerate() {
@@ -65,19 +65,42 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
         }
         filled += size.area();
     }
-    if filled == values.len() { Ok(imported) } else { Err(damaged(Format::Exr, "blocks are missing")) }
+    if filled != values.len() {
+        return Err(damaged(Format::Exr, "blocks are missing"));
+    }
+    framed(imported, &header)
 }
 
-/// The channels that may hold heights, and whether they are red, green and blue.
-fn pick_channels(channels: &ChannelList) -> (Vec<usize>, bool) {
+/// The picture's own area: without the overscan around it, and with no data where it has no pixels.
+fn framed(stored: Imported, header: &Header) -> Result<Imported> {
+    let (shown, first) = (header.shared_attributes.display_window, header.own_attributes.layer_position);
+    if (shown.position, shown.size) == (first, header.layer_size) {
+        return Ok(stored);
+    }
+    let mut imported = Imported::blank([shown.size.0 as u64, shown.size.1 as u64])?;
+    let shift = [(shown.position.0, first.0), (shown.position.1, first.1)]
+        .map(|(to, from)| i64::from(to) - i64::from(from));
+    let within = |cell: u32, axis: usize| {
+        u32::try_from(i64::from(cell) + shift[axis]).ok().filter(|&cell| cell < stored.grid.size[axis])
+    };
+    imported.grid = Grid::from_fn(imported.grid.size, |column, row| {
+        within(column, 0).zip(within(row, 1)).map_or(f32::NAN, |(column, row)| stored.grid.at(column, row))
+    });
+    Ok(imported)
+}
+
+/// The channels that may hold heights, and then alpha.
+fn pick_channels(channels: &ChannelList) -> (Vec<usize>, Bands) {
     let names: Vec<_> = channels.list.iter().map(|channel| channel.name.to_string().to_uppercase()).collect();
     let find = |wanted| names.iter().position(|name| name.rsplit('.').next() == Some(wanted));
-    match (find("R"), find("G"), find("B"), find("A")) {
-        (Some(red), Some(green), Some(blue), _) => (vec![red, green, blue], true),
-        (.., alpha) => {
-            ((0..names.len()).filter(|&index| names.len() == 1 || Some(index) != alpha).collect(), false)
-        }
-    }
+    let alpha = find("A").filter(|_| names.len() > 1);
+    let (mut picked, is_color): (Vec<_>, _) = match (find("R"), find("G"), find("B")) {
+        (Some(red), Some(green), Some(blue)) => (vec![red, green, blue], true),
+        _ => ((0..names.len()).filter(|&index| Some(index) != alpha).collect(), false),
+    };
+    picked.extend(alpha);
+    let bands = Bands { count: picked.len(), is_color, has_alpha: alpha.is_some(), is_8_bit: false };
+    (picked, bands)
 }
 
 fn read_line<'a>(

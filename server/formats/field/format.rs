@@ -20,9 +20,16 @@ pub enum Format {
     Hgt,
     Bmp,
     Jpg,
+    Pgm,
+    /// An ESRI grid or a table, whichever it starts as.
+    Txt,
+    /// A list of points.
+    Xyz,
+    Glb,
+    Obj,
 }
 
-const EXTENSIONS: [(&str, Format); 13] = [
+const EXTENSIONS: [(&str, Format); 19] = [
     ("npy", Format::Npy),
     ("json", Format::Json),
     ("csv", Format::Csv),
@@ -36,10 +43,17 @@ const EXTENSIONS: [(&str, Format); 13] = [
     ("hgt", Format::Hgt),
     ("bmp", Format::Bmp),
     ("jpg", Format::Jpg),
+    ("pgm", Format::Pgm),
+    ("r32", Format::F32),
+    ("txt", Format::Txt),
+    ("xyz", Format::Xyz),
+    ("glb", Format::Glb),
+    ("obj", Format::Obj),
 ];
 
 /// Other spellings, which are understood but not offered.
-const ALIASES: [(&str, Format); 5] = [
+const ALIASES: [(&str, Format); 6] = [
+    ("tsv", Format::Txt),
     ("tiff", Format::Tif),
     ("jpeg", Format::Jpg),
     ("zip", Format::Hgt),
@@ -81,7 +95,10 @@ impl Format {
             Self::Png => "image/png",
             Self::Exr => "image/x-exr",
             Self::Tif => "image/tiff",
-            Self::Asc => "text/plain",
+            Self::Asc | Self::Txt | Self::Xyz => "text/plain",
+            Self::Pgm => "image/x-portable-graymap",
+            Self::Glb => "model/gltf-binary",
+            Self::Obj => "model/obj",
             Self::Bmp => "image/bmp",
             Self::Jpg => "image/jpeg",
         }
@@ -93,7 +110,11 @@ impl Format {
 
     /// Whether, with no `encoding`, it holds 0 to 1 stretched over a range.
     pub fn is_stretched(self) -> bool {
-        self.is_picture() || self == Self::R16
+        self.is_picture() || matches!(self, Self::R16 | Self::Pgm)
+    }
+
+    pub fn is_mesh(self) -> bool {
+        matches!(self, Self::Glb | Self::Obj)
     }
 
     /// Whether the file is nothing but numbers, so that its size and byte order must be told.

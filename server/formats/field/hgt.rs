@@ -80,8 +80,8 @@ fn georeference(name: &str, size: [u32; 2]) -> Option<Georeference> {
         Some([west, south]) if !size.contains(&1) => Some(Georeference {
             transform: [west - across / 2.0, across, 0.0, south + 1.0 + down / 2.0, 0.0, -down],
             degrees: true,
-            no_data: None,
             geo_keys: Some(GeoKeys::wgs84()),
+            ..Georeference::default()
         }),
         // With no name, a tile of a standard size still tells how far apart its rows are.
         _ => matches!(size[1], 1201 | 3601)

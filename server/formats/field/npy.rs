@@ -114,6 +114,14 @@ fn read_header(input: &mut dyn Read) -> Result<(NpyHeader, u64)> {
     if bytes[start..].iter().filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
         return Err(Error::invalid("the dtype is structured; a map holds plain numbers"));
     }
+    // NumPy also takes `=` for the writer's own byte order, and the `3L` of Python 2.
+    for index in start + 1..bytes.len() {
+        match bytes[index - 1..=index] {
+            [b'\'' | b'"', b'='] => bytes[index] = b'<',
+            [b'0'..=b'9', b'L'] => bytes[index] = b' ',
+            _ => {}
+        }
+    }
     let header = NpyHeader::from_reader(&bytes[..]).map_err(|error| damaged(Format::Npy, error))?;
     Ok((header, bytes.len() as u64))
 }

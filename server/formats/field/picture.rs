@@ -12,7 +12,7 @@ use super::binary::{self, Kind, NATIVE, Number};
 use super::export::unwritable;
 use super::import::{check_size, cut_off, damaged, scratch};
 use super::levels::{Packing, Stretch};
-use super::{Engine, ExportEncoding, ExportOptions, Format, ImportOptions, Imported, shading};
+use super::{ExportEncoding, Format, ImportOptions, Imported};
 use crate::base::{Grid, Result};
 
 /// High enough that the 8×8 blocks stay within a level or two of smooth land.
@@ -77,34 +77,38 @@ fn jpeg_is_whole(mut bytes: &[u8]) -> bool {
     }
 }
 
+/// Writes heights as grey, or packed into colours.
 pub fn write(
     grid: &Grid,
     format: Format,
-    options: &ExportOptions,
+    encoding: Option<ExportEncoding>,
     stretch: Stretch,
-    cell_size: Option<[f64; 2]>,
 ) -> Result<Vec<u8>> {
-    let has_voids = grid.values.iter().any(|value| value.is_nan());
-    let (pixels, color) = match options.encoding {
+    let has_voids = Grid::any_void(&grid.values);
+    let (pixels, color) = match encoding {
         None if format == Format::Png => return write_grey_png(grid, stretch, has_voids),
         None => {
             (binary::encode(&grid.values, |value| [stretch.level(value, 255) as u8]), ExtendedColorType::L8)
         }
         Some(ExportEncoding::Terrarium) => pack(grid, Packing::TERRARIUM, has_voids)?,
-        Some(ExportEncoding::TerrainRgb) => pack(grid, Packing::TERRAIN_RGB, has_voids)?,
-        Some(ExportEncoding::Hillshade) => (shading::hillshade(grid, cell_size), ExtendedColorType::L8),
-        Some(ExportEncoding::Normal) => {
-            let green_is_down = options.engine == Some(Engine::Unreal);
-            (shading::normal_map(grid, cell_size, green_is_down), ExtendedColorType::Rgb8)
-        }
+        Some(_) => pack(grid, Packing::TERRAIN_RGB, has_voids)?,
     };
-    let ([width, height], mut bytes) = (grid.size, Vec::new());
+    encode(&pixels, grid.size, color, format)
+}
+
+pub fn encode(
+    pixels: &[u8],
+    [width, height]: [u32; 2],
+    color: ExtendedColorType,
+    format: Format,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
     match format {
-        Format::Bmp => BmpEncoder::new(&mut bytes).write_image(&pixels, width, height, color),
+        Format::Bmp => BmpEncoder::new(&mut bytes).write_image(pixels, width, height, color),
         Format::Jpg => {
-            JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).write_image(&pixels, width, height, color)
+            JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).write_image(pixels, width, height, color)
         }
-        _ => image::codecs::png::PngEncoder::new(&mut bytes).write_image(&pixels, width, height, color),
+        _ => image::codecs::png::PngEncoder::new(&mut bytes).write_image(pixels, width, height, color),
     }
     .map_err(unwritable)?;
     Ok(bytes)

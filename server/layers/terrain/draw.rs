@@ -24,6 +24,7 @@ static SURVEY: [Pipeline; 2] = [
 ];
 static PAINT_SURVEYED_LAND: Pipeline = Pipeline::new("draw/terrain_paint", "surveyed_land");
 static PAINT_DATA: Pipeline = Pipeline::new("draw/terrain_paint", "data");
+static TINT: Pipeline = Pipeline::new("draw/terrain_masks", "tint").over();
 static MAP: Pipeline = Pipeline::new("draw/terrain", "map").vertex("map_corner", &[]).over();
 static OCEAN: Pipeline = Pipeline::new("draw/terrain", "ocean").vertex("ocean_corner", &[]).over();
 static SURFACE: Pipeline = Pipeline::new("draw/terrain", "surface").vertex("node", &[]).depth_test(true);
@@ -45,6 +46,8 @@ struct Fields {
     /// The flow; for the `erosion` palette the heights at the start.
     extra: Option<Frozen>,
     snow: Option<Vec<u8>>,
+    /// `protect` and `hardness`.
+    masks: [Option<Frozen>; 2],
 }
 
 pub struct TerrainDrawable {
@@ -105,8 +108,13 @@ impl Fields {
         let [water, extra] = [is_scenic.then_some(&land.water), extra]
             .map(|field| field.filter(|field| field.even().is_none()));
         let (heights, snow) = (preview.as_deref().unwrap_or(&land.height), terrain.catchment.lying_snow());
+        let masks @ [protect, hardness] = [&land.protect, &land.hardness]
+            .map(|mask| Some(mask).filter(|mask| terrain.params.show_masks && mask.even().is_none()));
         Self {
-            key: key_of([Some(heights), water, extra, snow].map(|field| field.map(Field::version))),
+            masks: masks.map(|mask| mask.map(Field::freeze)),
+            key: key_of(
+                [Some(heights), water, extra, snow, protect, hardness].map(|field| field.map(Field::version)),
+            ),
             heights: heights.freeze(),
             water: water.map(Field::freeze),
             extra: extra.map(Field::freeze),
@@ -202,7 +210,7 @@ impl TerrainDrawable {
                 });
                 let halves = [("shapes", Bind::Texture(&shapes)), ("covers", Bind::Texture(&covers))];
                 canvas.recorder.fill(&PAINT_SURVEYED_LAND, &painting, &[&binds[..], &halves].concat());
-                return painting;
+                return self.tinted(canvas, painting, &heights);
             }
             let pipeline = match params.shadow_steps {
                 _ if is_data => &PAINT_DATA,
@@ -210,8 +218,24 @@ impl TerrainDrawable {
                 _ => &PAINT_SHADOWED_LAND,
             };
             canvas.recorder.fill(pipeline, &painting, &binds);
-            painting
+            self.tinted(canvas, painting, &heights)
         })
+    }
+
+    fn tinted(&self, canvas: &mut Canvas, painting: Texture, heights: &Texture) -> Texture {
+        let [protect, hardness] = self.fields.masks.each_ref().map(Option::as_ref);
+        if protect.or(hardness).is_some() {
+            let protect = sized(canvas, protect, "protect", "painted protect", painting.size());
+            let hardness = sized(canvas, hardness, "hardness", "painted hardness", painting.size());
+            let textures = [("protect", &protect), ("hardness", &hardness), ("heights", heights)];
+            canvas.recorder.draw(
+                &TINT,
+                &painting,
+                &textures.map(|(name, it)| (name, Bind::Texture(it))),
+                Draw::SCREEN,
+            );
+        }
+        painting
     }
 
     /// Facets that are smaller than half a pixel cost memory and time, and show nothing.

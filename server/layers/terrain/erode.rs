@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use super::fields::Stored;
 use super::params::{self, Edges, Erosion, Hydraulic, Method, Paths, Thermal};
 use super::{Terrain, WIDTH_OVER_RELIEF};
 use crate::base::hash::hash2;
@@ -13,7 +14,7 @@ use crate::compute::Field;
 use crate::compute::kernels::flow::FlowParams;
 use crate::compute::kernels::shallow_water::WaterParams;
 use crate::compute::kernels::talus::TalusParams;
-use crate::compute::rivers::{self, Rivers, Settings};
+use crate::compute::rivers::{self, Rivers, Rock, Settings};
 use crate::layers::Env;
 use crate::layers::action::{Slice, Task};
 
@@ -29,6 +30,11 @@ const DELTA: f64 = 0.00025;
 const THERMAL_ITERATIONS: u32 = 100;
 /// The longest stride of `thermal` still leaves this many across the map.
 const FEWEST_STRIDES: u32 = 48;
+
+/// On a map that is wider than this many reliefs, hillsides retreat no further than on one that is not.
+const WIDEST_IN_RELIEFS: f64 = 12.0;
+/// Where a cell is wider than this share of the relief, it is a whole ridge, which creep must not round off.
+const WIDEST_CREEPING_CELL: f64 = 0.15;
 
 /// An erosion in progress.
 struct Job {
@@ -57,6 +63,11 @@ impl Terrain {
         let iterations = erosion.iterations.unwrap_or(usual.min(limits().iterations.max(1)));
         Limits::check("`iterations`", iterations, limits().iterations, "--max-iterations")
             .map_err(|error| error.at("iterations"))?;
+        self.remember(match erosion.method {
+            Method::Rivers(_) | Method::Paths(_) => &[Stored::Height, Stored::Flow],
+            Method::Hydraulic(_) => Stored::WET,
+            Method::Thermal(_) => &[Stored::Height],
+        });
         let mut job = Job { method: erosion.method, iterations, done: 0, seed: env.seed, round: None };
         // The task owns the preview, so that cancelling it takes the preview away too.
         let mut preview: Option<Rc<Field>> = None;
@@ -65,10 +76,8 @@ impl Terrain {
             preview.take();
             while job.done < job.iterations {
                 if began.elapsed() > SLICE {
-                    preview = job
-                        .round
-                        .as_ref()
-                        .map(|(round, _)| Field::of(&env.workspace, round.land().clone()).into());
+                    preview =
+                        job.round.as_ref().map(|(round, _)| Field::of(&env.workspace, round.land()).into());
                     terrain.preview = preview.as_ref().map(Rc::downgrade).unwrap_or_default();
                     return Ok(Slice::More(job.progress()));
                 }
@@ -86,6 +95,28 @@ impl Terrain {
                 job.advance(self);
             }
         }
+    }
+
+    fn begin_rivers(&self, rivers: params::Rivers, iterations: u32, seed: u32) -> Rivers {
+        let Self { land, start, params, .. } = self;
+        let at_most = |reliefs: f64| {
+            self.known_cell_size().map_or(1.0, |cell| (reliefs * self.scale() / cell).min(1.0))
+        };
+        let settings = Settings {
+            iterations,
+            strength: rivers.strength as f32,
+            creep: (rivers.creep * at_most(WIDEST_CREEPING_CELL)) as f32,
+            sea: self.sea(),
+            seed,
+            wraps: params.tileable,
+            bounds: if params.tileable { [[0, 0], params.grid] } else { start.bounds },
+            spread: if params.tileable { self.land_side() / f64::from(self.side()) } else { start.spread }
+                as f32,
+            hillsides: at_most(WIDEST_IN_RELIEFS / self.land_side()) as f32,
+        };
+        let masks =
+            [&land.protect, &land.hardness].map(|mask| mask.even().is_none().then(|| mask.lasting_grid()));
+        Rivers::new(Rock { heights: land.height.lasting_grid(), masks }, settings)
     }
 
     fn walk_paths(&mut self, paths: Paths) {
@@ -108,7 +139,7 @@ impl Terrain {
     /// The usual iterations of `hydraulic`: enough for water to cross a good part of the map, but on
     /// a large one no more per cell.
     fn water_steps(&self) -> u32 {
-        self.side().clamp(16, 1024)
+        (self.land_side().round() as u32).clamp(16, 1024)
     }
 
     /// The numbers here were chosen by eye on hillshades of noise: gullies that wind, and fans below them.
@@ -119,7 +150,7 @@ impl Terrain {
         let params = WaterParams {
             rain: rain as f32,
             remain: (1.0 - hydraulic.evaporation.unwrap_or(1.0 / usual_steps)) as f32,
-            per_drop: (f64::from(self.side()) / (WIDTH_OVER_RELIEF * scale)) as f32,
+            per_drop: (self.land_side() / (WIDTH_OVER_RELIEF * scale)) as f32,
             capacity: (70.0 * hydraulic.strength) as f32,
             pickup: (2.5 / usual_steps) as f32,
             settle: (10.0 / usual_steps) as f32,
@@ -162,15 +193,7 @@ impl Job {
         let (mut round, iterations) = self.round.take().unwrap_or_else(|| {
             let left = self.iterations - self.done;
             let iterations = left / left.div_ceil(ITERATIONS_PER_ROUND);
-            let (strength, creep) = (rivers.strength as f32, rivers.creep as f32);
-            let settings = Settings {
-                iterations,
-                strength,
-                creep,
-                sea: terrain.sea(),
-                seed: hash2(self.seed, self.done),
-            };
-            (Rivers::new(terrain.land.height.lasting_grid(), settings), iterations)
+            (terrain.begin_rivers(rivers, iterations, hash2(self.seed, self.done)), iterations)
         });
         let Some(result) = round.advance() else {
             self.round = Some((round, iterations));

@@ -1,11 +1,13 @@
 //! The terrain's fields, and the state that a snapshot holds.
 
-use super::{Start, Terrain};
+use super::Terrain;
+use super::shape::Measure;
+use super::start::Start;
 use crate::base::{Error, Grid, Result};
-use crate::compute::{Combination, Field, FieldRef, Land};
+use crate::compute::{Combination, Field, FieldRef};
 use crate::layers::{Bounds, Env, FieldInfo, Saved};
 
-const HEIGHTS: Bounds = Bounds::ANY.or_no_data();
+pub const HEIGHTS: Bounds = Bounds::ANY.or_no_data();
 
 pub const ALL: &[FieldInfo] = &[
     FieldInfo::writable(
@@ -26,66 +28,143 @@ pub const ALL: &[FieldInfo] = &[
         "The rock that the water on each cell carries, as a depth.",
         Bounds::AMOUNT.or_no_data(),
     ),
+    FieldInfo::writable(
+        "protect",
+        "From 0 to 1: how much of any erosion a cell is spared. At 1 it stays exactly as it is.",
+        Bounds::SHARE.or_no_data(),
+    ),
+    FieldInfo::writable(
+        "hardness",
+        "From 0 to 1: it slows cutting, to a tenth at 1.",
+        Bounds::SHARE.or_no_data(),
+    ),
+    FieldInfo::read_only("slope", "How steep the land is, in degrees."),
+    FieldInfo::read_only(
+        "curvature",
+        "How fast the slope falls off, per height unit: positive on ridges, negative in hollows.",
+    ),
 ];
 
-/// The names in a snapshot of the land's flow, water, sediment and outflows.
-const SAVED: [&str; 7] =
-    ["flow", "water", "sediment", "outflow_left", "outflow_right", "outflow_up", "outflow_down"];
+/// A field of the land's own state.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stored {
+    Height,
+    Flow,
+    Water,
+    Sediment,
+    Outflow(usize),
+    Protect,
+    Hardness,
+}
+
+impl Stored {
+    /// Those that `hydraulic` changes come first.
+    pub const ALL: [Self; 10] = {
+        use Stored::*;
+        [Height, Flow, Water, Sediment, Outflow(0), Outflow(1), Outflow(2), Outflow(3), Protect, Hardness]
+    };
+    pub const WET: &[Self] = Self::ALL.split_at(8).0;
+    const BESIDE_HEIGHT: &[Self] = Self::ALL.split_at(1).1;
+
+    pub fn named(name: &str) -> Self {
+        Self::ALL.into_iter().find(|field| field.name() == name).unwrap_or(Self::Height)
+    }
+
+    /// It is also its name in a snapshot.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Height => "height",
+            Self::Flow => "flow",
+            Self::Water => "water",
+            Self::Sediment => "sediment",
+            Self::Outflow(way) => ["outflow_left", "outflow_right", "outflow_up", "outflow_down"][way],
+            Self::Protect => "protect",
+            Self::Hardness => "hardness",
+        }
+    }
+}
+
+/// Picks a [`Stored`] from a `Land`, with `&` or `&mut`.
+macro_rules! stored {
+    ($name:expr, $($land:tt)+) => {
+        match $name {
+            Stored::Height => $($land)+.height,
+            Stored::Flow => $($land)+.flow,
+            Stored::Water => $($land)+.water,
+            Stored::Sediment => $($land)+.sediment,
+            Stored::Outflow(way) => $($land)+.outflows[way],
+            Stored::Protect => $($land)+.protect,
+            Stored::Hardness => $($land)+.hardness,
+        }
+    };
+}
 
 impl Terrain {
+    pub(super) fn stored(&self, name: Stored) -> &Field {
+        stored!(name, &self.land)
+    }
+
+    pub(super) fn stored_mut(&mut self, name: Stored) -> &mut Field {
+        stored!(name, &mut self.land)
+    }
+
     /// Each has no data where the land has none.
     pub(super) fn lend(&self, name: &str) -> FieldRef<'_> {
         let (how, field) = match name {
+            "height" => return FieldRef::Stored(&self.land.height),
+            "slope" => return FieldRef::Made(self.measure(Measure::Slope).into()),
+            "curvature" => return FieldRef::Made(self.measure(Measure::Curvature).into()),
             "erosion" => (Combination::Difference, &self.land.height),
             "wear" => (Combination::Shortfall, &self.land.height),
             "deposit" => (Combination::Excess, &self.land.height),
-            "flow" => (Combination::First, &self.land.flow),
-            "water" => (Combination::First, &self.land.water),
-            "sediment" => (Combination::First, &self.land.sediment),
-            _ => return FieldRef::Stored(&self.land.height),
+            _ => (Combination::First, self.stored(Stored::named(name))),
         };
         FieldRef::Combined(how, [field, &self.start.heights])
     }
 
+    /// Makes a field 0 where it or the land has no data.
+    pub(super) fn clear_voids(&mut self, name: Stored) {
+        let field = stored!(name, &mut self.land);
+        if field.even().is_none() {
+            self.start.clear_voids(field);
+        }
+    }
+
     /// Follows heights that these amounts were added to, so that what erosion has done stays the same.
     pub(super) fn raise_start(&mut self, amounts: &Grid) {
-        let was_brushed = self.start.heights.grid().range() != Some(self.start.range);
-        let (mut heights, [least, most]) = (self.start.heights.copy(), HEIGHTS.range);
-        heights.grid_mut().add(amounts);
-        heights.grid_mut().values.iter_mut().for_each(|height| *height = height.clamp(least, most));
-        self.start = Start::new(heights, self.start.georeference.take());
-        if let Some([low, high]) = was_brushed.then(|| self.land.height.grid().range()).flatten() {
-            self.start.range = [self.start.range[0].min(low), self.start.range[1].max(high)];
+        let was_brushed = self.start.own_range != self.start.range;
+        self.start = self.start.raised(amounts);
+        if let Some(range) = was_brushed.then(|| self.land.height.grid().range()).flatten() {
+            self.start.widen(range);
         }
         if Grid::any_void(&amounts.values) {
-            let Land { flow, water, sediment, outflows, .. } = &mut self.land;
-            let amounts = [flow, water, sediment].into_iter().chain(outflows);
-            amounts.filter(|field| field.even() != Some(0.0)).for_each(|field| self.start.clear_voids(field));
+            Stored::BESIDE_HEIGHT.iter().for_each(|&name| self.clear_voids(name));
         }
     }
 
     pub(super) fn save_state(&self) -> Saved {
-        let Land { height, flow, water, sediment, outflows, .. } = &self.land;
         let saved = Saved::default()
             .with_field("start", &self.start.heights)
-            .with_field("height", height)
+            .with_field("height", &self.land.height)
             .with_grid("snow", self.catchment.lying_snow().map(Field::read))
             .with_value("range", self.start.range)
             .with_value("place", &self.start.georeference)
-            .with_value("has_channels", self.has_channels);
-        let fields = [flow, water, sediment].into_iter().chain(outflows);
-        SAVED.iter().zip(fields).fold(saved, |saved, (name, field)| saved.with_optional_field(name, field))
+            .with_value("has_channels", self.has_channels)
+            .with_value("is_noise", self.start.is_noise);
+        Stored::BESIDE_HEIGHT
+            .iter()
+            .fold(saved, |saved, &name| saved.with_optional_field(name.name(), self.stored(name)))
     }
 
     pub(super) fn load_state(&mut self, mut saved: Saved, env: &Env) -> Result<()> {
         let mut start = Field::filled(&env.workspace, self.params.grid, 0.0);
         saved.restore("start", &mut start, HEIGHTS)?;
         HEIGHTS.check("start", start.grid())?;
-        self.start = Start::new(start, saved.value("place")?);
+        let is_noise = saved.value::<Option<bool>>("is_noise")?.unwrap_or(false);
+        self.start = Start { is_noise, ..Start::new(start, saved.value("place")?) };
         self.restart(env);
-        let Land { height, flow, water, sediment, outflows, .. } = &mut self.land;
-        saved.restore("height", height, HEIGHTS)?;
-        let mut cells = self.start.heights.grid().values.iter().zip(&height.grid().values);
+        saved.restore("height", &mut self.land.height, HEIGHTS)?;
+        let mut cells = self.start.heights.grid().values.iter().zip(&self.land.height.grid().values);
         if cells.any(|(start, height)| start.is_nan() != height.is_nan() || height.abs() > 1e30) {
             return Err(Error::invalid("the saved `height` cannot have come from the saved `start`"));
         }
@@ -93,22 +172,11 @@ impl Terrain {
         self.start.range = [low, high.max(low)];
         self.has_channels = saved.value("has_channels")?;
         saved.restore_optional("snow", &mut self.catchment.snow, Bounds::AMOUNT)?;
-        for (name, field) in SAVED.iter().zip([flow, water, sediment].into_iter().chain(outflows)) {
-            if saved.restore_optional(name, field, Bounds::AMOUNT)? {
-                self.start.clear_voids(field);
-            }
+        for &name in Stored::BESIDE_HEIGHT {
+            let bounds = if Stored::WET.contains(&name) { Bounds::AMOUNT } else { Bounds::SHARE };
+            saved.restore_optional(name.name(), self.stored_mut(name), bounds)?;
+            self.clear_voids(name);
         }
         Ok(())
-    }
-}
-
-impl Start {
-    /// Makes an amount 0 where it or the land has no data.
-    pub(super) fn clear_voids(&self, amounts: &mut Field) {
-        for (amount, start) in amounts.grid_mut().values.iter_mut().zip(&self.heights.grid().values) {
-            if amount.is_nan() || start.is_nan() {
-                *amount = 0.0;
-            }
-        }
     }
 }

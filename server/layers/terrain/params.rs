@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use crate::compute::kernels::noise::Noise;
+pub use crate::formats::field::Palette;
 use crate::render::Camera;
 
 /// A height map, from noise or a file, that water and gravity wear down.
@@ -17,6 +18,9 @@ pub struct Params {
     pub grid: [u32; 2],
     /// The fractal noise that the land starts as. Changing it restarts the layer.
     pub noise: Noise,
+    /// The noise and every erosion wrap round, so that the map repeats without a seam. Changing it restarts
+    /// land that was made of noise, and keeps one that was written.
+    pub tileable: bool,
     /// A cell's width in height units. By default the file's, or else such that the relief is a
     /// sixth of the map's width.
     #[schemars(range(min = 1e-12, max = 1e12))]
@@ -40,6 +44,8 @@ pub struct Params {
     /// `natural` and `desert` colour by height and slope, with water. `hillshade`, `height`,
     /// `erosion` and `flow` show only that.
     pub palette: Palette,
+    /// Tints the land amber by `protect`, and violet by `hardness`.
+    pub show_masks: bool,
     /// Where the `surface` view is seen from.
     pub camera: Camera,
     /// In the `surface` view, the sea reaches to the horizon, instead of ending with the map. It needs `sea_level`.
@@ -65,17 +71,12 @@ pub enum View {
     Surface,
 }
 
-/// The numbers are those of `shaders/draw/terrain_paint.wgsl`.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Palette {
-    #[default]
-    Natural = 0,
-    Desert = 1,
-    Hillshade = 2,
-    Height = 3,
-    Erosion = 4,
-    Flow = 5,
+impl Params {
+    /// These parameters, with those that describe the land itself taken from `other`.
+    pub fn with_land_of(&self, other: &Self) -> Self {
+        let Self { grid, noise, tileable, cell_size, sea_level, .. } = *other;
+        Self { grid, noise, tileable, cell_size, sea_level, ..self.clone() }
+    }
 }
 
 /// Wears the land down by one method.
@@ -161,7 +162,7 @@ pub struct Thermal {
     pub talus: f64,
 }
 
-/// Raises a smooth mound, or digs a hollow.
+/// Raises a smooth mound or digs a hollow, or paints a mask.
 #[derive(Deserialize, JsonSchema)]
 pub struct BrushArgs {
     /// The `[column, row]` of its centre.
@@ -170,7 +171,23 @@ pub struct BrushArgs {
     /// In cells; by default a twentieth of the grid's longer side.
     #[schemars(range(min = 0, max = 1e6), extend("x-slider" = [1, 100]))]
     pub radius: Option<f64>,
-    /// How far the centre rises, in height units; by default a twentieth of the height range.
+    /// How far the centre rises, in height units; by default a twentieth of the height range. A mask stays
+    /// from 0 to 1, and its default of 4 fills most of the radius.
     #[schemars(range(min = -1e12, max = 1e12), extend("x-slider" = [-0.5, 0.5]))]
     pub amount: Option<f64>,
+    /// What it changes.
+    #[serde(default)]
+    pub field: Painted,
+    /// It is undone together with the `brush` before it, as part of one stroke.
+    #[serde(default)]
+    pub continues: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Painted {
+    #[default]
+    Height,
+    Protect,
+    Hardness,
 }

@@ -22,7 +22,7 @@ fn oblong_cells_keep_their_shape_for_engines_and_normals() {
     let header = "ncols 3\nnrows 3\nxllcorner 0\nyllcorner 0\ndx 10\ndy 40\n";
     folder.write("in.asc", format!("{header}0 10 20\n40 50 60\n80 90 100\n"));
     let said = folder.run("convert @in.asc -o @out.raw --for unity");
-    assert!(said.contains("width 29.09") && said.contains("length 116.3"), "{said}");
+    assert!(said.contains("width 20,") && said.contains("length 80"), "{said}");
     folder.run("convert @in.asc -o @normal.png --encoding normal");
     let [red, green, _] = folder.picture("normal.png").into_rgb8()[(1, 1)].0;
     assert_eq!((red, green), (54, 201));
@@ -77,7 +77,7 @@ fn a_failure_names_the_file_and_leaves_the_old_output() {
     folder.refuses("convert @in.json -o @out.npy --range 0,1", &["out.npy", "--range"]);
     folder.refuses("convert @in.json -o @out.npy --max-side 8", &["in.json", "9×7"]);
     folder.refuses("convert @in.json -o @out.png --for unrael", &["--for", "`unreal`"]);
-    folder.refuses("convert @in.json -o @out.xyz", &["out.xyz", "npy, json"]);
+    folder.refuses("convert @in.json -o @out.zyx", &["out.zyx", "npy, json"]);
     folder.refuses("convert @in.json -o @absent/out.npy", &["cannot write", "absent/out.npy"]);
     assert_eq!(folder.read("out.npy"), b"old");
 }

@@ -1,8 +1,9 @@
-//! Fields as files, over HTTP and through `tarn convert` and `tarn erode`. The readers' own cases
+//! Fields as files, over HTTP and through `convert`, `erode` and `export`. The readers' own cases
 //! are beside them, in `server/formats/field/tests`.
 
 mod convert;
 mod erode;
+mod export;
 mod http;
 
 use std::ffi::OsStr;

@@ -3,16 +3,24 @@
 use std::ops::Range;
 
 use super::notation::{self, Notation};
+use super::points;
 use super::table::Table;
 use crate::base::{Error, Result, names};
+use crate::formats::field::options::Decimal;
 
 pub struct Layout {
     /// The offset of the first row of numbers.
-    pub start: usize,
+    start: usize,
     pub rows: usize,
     /// Which cells of a row are values.
     pub columns: Range<usize>,
-    pub notation: Notation,
+    notation: Notation,
+    /// Those of the columns, in lower case, if a narrow table has a header.
+    pub names: Vec<String>,
+    /// Whether the first cell is a number or says that it is none, rather than being empty or a word.
+    pub has_corner: bool,
+    /// If the first cell is a word: the mistake that it is, unless the numbers beside it are labels.
+    pub named_corner: Option<Error>,
 }
 
 /// A line above the numbers.
@@ -26,6 +34,11 @@ struct Title {
     counts: bool,
     /// Why it may be a mistyped row instead.
     doubt: Option<String>,
+    /// Whether it is a word and then only numbers, as a header of coordinates is.
+    names_corner: bool,
+    /// The lines of bare separators that follow it.
+    gap: usize,
+    names: Vec<String>,
 }
 
 /// The rows of numbers seen so far.
@@ -35,26 +48,28 @@ struct Body {
     lines: usize,
     /// Lines up to the last that is more than separators.
     rows: usize,
+    starts_empty: bool,
     ends_empty: bool,
     /// 0 or 1, as long as the first cells count up from it.
     first_label: Option<usize>,
 }
 
 impl Layout {
-    pub fn of(table: &Table) -> Result<Self> {
-        let mut notation = Notation::new(table.separator);
+    pub fn of(table: &Table, decimal: Option<Decimal>) -> Result<Self> {
+        let mut notation = Notation::new(table.separator, decimal);
         let (mut title, mut body): (Option<Title>, Option<Body>) = (None, None);
         table.each_line(|offset, cells| {
             if body.is_none() {
                 if is_bare(cells) {
+                    title.iter_mut().for_each(|title| title.gap += 1);
                     return Ok(());
                 }
                 let may_be_title = title.as_ref().is_none_or(|title| !title.counts);
-                if let Some(line) = Title::of(offset, cells)?.filter(|_| may_be_title) {
+                if let Some(line) = Title::of(offset, cells).filter(|_| may_be_title) {
                     // Of several doubtful lines, the first is the one to report.
                     let doubtful =
                         title.take().filter(|title| title.doubt.is_some() && title.width == line.width);
-                    title = doubtful.or(Some(line));
+                    title = doubtful.map(|title| Title { names_corner: false, ..title }).or(Some(line));
                     return Ok(());
                 }
             }
@@ -63,50 +78,96 @@ impl Layout {
         })?;
 
         let header = title.filter(|title| body.as_ref().is_none_or(|body| body.width == title.width));
-        if let Some(Title { offset, doubt: Some(doubt), .. }) = header {
-            return Err(table.at(offset, Error::unreadable(doubt)));
-        }
+        let doubt = header
+            .as_ref()
+            .and_then(|header| Some(table.at(header.offset, Error::unreadable(header.doubt.clone()?))));
+        let named_corner = match doubt {
+            Some(doubt) if body.is_none() || header.as_ref().is_some_and(|header| !header.names_corner) => {
+                return Err(doubt);
+            }
+            doubt => doubt,
+        };
+        notation.settle()?;
         let no_rows = "there is no row of numbers, separated by commas, semicolons, tabs or spaces";
         let body = body.ok_or_else(|| Error::unreadable(no_rows))?;
         // An empty last column is a trailing separator, unless the header has a name for it.
         let end = body.width
             - usize::from(body.ends_empty && header.as_ref().is_none_or(|header| header.ends_empty));
-        let layout = Self { start: body.offset, rows: body.rows, columns: 0..end, notation };
-        Ok(match header.filter(|header| header.starts_empty) {
-            Some(_) if body.first_label.is_some() && end > 1 => Self { columns: 1..end, ..layout },
-            Some(header) if header.counts => Self { start: header.offset, rows: body.rows + 1, ..layout },
-            _ => layout,
+        let (start, rows, names) = (body.offset, body.rows, Vec::new());
+        let layout = Self {
+            start,
+            rows,
+            columns: 0..end,
+            notation,
+            names,
+            has_corner: !body.starts_empty,
+            named_corner,
+        };
+        let Some(header) = header else { return Ok(layout) };
+        let has_index = header.starts_empty && end > 1 && (body.first_label.is_some() || !header.counts);
+        if !has_index && (header.counts || layout.named_corner.is_some()) {
+            return Ok(Self {
+                start: header.offset,
+                rows: rows + 1 + header.gap,
+                has_corner: false,
+                ..layout
+            });
+        }
+        let columns = usize::from(has_index)..end;
+        let names = header.names.get(columns.clone()).filter(|_| !header.counts).unwrap_or_default().to_vec();
+        Ok(Self { columns, names, ..layout })
+    }
+
+    /// Calls `take` with the `[column, row]` and value of each cell, in order.
+    pub fn each_number(&self, table: &Table, mut take: impl FnMut([usize; 2], f64)) -> Result<()> {
+        let mut rows = 0..self.rows;
+        table.each_line(|offset, cells| {
+            let Some(row) = (offset >= self.start).then(|| rows.next()).flatten() else { return Ok(()) };
+            for (column, index) in self.columns.clone().enumerate() {
+                let is_name = self.named_corner.is_some() && [column, row] == [0, 0];
+                let cell = cells.get(index).copied().filter(|_| !is_name).unwrap_or_default();
+                let value = self.notation.parse(cell);
+                take([column, row], value.map_err(|error| error.within(format!("cell {}", index + 1)))?);
+            }
+            Ok(())
         })
     }
 }
 
 impl Title {
     /// `None` if the line is a row of numbers.
-    fn of(offset: usize, cells: &[&str]) -> Result<Option<Self>> {
-        if matches!(cells, [x, y, _] if x.eq_ignore_ascii_case("x") && y.eq_ignore_ascii_case("y")) {
-            return Err(Error::invalid("this is a list of x, y, z points; a map has a cell for each height"));
-        }
+    fn of(offset: usize, cells: &[&str]) -> Option<Self> {
         let width = cells.len();
         let (starts_empty, ends_empty) = (cells[0].is_empty(), cells[width - 1].is_empty());
-        let title = Self { offset, width, starts_empty, ends_empty, counts: false, doubt: None };
+        let names = cells.iter().take(points::WIDEST + 1).map(|name| name.to_lowercase()).collect();
+        let (counts, doubt, names_corner, gap) = Default::default();
+        let title = Self { offset, width, starts_empty, ends_empty, counts, doubt, names_corner, gap, names };
         let Some(word) = cells.iter().find(|cell| !notation::is_cell(cell)) else {
-            let counts =
-                starts_empty && cells[1..].iter().enumerate().all(|(index, cell)| cell.parse() == Ok(index));
-            return Ok(counts.then_some(Self { counts, ..title }));
+            let mut labels = cells[..width - usize::from(ends_empty)].iter().skip(1).enumerate();
+            let counts = starts_empty && labels.all(|(index, cell)| cell.parse() == Ok(index));
+            return counts.then_some(Self { counts, ..title });
         };
         let is_number = |cell: &str| !cell.is_empty() && notation::is_cell(cell);
         let numbers = cells.iter().filter(|cell| is_number(cell)).count();
         let words = cells.iter().filter(|cell| !cell.is_empty()).count() - numbers;
         let is_doubtful = numbers > words || (numbers == words && is_number(cells[0]));
         let doubt = is_doubtful.then(|| format!("{} is not a number", names::quoted(word)));
-        Ok(Some(Self { doubt, ..title }))
+        Some(Self { doubt, names_corner: words == 1 && !notation::is_cell(cells[0]), ..title })
     }
 }
 
 impl Body {
     fn new(offset: usize, cells: &[&str]) -> Self {
         let first_label = cells[0].parse().ok().filter(|&label| label <= 1);
-        Self { offset, width: cells.len(), lines: 0, rows: 0, ends_empty: true, first_label }
+        Self {
+            offset,
+            width: cells.len(),
+            lines: 0,
+            rows: 0,
+            starts_empty: cells[0].is_empty(),
+            ends_empty: true,
+            first_label,
+        }
     }
 
     fn add(&mut self, cells: &[&str]) -> Result<()> {

@@ -25,12 +25,15 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         "asc",
         "bmp",
         "jpg",
+        "pgm",
     ];
     let mut samples = written
         .map(|request| (request, export_at(request, &map, Some(&georeference)).unwrap().bytes))
         .to_vec();
     samples.push(("hgt", binary::zipped(&[("N01E002.hgt", &[1; 18])])));
     samples.push(("csv", "Title;;\n;0;1\n0;\"1.234,5\";\n# note\n1;−3;4,5\r\n;;\n".into()));
+    samples.push(("csv", "x,y,z\n0,0,1\n0,1,2\n1,0,3\n1,1,4\n".into()));
+    samples.push(("csv", "y,10,20\n500,1,2\n400,3,4\n".into()));
     samples.extend(tiff::compressed_maps().into_iter().map(|file| ("tif", file)));
     samples
 }

@@ -2,11 +2,14 @@
 
 mod binary;
 mod fuzz;
+mod meaning;
+mod meshes;
 mod round_trips;
 mod text;
 mod tiff;
 
-use super::{Exported, Format, Imported, Source};
+use super::export::Exported;
+use super::{Format, Imported, Scenery, Source};
 use crate::base::declare::{self, Declared};
 use crate::base::{Georeference, Grid, Result};
 
@@ -29,7 +32,11 @@ fn import(request: &str, bytes: impl AsRef<[u8]>) -> Result<Imported> {
 
 fn export_at(request: &str, grid: &Grid, georeference: Option<&Georeference>) -> Result<Exported> {
     let (format, query) = split(request)?;
-    super::export(Source { grid, georeference, cell_size: None }, format, &options(query)?)
+    super::export(
+        Source { grid, georeference, cell_size: None, scenery: &Scenery::default() },
+        format,
+        &options(query)?,
+    )
 }
 
 fn export(request: &str, grid: &Grid) -> Result<Exported> {

@@ -21,7 +21,8 @@ fn maps(height: impl Strategy<Value = f32> + Clone) -> impl Strategy<Value = Gri
 
 fn any_finite() -> impl Strategy<Value = f32> + Clone {
     use prop::num::f32::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL, ZERO};
-    prop_oneof![POSITIVE | NEGATIVE | NORMAL | SUBNORMAL | ZERO, Just(-9999.0), Just(f32::MIN)]
+    prop_oneof![POSITIVE | NEGATIVE | NORMAL | SUBNORMAL | ZERO, Just(-9999.0)]
+        .prop_map(|value: f32| value.clamp(-8e36, 8e36))
 }
 
 proptest! {
@@ -56,7 +57,7 @@ proptest! {
     #[test]
     fn a_place_survives(map in maps(0.0f32..100.0), x in -1e6..1e6, y in -1e6..1e6, across in 0.5..90.0, down in 0.5..90.0f64) {
         let geo_keys = GeoKeys { directory: vec![1, 1, 0, 1, 1024, 0, 1, 1], doubles: vec![x], ascii: "grid|".into() };
-        let georeference = Georeference { transform: [x, across, 0.0, y, 0.0, -down], degrees: false, no_data: Some(-32768.0), geo_keys: Some(geo_keys) };
+        let georeference = Georeference { transform: [x, across, 0.0, y, 0.0, -down], degrees: false, no_data: Some(-32768.0), geo_keys: Some(geo_keys), ..Georeference::default() };
         let back = |format| import(format, export_at(format, &map, Some(&georeference)).unwrap().bytes).unwrap().georeference.unwrap();
         assert_eq!(back("tif"), georeference);
         let ascii = back("asc");

@@ -8,11 +8,11 @@ use ::tiff::tags::Tag;
 use super::*;
 use crate::formats::picture::{self, Meaning};
 
-type Tags<'a, 'b> =
+pub type Tags<'a, 'b> =
     ::tiff::encoder::DirectoryEncoder<'a, &'b mut Cursor<Vec<u8>>, ::tiff::encoder::TiffKindStandard>;
 
 /// A grey TIFF of 16×16 tiles, with further SHORT tags and whatever `more` writes.
-fn tiled(size: [u16; 2], tiles: &[Vec<u8>], shorts: &[(Tag, u16)], more: impl Fn(&mut Tags)) -> Vec<u8> {
+pub fn tiled(size: [u16; 2], tiles: &[Vec<u8>], shorts: &[(Tag, u16)], more: impl Fn(&mut Tags)) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut file).unwrap();
     let mut tags = encoder.image_directory().unwrap();

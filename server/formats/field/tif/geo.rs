@@ -8,13 +8,12 @@ use tiff::tags::{Tag, Type, ValueBuffer};
 
 use super::{Decoder, failed};
 use crate::base::{Error, GeoKeys, Georeference, Result, names};
+use crate::formats::field::crs::{self, RASTER_TYPE, System};
+use crate::formats::field::gdal_xml::BandNotes;
 use crate::formats::field::import::damaged;
-use crate::formats::field::{Format, text};
+use crate::formats::field::{Format, Imported, text};
 
-const MODEL_TYPE: u16 = 1024;
-const PROJECTED: u16 = 1;
-const GEOGRAPHIC: u16 = 2;
-const RASTER_TYPE: u16 = 1025;
+const GDAL_METADATA: u16 = 42112;
 /// The tags give the centre of a cell, not its corner.
 const PIXEL_IS_POINT: u16 = 2;
 
@@ -28,7 +27,12 @@ pub fn read_no_data(decoder: &mut Decoder) -> Result<Option<f64>> {
     }
 }
 
-pub fn read_place(decoder: &mut Decoder, size: [u32; 2]) -> Result<Option<Georeference>> {
+pub fn read_notes(decoder: &mut Decoder, band: u16) -> Result<BandNotes> {
+    Ok(BandNotes::of_tag(&ascii(decoder, Tag::from_u16_exhaustive(GDAL_METADATA))?, band))
+}
+
+/// Gives a map its place, and the scale and offset that go with a vertical coordinate system.
+pub fn read_place(decoder: &mut Decoder, notes: &BandNotes, imported: &mut Imported) -> Result<()> {
     let scale = doubles(decoder, Tag::ModelPixelScaleTag)?;
     let tie = doubles(decoder, Tag::ModelTiepointTag)?;
     let matrix = doubles(decoder, Tag::ModelTransformationTag)?;
@@ -39,11 +43,15 @@ pub fn read_place(decoder: &mut Decoder, size: [u32; 2]) -> Result<Option<Georef
         }
         (_, _, &[a, b, _, x, c, d, _, y, ..]) => [x, a, b, y, c, d],
         (&[across, up, ..], _, _) => [0.0, across, 0.0, 0.0, 0.0, -up.abs()],
-        _ => return Ok(None),
+        _ => return Ok(()),
     };
-    let [_, a, b, _, c, d] = transform;
-    if a * d == b * c || !transform.iter().all(|number| number.is_finite()) {
-        return Ok(None);
+    if !Georeference::is_usable(&transform) {
+        return Ok(());
+    }
+    if scale.get(1).is_some_and(|&up| up < 0.0) {
+        let warning = "its cells have a negative height, which is taken to mean north up, as in GDAL; \
+                       if the map is mirrored, give `flip` (--in-flip)";
+        imported.warnings.push(warning.into());
     }
     let geo_keys = match present(decoder, Tag::GeoKeyDirectoryTag)? {
         true => Some(GeoKeys {
@@ -57,11 +65,18 @@ pub fn read_place(decoder: &mut Decoder, size: [u32; 2]) -> Result<Option<Georef
         false => None,
     };
     let transform = shifted(transform, geo_keys.as_ref(), -0.5);
-    let degrees = match geo_keys.as_ref().and_then(|keys| keys.get(MODEL_TYPE)) {
-        Some(model @ (PROJECTED | GEOGRAPHIC)) => model == GEOGRAPHIC,
-        _ => Georeference::looks_like_degrees(transform, size),
-    };
-    Ok(Some(Georeference { transform, degrees, no_data: None, geo_keys }))
+    let mut system = geo_keys.as_ref().map(System::of_keys).unwrap_or_default();
+    if let (Some(_), &[_, _, factor], &[_, _, level, _, _, height, ..]) =
+        (system.height_unit, &scale[..], &tie[..])
+        && factor != 0.0
+    {
+        imported.scaling = Some([factor, height - level * factor]);
+    }
+    system.height_unit = notes.unit.or(system.height_unit);
+    let mut place = Georeference { transform, geo_keys, ..Georeference::default() };
+    imported.warnings.extend(system.apply(&mut place, imported.grid.size));
+    imported.georeference = Some(place);
+    Ok(())
 }
 
 pub fn write<W: Write + Seek>(
@@ -73,6 +88,16 @@ pub fn write<W: Write + Seek>(
         tags.write_tag(Tag::GdalNodata, &*format!("{:?}", f64::from(void)).to_lowercase())?;
     }
     let Some(georeference) = georeference else { return Ok(()) };
+    let is_its_unit = |name: &&str| {
+        crs::named_unit(name).is_some_and(|unit| (unit / georeference.units.height - 1.0).abs() < 1e-7)
+    };
+    if let Some(unit) = ["ft", "US survey foot", "dm", "cm", "mm", "km"].into_iter().find(is_its_unit) {
+        let item = format!(r#"<Item name="UNITTYPE" sample="0" role="unittype">{unit}</Item>"#);
+        tags.write_tag(
+            Tag::from_u16_exhaustive(GDAL_METADATA),
+            &*format!("<GDALMetadata>{item}</GDALMetadata>"),
+        )?;
+    }
     let [x, a, b, y, c, d] = shifted(georeference.transform, georeference.geo_keys.as_ref(), 0.5);
     if b == 0.0 && c == 0.0 && a > 0.0 && d < 0.0 {
         tags.write_tag(Tag::ModelPixelScaleTag, &[a, -d, 0.0][..])?;
@@ -104,8 +129,9 @@ fn shifted([x, a, b, y, c, d]: [f64; 6], keys: Option<&GeoKeys>, cells: f64) -> 
 fn present(decoder: &mut Decoder, tag: Tag) -> Result<bool> {
     /// The keys address the other tags with 16 bits.
     const MOST: u64 = 1 << 16;
+    let most = if tag.to_u16() == GDAL_METADATA { 16 * MOST } else { MOST };
     match decoder.image_ifd().find_entry(tag).map_or(0, |entry| entry.count()) {
-        count if count > MOST => {
+        count if count > most => {
             Err(damaged(Format::Tif, format!("tag {} has {count} values", tag.to_u16())))
         }
         count => Ok(count > 0),

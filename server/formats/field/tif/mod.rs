@@ -14,6 +14,7 @@ use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::Gray32Float;
 use tiff::tags::Tag;
 
+use super::binary::Kind;
 use super::export::unwritable;
 use super::import::{check_size, cut_off, damaged};
 use super::{Format, ImportOptions, Imported, no_data};
@@ -27,7 +28,10 @@ pub fn read(bytes: &[u8], options: &ImportOptions) -> Result<Imported> {
     let size = check_size(<[u32; 2]>::from(decoder.dimensions().map_err(failed)?).map(u64::from))?;
     let void = geo::read_no_data(&mut decoder)?;
     let mut imported = read_values(&mut decoder, options, void)?;
-    imported.georeference = geo::read_place(&mut decoder, size)?;
+    let notes = geo::read_notes(&mut decoder, options.band.unwrap_or(1))?;
+    geo::read_place(&mut decoder, &notes, &mut imported)?;
+    // Like the no-data value, a scale is that of a band.
+    imported.scaling = notes.scaling.or(imported.scaling).filter(|_| options.encoding.is_none());
     if let Some(georeference) = &mut imported.georeference {
         georeference.no_data = void.filter(|void| void.is_finite());
     }
@@ -69,6 +73,9 @@ fn read_values(decoder: &mut Decoder, options: &ImportOptions, void: Option<f64>
     let reading = storage.bands.reading(options)?;
     let mut imported =
         Imported::blank(<[u32; 2]>::from(decoder.dimensions().map_err(failed)?).map(u64::from))?;
+    if storage.kind != Kind::Float {
+        imported.white = (storage.kind == Kind::Unsigned).then(|| (storage.bits as f64).exp2() - 1.0);
+    }
     // The no-data value is that of a band, so it says nothing about what colours decode to.
     let marker = void.filter(|_| options.encoding.is_none());
     storage.read(decoder, void.unwrap_or(0.0), |first, samples| {

@@ -1,0 +1,50 @@
+//! The land before an erosion, and how readily each cell of it changes.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::base::Grid;
+use crate::compute::kernels::land::softness;
+
+#[derive(Clone)]
+pub struct Rock {
+    pub heights: Arc<Grid>,
+    /// `protect` and `hardness`, where they are not 0 everywhere.
+    pub masks: [Option<Arc<Grid>>; 2],
+}
+
+/// Both masks of one cell, small enough to stay in the cache beside its height.
+#[derive(Clone, Copy)]
+pub struct Leeway([u8; 2]);
+
+impl Rock {
+    pub fn changed(&self, change: impl Fn(&Grid) -> Grid) -> Self {
+        let masks = self.masks.each_ref().map(|mask| mask.as_deref().map(|mask| change(mask).into()));
+        Self { heights: change(&self.heights).into(), masks }
+    }
+
+    /// That of each cell, unless there are no masks.
+    pub fn leeways(&self) -> Option<Vec<Leeway>> {
+        let level = |mask: &Option<Arc<Grid>>, cell: usize| {
+            mask.as_ref().map_or(0, |mask| (mask.values[cell] * 255.0 + 0.5) as u8)
+        };
+        let cells = (0..self.heights.values.len()).into_par_iter();
+        let each = || cells.map(|cell| Leeway(self.masks.each_ref().map(|mask| level(mask, cell)))).collect();
+        self.masks.iter().any(Option::is_some).then(each)
+    }
+}
+
+impl Leeway {
+    /// The share of any change that is made: exactly 0 where `protect` is 1.
+    #[inline(always)]
+    pub fn freedom(self) -> f32 {
+        f32::from(255 - self.0[0]) * (1.0 / 255.0)
+    }
+
+    /// How fast it is cut.
+    #[inline(always)]
+    pub fn softness(self) -> f32 {
+        softness(f32::from(self.0[1]) * (1.0 / 255.0))
+    }
+}
