@@ -1,4 +1,4 @@
--- The `paths` erosion, pass by pass: the land on the left, and what has been cut from it on the right.
+-- The `paths` erosion, pass by pass: the land on the left, and what has been cut from it on the right. Drag to raise hills.
 
 scene.set { size = { 960, 540 }, tick_rate = 40, seed = 3 }
 
@@ -48,4 +48,13 @@ end)
 scene.every(10, function()
   land:reset()
   cuts:reset()
+end)
+
+scene.on("pointer", function(pointer: Pointer)
+  local place = { x = pointer.x, y = pointer.y }
+  local cell = pointer.phase ~= "up" and (land:pick(place).cell or cuts:pick(place).cell)
+  if cell then
+    land:brush { cell = cell, continues = pointer.phase == "move" }
+    cuts:brush { cell = cell, continues = pointer.phase == "move" }
+  end
 end)

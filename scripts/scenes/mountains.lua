@@ -1,4 +1,4 @@
--- A mountain island that rivers carved out of noise, seen from a slowly circling camera.
+-- A mountain island that rivers carved out of noise, seen from a slowly circling camera. Drag to raise land.
 scene.set { size = { 960, 540 }, seed = 5 }
 
 scene.add("image", { color = "#b8cfe6" })
@@ -7,6 +7,7 @@ local land = scene.add("terrain", {
   noise = { frequency = 3, ridged = true },
   sea_level = 0.85,
   view = "surface",
+  camera = { yaw = 25, pitch = 20, zoom = 1.55 },
   ocean = true,
   exaggeration = 2.05,
   -- Coarse enough for a software GPU. Raise it on a real one.
@@ -22,8 +23,14 @@ land:on_start(function()
   land:erode { method = "rivers", strength = 1.1 }
 end)
 
-local function circle()
-  land.camera = { yaw = 25 + 5 * scene.time, pitch = 20 + 3 * math.sin(scene.time / 7), zoom = 1.55 }
-end
-scene.on_load(circle)
-scene.on_tick(circle)
+-- It only adds to the angle, so the view can be turned by hand as well.
+scene.on_tick(function(dt: number)
+  land.camera = { yaw = (land.camera.yaw or 0) + 5 * dt }
+end)
+
+scene.on("pointer", function(pointer: Pointer)
+  local cell = pointer.phase ~= "up" and land:pick({ x = pointer.x, y = pointer.y }).cell
+  if cell then
+    land:brush { cell = cell, continues = pointer.phase == "move" }
+  end
+end)

@@ -34,3 +34,5 @@ panels hydraulic 'method = "hydraulic"' hillshade hillshade erosion
 panels thermal 'method = "thermal", talus = 25' hillshade hillshade erosion
 tarn render mountains -o terrain-mountains.jpg --width 960
 tarn render storm -o terrain-storm.jpg --at 12 --width 720
+tarn render mesas -o terrain-mesas.jpg --width 720
+tarn render valley-road -o terrain-valley-road.jpg --width 720
