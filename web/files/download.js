@@ -2,22 +2,25 @@
 
 import { curlLine, explain, send } from "../client/api.js";
 import { fieldPath } from "../client/catalog.js";
-import { draft } from "../forms/form.js";
+import { newest, pause } from "../client/newest.js";
+import { changingDraft } from "../forms/changing.js";
 import { copyLine } from "../ui/copy.js";
 import { dialog } from "../ui/dialog.js";
-import { button, h, setText } from "../ui/dom.js";
+import { button, fill, h, prose, setText } from "../ui/dom.js";
 import { saveFile } from "../ui/files.js";
-import { exportOptions } from "./options.js";
+import { agreeing, exportOptions, plainly } from "./options.js";
 
 /** @import { Request } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
 
 /** @typedef {[request: Request, fileName: string]} Download */
 
+/** The file is only measured once its options have been left alone for this long. */
+const SETTLE_MS = 150;
+
 /** @param {LiveScene} scene */
 export function downloadDialog(scene) {
   const problem = h("p", { class: "problem", role: "alert" });
-  const range = h("p", { class: "facts", role: "status" });
   const saver = (/** @type {string} */ label, /** @type {() => Download} */ wanted) => {
     const save = async () => {
       const [request, fileName] = wanted();
@@ -25,9 +28,6 @@ export function downloadDialog(scene) {
       try {
         const answer = await send(request);
         saveFile(fileName, await answer.blob());
-        // A grey picture does not say what heights its black and white stand for.
-        const [least, most] = ["Tarn-Min", "Tarn-Max"].map((name) => answer.headers.get(name));
-        setText(range, least && most ? `Its values run from ${least} to ${most}.` : "");
         setText(problem, "");
       } catch (error) {
         setText(problem, explain(error));
@@ -46,7 +46,6 @@ export function downloadDialog(scene) {
     h("h3", {}, "The whole scene"),
     h("div", { class: "buttons" }, whole("Snapshot", "snapshot", "zip"), h("p", {}, "Drop it on Tarn to carry on.")),
     ...fieldPart(scene, saver),
-    range,
     problem,
   ]);
 }
@@ -62,16 +61,55 @@ function fieldPart(scene, saver) {
   if (fields.length === 0) return [];
   /** @returns {Download} */
   const wanted = () => {
-    const { field, format, ...query } = options.values();
+    const { field = fields[0], format = "png", ...query } = options.values();
     const [layer, name] = field.split("/");
-    return [{ path: fieldPath(scene.id, layer, name, format), query }, `${scene.id}-${layer}-${name}.${format}`];
+    const stem = [scene.id, layer, name, query.encoding].filter(Boolean).join("-");
+    return [{ path: fieldPath(scene.id, layer, name, format), query }, `${stem}.${format}`];
   };
-  const options = draft(exportOptions(fields), { change: () => (command.input.value = curlLine(...wanted())) });
-  const command = copyLine("The same with curl", curlLine(...wanted()));
+  const facts = h("div", { class: "forecast", role: "status" });
+  const measure = newest(async () => {
+    facts.ariaBusy = "true";
+    await pause(SETTLE_MS);
+    fill(facts, await forecast(wanted()[0]));
+    facts.ariaBusy = null;
+  });
+  const changed = () => {
+    command.input.value = curlLine(...wanted());
+    measure();
+  };
+  const options = changingDraft((values) => exportOptions(fields, values), {}, agreeing, changed);
+  const command = copyLine("The same with curl", "");
+  changed();
   return [
     h("h3", {}, "A field"),
     options.element,
+    facts,
     h("div", { class: "buttons" }, saver("Field", wanted)),
     command.element,
   ];
+}
+
+/**
+ * What a field's file will be, without fetching it.
+ * @param {Request} request
+ */
+async function forecast(request) {
+  try {
+    // The answer to HEAD has no words for a refusal.
+    const { headers } = await send({ ...request, method: "HEAD" }).catch(() => send(request));
+    const [width, height, least, most, remark, warning] = ["Width", "Height", "Min", "Max", "Remark", "Warning"].map(
+      (name) => headers.get(`Tarn-${name}`),
+    );
+    const kilobytes = Math.ceil(Number(headers.get("Content-Length")) / 1000);
+    const weight = kilobytes < 1000 ? `${kilobytes} kB` : `${(kilobytes / 1000).toFixed(1)} MB`;
+    // A grey picture does not say what heights its black and white stand for.
+    const range = request.query?.encoding ? "" : ` Its values run from ${least} to ${most}.`;
+    return [
+      h("p", { class: "facts" }, `${width} × ${height}, ${weight}.${range}`),
+      remark && h("p", {}, remark),
+      warning && h("p", { class: "warning" }, prose(plainly(warning))),
+    ];
+  } catch (error) {
+    return [h("p", { class: "problem" }, prose(plainly(explain(error))))];
+  }
 }

@@ -1,15 +1,13 @@
 // Works out what a file could be used for, asks if that is not plain, and does it.
 
-import { call, explain, layerPath, Refusal, scenePath } from "../client/api.js";
-import { catalog, createScene, fieldPath, freeName, isLand, kindOf, pictureKey } from "../client/catalog.js";
-import { draft } from "../forms/form.js";
-import { choose, dialog } from "../ui/dialog.js";
-import { button, h, setText } from "../ui/dom.js";
+import { call, layerPath, Refusal, scenePath } from "../client/api.js";
+import { catalog, createScene, freeName, isLand, kindOf, pictureKey } from "../client/catalog.js";
+import { choose } from "../ui/dialog.js";
 import { toast } from "../ui/toast.js";
 import { upload } from "../ui/upload.js";
-import { importOptions } from "./options.js";
+import { importHeights } from "./heights.js";
 
-/** @import { Query, SceneDocument } from "../client/api.js" */
+/** @import { SceneDocument } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
 
 /**
@@ -19,7 +17,7 @@ import { importOptions } from "./options.js";
 
 const PHOTOS = ["jpg", "jpeg", "webp", "gif"];
 const PHOTOS_OR_HEIGHTS = ["png", "bmp", "tif", "tiff"];
-const HEIGHTS = ["npy", "json", "csv", "f32", "r16", "raw", "exr", "asc", "hgt"];
+const HEIGHTS = ["npy", "json", "csv", "tsv", "txt", "xyz", "f32", "r32", "r16", "raw", "pgm", "exr", "asc", "hgt"];
 const SCRIPTS = ["lua", "luau"];
 /** The preset that a photo is put into when no scene is open. */
 const PHOTO_PRESET = "pond";
@@ -127,12 +125,14 @@ function asHeights(file, extension, scene) {
     kindOf(layer).fields.some(({ name, writable }) => name === "height" && writable),
   );
   /** @type {Use[]} */
-  const uses = layers.map(({ name }) => ({
-    name: `The heights of ${name}`,
+  const uses = layers.map((layer) => ({
+    name: `The heights of ${layer.name}`,
     description: "In place of those that it has.",
     run: async () => {
-      const path = fieldPath(scene?.id ?? "", name, "height", extension);
-      if (await importHeights(file, path)) toast(`${file.name} is now the heights of ${name}.`);
+      if (!(await importHeights(file, extension, scene?.id ?? "", layer))) return;
+      toast(
+        `${file.name} is now the heights of ${layer.name}.${isLand(kindOf(layer)) ? " Undo brings the old land back." : ""}`,
+      );
     },
   }));
   const land = catalog.kinds.find(isLand);
@@ -141,37 +141,11 @@ function asHeights(file, extension, scene) {
     const made = await createScene(file.name, { layers: [{ kind: land.name }] });
     let imported = false;
     try {
-      imported = await importHeights(file, fieldPath(made.id, land.name, "height", extension));
+      imported = await importHeights(file, extension, made.id, made.layers[0]);
     } finally {
       if (imported) openStudio(made);
       else await call({ method: "DELETE", path: scenePath(made.id) });
     }
   };
   return [...uses, { name: "A landscape", description: "Read as heights, in a new scene.", run }];
-}
-
-/**
- * Imports a file as it is and, if the server cannot read it so, asks how to read it. False if the user gave up.
- * @param {File} file
- * @param {string} path
- */
-async function importHeights(file, path) {
-  const put = (/** @type {Query} */ query) => call({ method: "PUT", path, query, body: file });
-  try {
-    await put({});
-    return true;
-  } catch (error) {
-    if (!(error instanceof Refusal) || ![400, 422].includes(error.status)) throw error;
-    const options = draft(importOptions());
-    const problem = h("p", { class: "problem", role: "alert" }, error.message);
-    const imported = await dialog(`How should ${file.name} be read?`, (close) => {
-      const retry = () =>
-        put(options.values()).then(
-          () => close(true),
-          (error) => setText(problem, explain(error)),
-        );
-      return [problem, options.element, h("footer", {}, button("Import", retry, { class: "primary" }))];
-    });
-    return imported === true;
-  }
 }

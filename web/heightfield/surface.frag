@@ -4,6 +4,7 @@ precision highp float;
 
 uniform sampler2D field; // See relief.js.
 uniform float rise;
+uniform float sea;
 uniform bool isLand;
 
 in vec2 uv;
@@ -35,5 +36,9 @@ void main() {
   vec4 cell = texture(field, uv);
   if (cell.w < 0.99) discard;
   vec3 normal = normalize(vec3(-rise * cell.yz, 1.0));
-  colour = vec4(isLand ? land(cell.x, normal) : water(cell.x, normal), 1.0);
+  // The land's colours start at the shore. The texture has half floats, so a level sea is given some room.
+  float shore = max(sea, -1.0), depth = sea + 0.001 - cell.x;
+  vec3 dry = land(2.0 * (cell.x - shore) / max(1.0 - shore, 0.01) - 1.0, normal);
+  vec3 flooded = mix(vec3(0.25, 0.50, 0.62), vec3(0.06, 0.24, 0.42), depth / (depth + 0.06));
+  colour = vec4(isLand ? (depth > 0.0 ? flooded : dry) : water(cell.x, normal), 1.0);
 }

@@ -15,12 +15,18 @@ const DISTANCE = 4;
 const FOCAL_LENGTH = 3.3;
 /** How far the highest point rises at a relief of 1, chosen by eye. */
 const RISE = { land: 0.17, waves: 0.045 };
+/** Far below any height in the texture. */
+const NO_SEA = -1000;
 /** Waves are scaled by their recent peak, which loses this share with each message, so that they are seen to fade. */
 const PEAK_DECAY = 0.01;
 
 export class Surface {
   canvas = h("canvas", { class: "surface" });
-  view = { camera: /** @type {Camera} */ ({ yaw: 18, pitch: 40, zoom: 1 }), relief: 1 };
+  view = {
+    camera: /** @type {Camera} */ ({ yaw: 18, pitch: 40, zoom: 1 }),
+    relief: 1,
+    sea: /** @type {number | null} */ (null),
+  };
   #isLand;
   /** @type {Promise<{ gl: WebGL2RenderingContext, program: WebGLProgram }> | null} */
   #ready = null;
@@ -29,6 +35,8 @@ export class Surface {
   #uploaded = false;
   #quads = [0, 0];
   #peak = 0;
+  /** From a value to its height in the texture. */
+  #scaled = (/** @type {number} */ value) => value;
   #request = 0;
 
   /** @param {boolean} isLand Whether heights run from a lowest to a highest, rather than around a level of rest. */
@@ -52,6 +60,7 @@ export class Surface {
     this.#peak = Math.max(this.#peak * (1 - PEAK_DECAY), most, -least, 1e-3);
     const [level, scale] = this.#isLand ? [(least + most) / 2, (most - least) / 2 || 1] : [0, this.#peak];
     this.#relief = relief(values, width, height, level, scale);
+    this.#scaled = (value) => (value - level) / scale;
     this.#uploaded = false;
     await this.#draw();
     return { least, most };
@@ -114,6 +123,7 @@ export class Surface {
     gl.uniform2fv(uniform("focus"), focus);
     gl.uniform3f(uniform("camera"), yaw, pitch, DISTANCE);
     gl.uniform1f(uniform("rise"), this.view.relief * (this.#isLand ? RISE.land : RISE.waves));
+    gl.uniform1f(uniform("sea"), Math.min(Math.max(this.#scaled(this.view.sea ?? -Infinity), NO_SEA), 1.01));
     gl.uniform1i(uniform("isLand"), Number(this.#isLand));
     gl.viewport(0, 0, width, height);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);

@@ -7,6 +7,7 @@ uniform vec2 halves; // Half of the field's width and depth.
 uniform vec2 focus;
 uniform vec3 camera; // Yaw and pitch in radians, and distance.
 uniform float rise;
+uniform float sea;
 
 out vec2 uv;
 out vec3 toEye;
@@ -16,7 +17,7 @@ void main() {
   vec2 size = vec2(textureSize(field, 0));
   uv = (share * (size - 1.0) + 0.5) / size;
   vec4 cell = texture(field, uv);
-  vec3 place = vec3((share * 2.0 - 1.0) * halves, rise * cell.x / max(cell.w, 0.01));
+  vec3 place = vec3((share * 2.0 - 1.0) * halves, rise * max(cell.x / max(cell.w, 0.01), sea));
 
   float yaw = camera.x, pitch = camera.y;
   vec3 right = vec3(cos(yaw), sin(yaw), 0.0);

@@ -3,6 +3,7 @@
 import { gridOfLayer, writableFields } from "../client/catalog.js";
 import { inMode } from "../client/schema.js";
 import { draft } from "../forms/form.js";
+import { erosionDraft } from "../tools/land.js";
 import { actionsLeftToTools } from "../tools/toolbox.js";
 import { button, h, titled } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
@@ -48,7 +49,10 @@ export function actionBar(scene, layer, kind) {
  */
 function actionForm(scene, layer, action) {
   const fields = () => writableFields(scene.layer(layer));
-  const { element, values } = draft(action.args, { values: middle(scene, layer, action), fields });
+  const { element, values } =
+    action.name === "erode"
+      ? erosionDraft(scene, layer, action)
+      : draft(action.args, { values: middle(scene, layer, action), fields });
   const runner = actionButton(scene, layer, action, values, { class: "primary" });
   return h("div", { class: "arguments", role: "group", "aria-label": `Arguments of ${action.name}` }, element, runner);
 }

@@ -1,9 +1,10 @@
 // Runs an action at the place that is pressed: a drop, a poke, a brush.
 
-import { writableFields } from "../client/catalog.js";
+import { isLand, writableFields } from "../client/catalog.js";
 import { pause } from "../client/newest.js";
 import { inMode } from "../client/schema.js";
 import { draft } from "../forms/form.js";
+import { brushTool } from "./brush.js";
 import { cellAt } from "./cells.js";
 
 /** @import { Action } from "../client/catalog.js" */
@@ -25,6 +26,7 @@ export function isAimable({ args }) {
  * @returns {Tool}
  */
 export function aimTool(bench, action) {
+  if (action.name === "brush" && isLand(bench.kind)) return brushTool(bench);
   const fields = () => writableFields(bench.scene.layer(bench.name));
   const { element, values } = draft(action.args, { omit: ["x", "y", "cell"], fields });
   const byCell = "cell" in inMode(action.args).properties;

@@ -1,11 +1,12 @@
 // The heightfield mode: a layer's heights come as a packed stream and are drawn in 3D by the browser.
 
 import { explain } from "../client/api.js";
-import { actionOf, isLand } from "../client/catalog.js";
+import { isLand } from "../client/catalog.js";
 import { unpack } from "../client/decode.js";
 import { SceneSocket } from "../client/socket.js";
 import { draft } from "../forms/form.js";
 import { Surface } from "../heightfield/surface.js";
+import { clamp } from "../player/gestures.js";
 import { figure, h, setText } from "../ui/dom.js";
 import { fieldChoice } from "./field-choice.js";
 import { orbit } from "./turn.js";
@@ -16,9 +17,13 @@ import { orbit } from "./turn.js";
 
 const CAMERA_LIMITS = { pitch: { minimum: 5, maximum: 90 }, zoom: { minimum: 0.4, maximum: 8 } };
 
+const MOST_RELIEF = 4;
+
 /** @type {Schema} */
 const OPTIONS = {
-  properties: { relief: { type: "number", default: 1, minimum: 0, maximum: 4, description: "How tall it is drawn." } },
+  properties: {
+    relief: { type: "number", default: 1, minimum: 0, maximum: MOST_RELIEF, description: "How tall it is drawn." },
+  },
 };
 
 /**
@@ -29,7 +34,9 @@ export function heightfieldTool(bench) {
   const { scene, stage, name, kind } = bench;
   const surface = new Surface(isLand(kind));
   const facts = h("p", { class: "facts" });
-  const options = draft(OPTIONS, { change: (_, relief) => surface.set({ relief: relief ?? 1 }) });
+  const options = draft(OPTIONS, {
+    change: (_, relief) => surface.set({ relief: clamp(relief ?? 1, 0, MOST_RELIEF) }),
+  });
   const choice = fieldChoice(bench, () => socket.open());
   const socket = new SceneSocket(scene.id, {
     stream: () => ({ layer: name, field: choice.field(), format: "packed" }),
@@ -55,7 +62,7 @@ export function heightfieldTool(bench) {
   /** A click on a layer that lies flat over the scene is a click on the scene. */
   const touch = (/** @type {Point} */ { x, y }) => {
     const [width, height] = scene.document.size;
-    const hit = !actionOf(kind, "pick") && surface.placeAt(x / width, y / height);
+    const hit = !("camera" in (scene.layer(name) ?? {})) && surface.placeAt(x / width, y / height);
     if (!hit) return;
     for (const phase of ["down", "up"]) {
       scene.socket.send({ type: "event", name: "pointer", data: { x: hit[0] * width, y: hit[1] * height, phase } });
@@ -67,7 +74,11 @@ export function heightfieldTool(bench) {
     ...gestures,
     hint: "Drawn by this browser from the heights alone. Drag to turn it, and scroll or pinch to zoom.",
     panel: h("div", { class: "heightfield" }, choice.element, options.element, facts),
-    show: choice.show,
+    show: (layer) => {
+      choice.show();
+      const sea = layer.sea_level ?? null;
+      if (sea !== surface.view.sea) surface.set({ sea });
+    },
     open: () => {
       uncover = stage.cover(surface.canvas);
       socket.open();
