@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import richdem
-from common import Row, Server, at_least, at_most, timed
+from common import Row, Scene, Server, at_least, at_most, timed
 
 # Each method with its defaults. Every step of `hydraulic` and `thermal` costs the same, and they
 # take equally many at both sizes, so a few stand for all.
@@ -44,15 +44,46 @@ def beside_richdem() -> Iterator[Row]:
         ours = best(land, "paths", 4)
         detail = f"{ours * 1e3:.0f} against {theirs * 1e3:.0f} ms"
         yield at_least("Terrain, `paths`, 2048², over RichDEM's flow accumulation", theirs / ours, 8, "×", detail)
+        ours = best(land, "rivers", 2)
+        yield at_most("Terrain, `rivers`, 2048², in those RichDEM runs", ours / theirs, 5, "", f"{ours:.1f} s")
         ours = best(rough_land(1024), "rivers", 2)
         yield at_most("Terrain, `rivers`, 1024², in those RichDEM runs", ours / theirs, 8, "", f"{ours:.1f} s")
 
 
-def cost(side: int, run: dict[str, Any], rounds: int = 1) -> tuple[float, float]:
-    """The seconds that eroding noise takes, and the most that a new server grew, in bytes a cell."""
+def add_masks(scene: Scene) -> None:
+    scene.act("terrain", "fill", field="protect", value="if abs(y - rows / 2) < 9 then 1 else 0")
+    scene.act("terrain", "fill", field="hardness", value="smoothstep(0, 0.5, height)")
+
+
+def cost_of_masks() -> Iterator[Row]:
     with Server() as server:
+        scenes = [server.scene({"kind": "terrain", "grid": [1024, 1024]}) for _ in range(2)]
+        add_masks(scenes[1])
+        for run in RUNS:
+            times: list[list[float]] = [[], []]
+            for scene, own in list(zip(scenes, times, strict=True)) * 5:
+                scene.act("terrain", "reset")
+                own.append(timed(partial(scene.act, "terrain", "erode", **run)))
+            plain, masked = map(min, times)
+            yield at_most(f"Terrain, `{run['method']}`, with both masks over none", masked / plain, 1.2, "×")
+
+
+def mesh() -> Iterator[Row]:
+    with Server() as server:
+        scene = server.scene({"kind": "terrain", "grid": [2049, 2049]})
+        scene.act("terrain", "erode")
+        for extension in "glb", "obj":
+            seconds = timed(partial(scene.call, "GET", f"/layers/terrain/fields/height.{extension}"))
+            yield at_most(f"Terrain, an eroded 2049² as `{extension}`", seconds, 10, " s")
+
+
+def cost(side: int, run: dict[str, Any], rounds: int = 1, masks: bool = False) -> tuple[float, float]:
+    """The seconds that eroding noise takes, and the most that a new server grew, in bytes a cell."""
+    with Server("--max-undo", "0") as server:
         idle = server.process_status("VmRSS")
         scene, times = server.scene({"kind": "terrain", "grid": [side, side]}), []
+        if masks:
+            add_masks(scene)
         for _ in range(rounds):
             scene.act("terrain", "reset")
             times.append(timed(partial(scene.act, "terrain", "erode", **run)))
@@ -61,11 +92,15 @@ def cost(side: int, run: dict[str, Any], rounds: int = 1) -> tuple[float, float]
 
 def measure() -> Iterator[Row]:
     yield from beside_richdem()
+    yield from cost_of_masks()
+    yield from mesh()
     for run in RUNS:
         name = f"Terrain, `{run['method']}`" + (f" × {run['iterations']}" if "iterations" in run else "")
         (small, _), (large, memory) = cost(1024, run, 2), cost(4096, run)
         detail = f"{large:.3g} against {small:.3g} s"
         yield at_most(f"{name}, time per cell at 4096² over 1024²", large / small / 16, 2, "×", detail)
         yield at_most(f"{name}, memory at 4096²", memory, 64, " bytes a cell")
+    _, memory = cost(4096, {"method": "hydraulic", "iterations": 4}, masks=True)
+    yield at_most("Terrain, `hydraulic` with both masks, memory at 4096²", memory, 64, " bytes a cell")
     seconds, memory = cost(8129, {"method": "rivers"})
     yield at_most("Terrain, `rivers`, memory at 8129²", memory, 64, " bytes a cell", f"in {seconds:.0f} s")
