@@ -210,12 +210,16 @@ export type Ripples = {
 	drop: (self: Ripples, args: { x: number, y: number, radius: number?, strength: number? }) -> any,
 	--- Draws a furrow along a line. A line drawn in pieces leaves the same wake as one drawn whole.
 	stroke: (self: Ripples, args: { from: { number }, to: { number }, radius: number?, strength: number? }) -> any,
+	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
+	pick: (self: Ripples, args: { x: number, y: number }) -> any,
+	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
+	locate: (self: Ripples, args: { cells: { { number } } }) -> any,
 	--- Flattens the surface.
 	calm: (self: Ripples, args: {  }?) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Ripples, handler: () -> ()) -> Timer,
-	sample: (self: Ripples, field: "height" | "mask" | "medium", column: number, row: number) -> number?,
-	fill: (self: Ripples, field: "height" | "mask" | "medium", value: Filling, mode: ("set" | "add")?) -> (),
+	sample: (self: Ripples, field: "height" | "mask" | "medium" | "previous", column: number, row: number) -> number?,
+	fill: (self: Ripples, field: "height" | "mask" | "medium" | "previous", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type MeshParams = {
@@ -286,8 +290,8 @@ export type Mesh = {
 	calm: (self: Mesh, args: {  }?) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Mesh, handler: () -> ()) -> Timer,
-	sample: (self: Mesh, field: "height" | "medium", column: number, row: number) -> number?,
-	fill: (self: Mesh, field: "height" | "medium", value: Filling, mode: ("set" | "add")?) -> (),
+	sample: (self: Mesh, field: "height" | "medium" | "previous", column: number, row: number) -> number?,
+	fill: (self: Mesh, field: "height" | "medium" | "previous", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type WeatherParams = {
@@ -367,7 +371,9 @@ export type TerrainParams = {
 	--- Columns and rows. Changing it restarts the layer; writing `height` sets it.
 	grid: { number }?,
 	--- The fractal noise that the land starts as. Changing it restarts the layer.
-	noise: { octaves: number?, frequency: number?, persistence: number?, lacunarity: number?, ridged: boolean? }?,
+	noise: { octaves: number?, frequency: number?, persistence: number?, lacunarity: number?, ridged: boolean?, warp: number?, island: number? }?,
+	--- The noise and every erosion wrap round, so that the map repeats without a seam. Changing it restarts land that was made of noise, and keeps one that was written.
+	tileable: boolean?,
 	--- A cell's width in height units. By default the file's, or else such that the relief is a sixth of the map's width.
 	cell_size: number?,
 	--- Land at or below this height is under the sea, where rivers end; by default there is none.
@@ -382,6 +388,8 @@ export type TerrainParams = {
 	view: ("map" | "surface")?,
 	--- `natural` and `desert` colour by height and slope, with water. `hillshade`, `height`, `erosion` and `flow` show only that.
 	palette: ("natural" | "desert" | "hillshade" | "height" | "erosion" | "flow")?,
+	--- Tints the land amber by `protect`, and violet by `hardness`.
+	show_masks: boolean?,
 	--- Where the `surface` view is seen from.
 	camera: { yaw: number?, pitch: number?, zoom: number? }?,
 	--- In the `surface` view, the sea reaches to the horizon, instead of ending with the map. It needs `sea_level`.
@@ -400,7 +408,8 @@ export type Terrain = {
 	name: string,
 	visible: boolean,
 	grid: { number },
-	noise: { octaves: number?, frequency: number?, persistence: number?, lacunarity: number?, ridged: boolean? },
+	noise: { octaves: number?, frequency: number?, persistence: number?, lacunarity: number?, ridged: boolean?, warp: number?, island: number? },
+	tileable: boolean,
 	cell_size: number?,
 	sea_level: number?,
 	live: { { iterations: number?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: number?, creep: number?, delta: number?, max_depth: number?, rain: number?, evaporation: number?, edges: ("open" | "closed")?, talus: number? } },
@@ -408,6 +417,7 @@ export type Terrain = {
 	thaw: number,
 	view: "map" | "surface",
 	palette: "natural" | "desert" | "hillshade" | "height" | "erosion" | "flow",
+	show_masks: boolean,
 	camera: { yaw: number?, pitch: number?, zoom: number? },
 	ocean: boolean,
 	exaggeration: number,
@@ -415,18 +425,20 @@ export type Terrain = {
 	rect: { number }?,
 	--- Wears the land down by one method.
 	erode: (self: Terrain, args: { iterations: number?, method: ("rivers" | "paths" | "hydraulic" | "thermal")?, strength: number?, creep: number?, delta: number?, max_depth: number?, rain: number?, evaporation: number?, edges: ("open" | "closed")?, talus: number? }?) -> any,
-	--- Raises a smooth mound, or digs a hollow.
-	brush: (self: Terrain, args: { cell: { number }, radius: number?, amount: number? }) -> any,
+	--- Raises a smooth mound or digs a hollow, or paints a mask.
+	brush: (self: Terrain, args: { cell: { number }, radius: number?, amount: number?, field: ("height" | "protect" | "hardness")?, continues: boolean? }) -> any,
 	--- Goes back to the dry land that the layer started with.
 	reset: (self: Terrain, args: {  }?) -> any,
+	--- Takes back the last erosion, brush stroke, fill, import, reset or restart.
+	undo: (self: Terrain, args: {  }?) -> any,
 	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Terrain, args: { x: number, y: number }) -> any,
 	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
 	locate: (self: Terrain, args: { cells: { { number } } }) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Terrain, handler: () -> ()) -> Timer,
-	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", column: number, row: number) -> number?,
-	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment", value: Filling, mode: ("set" | "add")?) -> (),
+	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment" | "protect" | "hardness" | "slope" | "curvature", column: number, row: number) -> number?,
+	fill: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment" | "protect" | "hardness" | "slope" | "curvature", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type EquationsParams = {
