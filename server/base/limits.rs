@@ -104,6 +104,9 @@ pub struct Limits {
     /// Effects on a mesh.
     #[arg(id = "max-effects", long, value_name = "N", env = "TARN_MAX_EFFECTS", default_value_t = 10_000)]
     pub effects: usize,
+    /// Corners of a polygon that an effect is placed on.
+    #[arg(id = "max-corners", long, value_name = "N", env = "TARN_MAX_CORNERS", default_value_t = 1024)]
+    pub corners: usize,
     /// Ticks per second.
     #[arg(id = "max-tick-rate", long, value_name = "N", env = "TARN_MAX_TICK_RATE", default_value_t = 1000)]
     pub tick_rate: u32,

@@ -24,6 +24,9 @@ pub struct LocateArgs {
     /// Each is `[column, row]`.
     #[schemars(length(max = 10_000))]
     pub cells: Vec<[f64; 2]>,
+    /// Whether to take every height as 0.
+    #[serde(default)]
+    pub flat: bool,
 }
 
 impl PickArgs {
@@ -34,6 +37,7 @@ impl PickArgs {
 
 impl LocateArgs {
     pub fn answer(self, view: &HeightView, heights: &Field) -> Value {
-        json!({ "points": view.locate(&self.cells, |cells| heights.at(cells)) })
+        let read = |cells: &[[u32; 2]]| if self.flat { vec![0.0; cells.len()] } else { heights.at(cells) };
+        json!({ "points": view.locate(&self.cells, read) })
     }
 }

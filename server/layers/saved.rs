@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::field_info::Bounds;
 use crate::base::{Error, Grid, Object, Result};
-use crate::compute::Field;
+use crate::compute::{Field, Surface};
 
 /// Grids, which become `.npy` files bit for bit, and small values, which go in `scene.json`.
 #[derive(Clone, Default)]
@@ -36,6 +36,24 @@ impl Saved {
         self
     }
 
+    /// Both heights of a surface, and its margin if it has one.
+    pub fn with_surface(self, surface: &Surface) -> Self {
+        self.with_field("height", &surface.waves.height)
+            .with_field("previous", &surface.waves.previous)
+            .with_grid("margin", surface.margin().map(|shape| shape.to_grid(&surface.read_margin())))
+    }
+
+    /// A margin that was not saved stays at rest.
+    pub fn restore_surface(&mut self, surface: &mut Surface) -> Result<()> {
+        if let Some(shape) = surface.margin()
+            && let Some(grid) = self.take("margin", shape.saved_size(), Bounds::ANY)?
+        {
+            surface.write_margin(bytemuck::cast_slice(&grid.values));
+        }
+        self.restore("height", &mut surface.waves.height, Bounds::ANY)?;
+        self.restore("previous", &mut surface.waves.previous, Bounds::ANY)
+    }
+
     /// Writes a saved grid to a field of the same size.
     pub fn restore(&mut self, name: &str, field: &mut Field, bounds: Bounds) -> Result<()> {
         let is_there = self.restore_optional(name, field, bounds)?;
@@ -44,9 +62,13 @@ impl Saved {
 
     /// Like [`Saved::restore`], but says whether the grid was there.
     pub fn restore_optional(&mut self, name: &str, field: &mut Field, bounds: Bounds) -> Result<bool> {
-        let Some(grid) = self.grids.remove(name) else { return Ok(false) };
-        if grid.size != field.size() {
-            let (saved, own) = (grid.size, field.size());
+        Ok(self.take(name, field.size(), bounds)?.map(|grid| field.write(grid)).is_some())
+    }
+
+    fn take(&mut self, name: &str, own: [u32; 2], bounds: Bounds) -> Result<Option<Grid>> {
+        let Some(grid) = self.grids.remove(name) else { return Ok(None) };
+        if grid.size != own {
+            let saved = grid.size;
             return Err(Error::invalid(format!(
                 "the saved `{name}` is {saved:?}, but the layer's grid is {own:?}"
             )));
@@ -55,8 +77,7 @@ impl Saved {
         let natural =
             |bound: f32| if Bounds::ANY.range.contains(&bound) { f32::MAX.copysign(bound) } else { bound };
         Bounds { range: bounds.range.map(natural), ..bounds }.check(name, &grid)?;
-        field.write(grid);
-        Ok(true)
+        Ok(Some(grid))
     }
 
     pub fn value<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {

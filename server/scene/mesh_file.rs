@@ -18,6 +18,16 @@ const SETTINGS: [(&str, &str); 9] = [
     ("edges", "edges"),
     ("view", "view"),
 ];
+/// These give way to an effect of the same name.
+const FURTHER_SETTINGS: [&str; 4] = ["averaging", "show", "cell_size", "unit"];
+/// Each shape, and the numbers that follow it.
+const SHAPES: [(&str, &[&str]); 5] = [
+    ("node", &["column", "row"]),
+    ("line", &["column", "row", "column", "row"]),
+    ("rect", &["column", "row", "columns", "rows"]),
+    ("circle", &["column", "row", "radius"]),
+    ("ellipse", &["column", "row", "across", "down"]),
+];
 /// The words that another word can follow at the start of a Lua script.
 const LUA_OPENINGS: &str = "local function for if while repeat do return type export goto";
 
@@ -52,8 +62,14 @@ impl Scene {
             move |error: Error| error.in_body().outside_body().in_file(name, line as u32)
         });
         let (mut layer, mut effects, mut physics_line) = (Object::new(), Vec::new(), 1);
+        let known = self.effects.names();
+        let is_free = |key: &&str| known.iter().all(|name| name.to_lowercase() != *key);
+        let settings: Vec<_> = SETTINGS
+            .into_iter()
+            .chain(FURTHER_SETTINGS.into_iter().filter(is_free).map(|key| (key, key)))
+            .collect();
         for statement in statements(text) {
-            let Some((_, key)) = SETTINGS.iter().find(|(keyword, _)| *keyword == statement.keyword) else {
+            let Some((_, key)) = settings.iter().find(|(keyword, _)| *keyword == statement.keyword) else {
                 Limits::check("the number of effects", effects.len() + 1, limits().effects, "--max-effects")
                     .map_err(at(statement.line))?;
                 effects.push(statement);
@@ -67,7 +83,7 @@ impl Scene {
         }
         self.try_layer(kind, layer.clone()).map_err(at(physics_line))?;
 
-        let (known, mut list) = (self.effects.names(), Vec::new());
+        let mut list = Vec::new();
         for statement in &effects {
             let mut alone = layer.clone();
             let effect = self.read_effect(statement, &known).map_err(at(statement.line))?;
@@ -86,6 +102,8 @@ impl Scene {
         let is_grid = key == "grid";
         let rest = if is_grid {
             statement.rest.replace(['x', 'X', '×', ','], " ")
+        } else if key == "unit" {
+            statement.rest.into()
         } else {
             statement.rest.to_lowercase()
         };
@@ -106,21 +124,21 @@ impl Scene {
 
     fn read_effect(&self, Statement { keyword, rest, .. }: &Statement, known: &[String]) -> Result<Value> {
         let Some(kind) = known.iter().find(|name| name.to_lowercase() == *keyword) else {
-            let statements =
-                SETTINGS.iter().map(|(keyword, _)| *keyword).chain(known.iter().map(String::as_str));
+            let statements = SETTINGS
+                .iter()
+                .map(|(keyword, _)| *keyword)
+                .chain(FURTHER_SETTINGS)
+                .chain(known.iter().map(String::as_str));
             return Err(names::unknown("statement or effect", keyword, statements));
         };
-        let (node, rest) = first_word(rest);
-        if node.is_empty() {
-            return Err(Error::invalid(format!("`{kind}` needs a node index: row × columns + column")));
-        }
-        let index = value(node, &Value::Null)?;
-        if !index.is_u64() {
+        if first_word(rest).0.is_empty() {
             return Err(Error::invalid(format!(
-                "a node index cannot be {index}; it must be a whole number from 0"
+                "`{kind}` needs a node index (row × columns + column) or a shape"
             )));
         }
-        let mut effect = json!({ "type": kind, "at": index });
+        let mut rest = *rest;
+        let mut effect = json!({ "type": kind, "at": read_place(&mut rest)? });
+        let rest = rest.strip_prefix(':').unwrap_or(rest);
         let schema = self.effects.parameters(kind)?;
         let parameters = schema["properties"].as_object().cloned().unwrap_or_default();
         if parameters.values().any(|parameter| parameter["format"] == "expression") {
@@ -137,13 +155,83 @@ impl Scene {
         if given > most {
             let listed = parameters.keys().map(|name| format!(", {name}")).collect::<String>();
             return Err(Error::invalid(format!(
-                "`{kind}` has {given} values after its node index, but takes {most} (in order: node{listed})"
+                "`{kind}` has {given} values after its place, but takes {most} (in order: place{listed})"
             )));
         }
         for (word, (name, schema)) in words(rest).zip(&parameters) {
             effect[name] = value(word, schema).map_err(|error| error.within(format_args!("`{name}`")))?;
         }
         Ok(effect)
+    }
+}
+
+/// Takes a place off the front of `text`: an index, or the name of a shape and its numbers.
+fn read_place(text: &mut &str) -> Result<Value> {
+    let mut word = take_word(text).to_lowercase();
+    let mut is_outside = false;
+    while word == "outside" {
+        (word, is_outside) = (take_word(text).to_lowercase(), !is_outside);
+    }
+    let mut place = match SHAPES.iter().find(|(name, _)| *name == word) {
+        Some((name, parts)) => {
+            let takes = format!("`{name}` takes {}", parts.join(", "));
+            let numbers = parts.iter().map(|_| take_number(text).map_err(|error| error.within(&takes)));
+            let numbers = Value::Array(numbers.collect::<Result<_>>()?);
+            if *name == "node" { numbers } else { json!({ *name: numbers }) }
+        }
+        None if word == "polygon" => {
+            let (mut corners, mut numbers) = (Vec::new(), text.split(':').next().unwrap_or_default());
+            *text = &text[numbers.len()..];
+            while !first_word(numbers).0.is_empty() {
+                let within = |error: Error| {
+                    error.within("`polygon` takes columns and rows, and a `:` before any parameters")
+                };
+                corners.push([
+                    take_number(&mut numbers).map_err(within)?,
+                    take_number(&mut numbers).map_err(within)?,
+                ]);
+            }
+            json!({ "polygon": corners })
+        }
+        None if word.starts_with(char::is_alphabetic) || word.is_empty() => {
+            return Err(names::unknown(
+                "shape",
+                &word,
+                SHAPES.map(|(name, _)| name).into_iter().chain(["polygon", "outside"]),
+            ));
+        }
+        None => match value(&word, &Value::Null)? {
+            index if index.is_u64() => index,
+            other => {
+                return Err(Error::invalid(format!(
+                    "a node index cannot be {other}; it must be a whole number from 0"
+                )));
+            }
+        },
+    };
+    if word == "line" && first_word(text).0.eq_ignore_ascii_case("width") {
+        take_word(text);
+        place["width"] = take_number(text).map_err(|error| error.within("`width`"))?;
+    }
+    Ok(if is_outside { json!({ "outside": place }) } else { place })
+}
+
+/// It ends at a `:` too.
+fn take_word<'a>(text: &mut &'a str) -> &'a str {
+    let from = text.trim_start_matches(is_separator);
+    let word = from.split(is_space_or_colon).next().unwrap_or_default().trim_end_matches(',');
+    *text = from[word.len()..].trim_start_matches(is_separator);
+    word
+}
+
+fn is_space_or_colon(letter: char) -> bool {
+    letter == ':' || (letter != ',' && is_separator(letter))
+}
+
+fn take_number(text: &mut &str) -> Result<Value> {
+    match take_word(text) {
+        "" => Err(Error::invalid("a number is missing")),
+        word => value(word, &Value::Null),
     }
 }
 
@@ -173,7 +261,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// A word as the type that `schema` gives; by default a number.
 fn value(word: &str, schema: &Value) -> Result<Value> {
-    match (schema["type"].as_str(), word.to_lowercase().as_str()) {
+    match (schema["type"].get(0).unwrap_or(&schema["type"]).as_str(), word.to_lowercase().as_str()) {
         (Some("string"), _) => Ok(word.into()),
         (Some("boolean"), "true" | "1") => Ok(true.into()),
         (Some("boolean"), "false" | "0") => Ok(false.into()),

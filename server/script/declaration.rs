@@ -165,6 +165,9 @@ impl Draft {
                 *value = patch_between(before, value);
             }
         }
+        if let Some(effects) = patch.get_mut("effects").filter(|_| spec.kind.uses_effects) {
+            *effects = super::effects::reloaded(last.get("effects"), current.get("effects"), effects);
+        }
         // A value that the script no longer states goes back to its default, unless a client has set it.
         let dropped = last.iter().filter(|(key, value)| {
             !layer.values.contains_key(*key)

@@ -1,96 +1,37 @@
-// Several substeps of the wave kernel in one pass over memory. `server/compute/kernels/wave.rs` gives
-// the formula, and `server/compute/cpu/wave.rs` is the native twin.
+// Several substeps of the wave kernel in one pass over memory.
 //
 // A workgroup loads a tile of 64×64 cells. Each thread keeps 16 cells of a column in registers, as four
 // quads, and shares only their heights. Every substep spoils one more ring of cells around the tile's
 // edge, so tiles overlap by `depth` and store their middles.
 //
 // Beyond the grid lie its own cells, wrapped or mirrored as the edges ask, and they move as those do.
-// So every cell takes the same steps wherever the tiles fall, and no bit depends on `depth`.
-
-struct WaveParams {
-    keep: f32,
-    pull: f32,
-    anchor: f32,
-    edges: u32,
-    absorb: f32,
-    leak: f32,
-}
-
-const FIXED = 0u;
-const WRAP = 2u;
-const ABSORB = 3u;
-const FLUSH_BELOW = 1e-20;
-const HIGHEST = 1e24;
-
-// The host sets these two for each surface, which spares most surfaces half of the registers.
-const EDGES = FIXED;
-const HAS_GROUND = true;
+// So every cell takes the same steps wherever the tiles fall, and no bit depends on `depth`. Open edges
+// count as free here, and `margin.wgsl` then puts the cells near them right.
+// include shared/wave
 
 const SIDE = 64u;
 const QUADS = 4u;
 const STRIPS = SIDE / (4u * QUADS);
 
-// Four cells of a column, with their own coefficients. `pull` is negative on land.
-struct Quad {
-    height: vec4f,
-    before: vec4f,
-    pull: vec4f,
-    keep: vec4f,
-    anchor: vec4f,
-}
-
-@group(0) @binding(0) var<uniform> params: WaveParams;
-@group(0) @binding(1) var<uniform> depth: u32;
-@group(0) @binding(2) var heights: texture_2d<f32>;
-@group(0) @binding(3) var previous: texture_2d<f32>;
-@group(0) @binding(4) var ground: texture_2d<f32>;
-@group(0) @binding(5) var next_heights: texture_storage_2d<r32float, write>;
-@group(0) @binding(6) var next_previous: texture_storage_2d<r32float, write>;
-
 var<workgroup> tile: array<vec4f, SIDE * STRIPS * QUADS>;
 
 // The cells that stand in for some along an axis of `count`, which may be beyond its ends.
 fn folded(at: vec4i, count: i32) -> vec4i {
-    // A free edge is a mirror just outside the last cell, and an absorbing one runs through it.
-    let period = select(max(2 * count - select(0, 2, EDGES == ABSORB), 1), count, EDGES == WRAP);
+    // A free edge is a mirror just outside the last cell.
+    let period = select(2 * count, count, EDGES == WRAP);
     let turn = vec4i(vec4u(at + i32(SIDE) * period) % u32(period));
-    return select(turn, period - turn - i32(EDGES != ABSORB), turn >= vec4i(count));
-}
-
-fn four(values: texture_2d<f32>, column: i32, rows: vec4i) -> vec4f {
-    return vec4f(
-        textureLoad(values, vec2i(column, rows.x), 0).x,
-        textureLoad(values, vec2i(column, rows.y), 0).x,
-        textureLoad(values, vec2i(column, rows.z), 0).x,
-        textureLoad(values, vec2i(column, rows.w), 0).x,
-    );
+    return select(turn, period - turn - 1, turn >= vec4i(count));
 }
 
 fn load(first: vec2i, size: vec2i) -> Quad {
     var column = first.x;
     var rows = first.y + vec4i(0, 1, 2, 3);
     let is_within = vec4u(rows) < vec4u(select(0u, u32(size.y), u32(column) < u32(size.x)));
-    let is_at_border = any(first < vec2i(1)) || any(first + vec2i(1, 4) >= size);
-    if is_at_border {
+    if any(first < vec2i(0)) || any(first + vec2i(0, 3) >= size) {
         column = folded(vec4i(column), size.x).x;
         rows = folded(rows, size.y);
     }
-    var factor = vec4f(1.0);
-    if HAS_GROUND {
-        factor = four(ground, column, rows);
-    }
-    var quad = Quad(four(heights, column, rows), four(previous, column, rows), params.pull * factor, vec4f(params.keep), vec4f(params.anchor));
-    if EDGES == ABSORB && is_at_border {
-        // On the first or last cell of an axis, but not on both at once.
-        let sides = f32((column == 0) != (column == size.x - 1)) + vec4f((rows == vec4i(0)) != (rows == vec4i(size.y - 1)));
-        let drag = sides * params.absorb * sqrt(abs(factor));
-        let absorbs = sides > vec4f(0.0);
-        quad.pull = select(quad.pull, quad.pull / (1.0 + drag), absorbs);
-        quad.keep = select(quad.keep, (quad.keep - drag) / (1.0 + drag), absorbs);
-        quad.anchor = select(quad.anchor, (quad.anchor + sides * params.leak * factor) / (1.0 + drag), absorbs);
-    }
-    quad.pull = select(quad.pull, vec4f(-1.0), factor < vec4f(0.0));
+    var quad = quad_at(column, rows);
     if EDGES == FIXED {
         quad.height = select(vec4f(0.0), quad.height, is_within);
         quad.pull = select(vec4f(-1.0), quad.pull, is_within);
@@ -98,16 +39,9 @@ fn load(first: vec2i, size: vec2i) -> Quad {
     return quad;
 }
 
-// Every product is fused by hand, so that a compiler has no choice to make differently in two places.
 fn advance(quad: ptr<function, Quad>, across: vec4f, above: f32, below: f32) {
     let height = quad.height;
-    let bend = fma(height, vec4f(-4.0), across + (vec4f(above, height.xyz) + vec4f(height.yzw, below)));
-    var next = height + fma(quad.pull, bend, fma(quad.keep, height - quad.before, -quad.anchor * height));
-    if HAS_GROUND || EDGES == FIXED {
-        next = select(next, vec4f(0.0), quad.pull < vec4f(0.0));
-    }
-    quad.before = height;
-    quad.height = select(vec4f(0.0), clamp(next, vec4f(-HIGHEST), vec4f(HIGHEST)), abs(next) >= vec4f(FLUSH_BELOW));
+    move_on(quad, bend_of(height, across, vec4f(above, height.xyz), vec4f(height.yzw, below)));
 }
 
 // `middle` is the first cell that the tile stores, and the one past its last.

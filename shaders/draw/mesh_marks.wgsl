@@ -1,8 +1,9 @@
-// Marks effects: walls as bars, sources as glowing beads and weights as steel balls.
+// Marks effects: walls as bars, damping as a hatched mat, sources as glowing beads and weights as steel balls.
 // include draw/sheet/common
 
 // In world units.
 const WALL_HEIGHT = 0.055;
+const STRIPE = 0.025;
 const BEAD_RADIUS = 0.024;
 // A bead's square is this many radii from its middle to its side, to hold the glow.
 const HALO = 2.2;
@@ -44,6 +45,26 @@ fn wall_corner(@builtin(vertex_index) index: u32, @location(0) cells: vec4f) -> 
 @fragment
 fn wall(point: WallPoint) -> @location(0) vec4f {
     return vec4f(point.color, 1.0);
+}
+
+struct DamperPoint {
+    @builtin(position) position: vec4f,
+    // Across the hatching, in stripes.
+    @location(0) stripe: f32,
+}
+
+@vertex
+fn damper_corner(@builtin(vertex_index) index: u32, @location(0) cells: vec4f) -> DamperPoint {
+    let cell = mix(cells.xy - 0.5, cells.zw + 0.5, square(index));
+    let place = world(cell, 0.6 * WALL_HEIGHT * params.upright);
+    return DamperPoint(params.matrix * vec4f(place, 1.0), (place.x - place.y) / STRIPE);
+}
+
+// The waves show through it, as they fade.
+@fragment
+fn damper(point: DamperPoint) -> @location(0) vec4f {
+    let ink = saturate(0.5 + (0.12 - abs(fract(point.stripe) - 0.5)) / fwidth(point.stripe));
+    return mix(vec4f(0.1, 0.11, 0.13, 0.35), vec4f(0.33, 0.35, 0.39, 0.7), ink);
 }
 
 struct BeadPoint {

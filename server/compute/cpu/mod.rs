@@ -5,6 +5,7 @@ mod flow;
 pub mod formula;
 pub mod land;
 pub mod landing;
+pub mod margin;
 mod masks;
 pub mod noise;
 mod particles;

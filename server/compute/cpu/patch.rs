@@ -2,9 +2,10 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::margin::CpuMargin;
 use crate::base::Grid;
 use crate::compute::Field;
-use crate::compute::kernels::drive::{FURTHEST, Span};
+use crate::compute::kernels::drive::{Drive, FURTHEST, Span};
 use crate::compute::kernels::formula::{GREATEST, Window};
 
 pub fn apply(spans: &[Span], gains: &[f32], window: Window, values: &Grid, heights: &mut Field) {
@@ -14,6 +15,13 @@ pub fn apply(spans: &[Span], gains: &[f32], window: Window, values: &Grid, heigh
         for (height, value) in heights.run_mut(span.first, span.length).iter_mut().zip(along(span, window, values)) {
             *height = (*height + gain * value).clamp(-FURTHEST, FURTHEST);
         }
+    });
+}
+
+/// Likewise for the cells that carry on from some nodes of the border.
+pub fn apply_beyond(border: &[Span], gains: &[f32], window: Window, values: &Grid, margin: &mut CpuMargin) {
+    margin.drive(border, |node| {
+        Drive::push(gains[node.drive as usize].into()).times(along(node, window, values)[0])
     });
 }
 

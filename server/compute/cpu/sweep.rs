@@ -11,8 +11,7 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-use super::wave::Stencil;
-use crate::compute::field::Rows;
+use super::wave::{Row, Stencil};
 
 /// Substeps per pass. 8 measured best at 512², where it fits the first cache, and 16 at 2048².
 const DEPTH: usize = 12;
@@ -20,10 +19,10 @@ const DEPTH: usize = 12;
 const UPDATES_WORTH_THREADS: u64 = 4 << 20;
 
 /// A run of rows of both grids, with the heights first.
-type Band<'a, 'b> = [&'a mut [&'b mut [f32]]; 2];
+type Band<'a, 'b> = [&'a mut [Row<'b>]; 2];
 
-pub fn run(stencil: &Stencil, height: &mut Rows, previous: &mut Rows, substeps: u64) {
-    let mut grids = [height.padded_mut().collect::<Vec<_>>(), previous.padded_mut().collect()];
+/// After an odd number of substeps, the heights are in the second grid.
+pub fn run(stencil: &Stencil, mut grids: [Vec<Row>; 2], substeps: u64) {
     let rows = grids[0].len();
     let threaded = (rows * stencil.columns) as u64 * substeps >= UPDATES_WORTH_THREADS;
     let bands = if threaded { rayon::current_num_threads().min(rows / (4 * DEPTH)).max(1) } else { 1 };
@@ -40,17 +39,10 @@ pub fn run(stencil: &Stencil, height: &mut Rows, previous: &mut Rows, substeps: 
         }
     };
     // Staying inside the pool saves a sleep and a wake-up per pass.
-    if bands > 1 {
-        rayon::scope(|_| all_passes())
-    } else {
-        all_passes()
-    }
-    if substeps % 2 == 1 {
-        std::mem::swap(height, previous);
-    }
+    if bands > 1 { rayon::scope(|_| all_passes()) } else { all_passes() }
 }
 
-fn pass(stencil: &Stencil, grids: &mut [Vec<&mut [f32]>; 2], bands: usize, depth: usize, seam_at_top: bool) {
+fn pass(stencil: &Stencil, grids: &mut [Vec<Row>; 2], bands: usize, depth: usize, seam_at_top: bool) {
     let rows = grids[0].len();
     each_band(grids, bands, |first, band| {
         let length = band[0].len();
@@ -75,7 +67,7 @@ fn pass(stencil: &Stencil, grids: &mut [Vec<&mut [f32]>; 2], bands: usize, depth
 }
 
 /// Calls `work(first row, band)` for each of `count` nearly equal bands.
-fn each_band(grids: &mut [Vec<&mut [f32]>; 2], count: usize, work: impl Fn(usize, Band) + Sync) {
+fn each_band(grids: &mut [Vec<Row>; 2], count: usize, work: impl Fn(usize, Band) + Sync) {
     let rows = grids[0].len();
     let mut rest = grids.each_mut().map(Vec::as_mut_slice);
     if count == 1 {
@@ -103,7 +95,7 @@ fn sweep_with<S: Simd>(simd: S, stencil: &Stencil, [even, odd]: Band, first: usi
                 let (from, to) = if substep % 2 == 0 { (&*even, &mut *odd) } else { (&*odd, &mut *even) };
                 let row = first + index;
                 let row = if row >= stencil.rows { row - stencil.rows } else { row };
-                stencil.update(simd, from, index, row, to[index]);
+                stencil.update(simd, from, index, row, &mut to[index]);
             }
         }
     }

@@ -3,6 +3,7 @@
 pub mod formula;
 pub mod land;
 pub mod landing;
+pub mod margin;
 pub mod motion;
 pub mod patch;
 pub mod surface;

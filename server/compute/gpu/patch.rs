@@ -2,9 +2,10 @@
 
 use wgpu::BufferUsages;
 
+use super::margin::{Driving, GpuMargin};
 use super::surface::SpanLists;
 use crate::compute::Field;
-use crate::compute::kernels::drive::Span;
+use crate::compute::kernels::drive::{Drive, Span};
 use crate::compute::kernels::formula::Window;
 use crate::device::{Bind, Buffer, Kernel, Recorder, uniform};
 
@@ -40,4 +41,19 @@ pub fn apply(
             u64::from(count * Span::LONGEST),
         );
     }
+}
+
+/// Likewise for the cells that carry on from some nodes of the border.
+pub fn apply_beyond(
+    recorder: &Recorder,
+    border: &SpanLists,
+    gains: &[f32],
+    window: Window,
+    values: &Field,
+    margin: &GpuMargin,
+) {
+    let drives: Vec<_> = gains.iter().map(|&gain| Drive::push(gain.into())).collect();
+    let (drives, values) =
+        (&recorder.list("drives", &drives, BufferUsages::STORAGE), values.texture(recorder));
+    margin.drive(recorder, border, &Driving { drives, first_drive: 0, values, origin: Some(window.origin) });
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use wgpu::BufferUsages;
 
 use super::landing::{LandingLists, Sums};
+use super::margin::{Driving, GpuMargin};
 use super::motion::MotionFinder;
 use super::wave::WaveKernel;
 use crate::compute::Field;
@@ -23,11 +24,14 @@ static RINGS: [Kernel; 2] =
 const SPANS_PER_BUFFER: usize = 4 << 20;
 
 pub struct GpuSurface {
-    recorder: Rc<Recorder>,
+    pub recorder: Rc<Recorder>,
     kernel: WaveKernel,
     /// A single texel that stands in for the ponds where there is only one.
     one_pond: Field,
     spans: SpanLists,
+    /// The nodes whose drives carry on into the margin.
+    border: SpanLists,
+    pub margin: Option<GpuMargin>,
     pub motion: MotionFinder,
     sums: Sums,
 }
@@ -57,6 +61,8 @@ impl GpuSurface {
             kernel: WaveKernel::default(),
             one_pond: Field::filled(waves.height.workspace(), [1, 1], 0.0),
             spans: SpanLists::default(),
+            border: SpanLists::default(),
+            margin: None,
             motion: MotionFinder::new(recorder.clone()),
             sums: Sums::default(),
             recorder,
@@ -64,13 +70,13 @@ impl GpuSurface {
     }
 
     pub fn step(&mut self, waves: &mut Waves, params: &WaveParams, substeps: u64) {
-        self.kernel.step(&self.recorder, waves, params, substeps);
+        self.kernel.step(&self.recorder, waves, self.margin.as_mut(), params, substeps);
     }
 
-    pub fn set_spans(&mut self, spans: &[Span]) {
+    pub fn set_spans(&mut self, spans: &[Span], border: &[Span]) {
         // The old buffers go back to the pool first.
-        self.spans = SpanLists::default();
-        self.spans = SpanLists::new(&self.recorder, spans);
+        (self.spans, self.border) = Default::default();
+        [self.spans, self.border] = [spans, border].map(|spans| SpanLists::new(&self.recorder, spans));
     }
 
     /// For each `per_substep` of the drives: takes a substep if there are `params`, then applies them.
@@ -94,6 +100,10 @@ impl GpuSurface {
                     ("heights", Bind::Texture(&heights)),
                 ];
                 self.recorder.dispatch(&DRIVE, &binds, [params.across, count.div_ceil(params.across)]);
+            }
+            if let Some(margin) = &self.margin {
+                let driving = Driving { drives: &table, first_drive, values: &heights, origin: None };
+                margin.drive(&self.recorder, &self.border, &driving);
             }
         }
     }

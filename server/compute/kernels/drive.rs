@@ -43,6 +43,18 @@ pub(in crate::compute) struct DriveParams {
 impl Span {
     /// One shader invocation walks a span, so a long row is shared among several.
     pub const LONGEST: u32 = 64;
+
+    /// The nodes of some spans that lie on the border of a grid, each on its own.
+    pub fn on_border(spans: &[Self], [columns, rows]: [u32; 2]) -> Vec<Self> {
+        let nodes = spans.iter().flat_map(|span| {
+            let ([first, row], is_along) = (span.first, span.first[1] == 0 || span.first[1] == rows - 1);
+            let stride = if is_along { 1 } else { span.length.max(2) - 1 };
+            let ends = (first..first + span.length).step_by(stride as usize);
+            let ends = ends.filter(move |&column| is_along || column == 0 || column == columns - 1);
+            ends.map(move |column| Self { first: [column, row], length: 1, ..*span })
+        });
+        nodes.collect()
+    }
 }
 
 impl Drive {
@@ -55,6 +67,11 @@ impl Drive {
 
     pub fn push(distance: f64) -> Self {
         Self { keep: 1.0, add: tamed(distance) }
+    }
+
+    /// With `add` so many times as great.
+    pub(in crate::compute) fn times(self, factor: f32) -> Self {
+        Self { add: self.add * factor, ..self }
     }
 
     /// Whether a node at 0 stays there.

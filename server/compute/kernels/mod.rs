@@ -5,6 +5,7 @@ pub mod flow;
 pub mod formula;
 pub mod land;
 pub mod landing;
+pub mod margin;
 pub mod noise;
 pub mod particles;
 pub mod shallow_water;

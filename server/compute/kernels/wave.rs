@@ -1,6 +1,6 @@
 //! The wave kernel: one leapfrog stencil for both ripple rules and the spring mesh.
 //!
-//! `next = h + keep·(h − previous) + pull·ground·(Σ neighbours − 4h) − anchor·h`
+//! `next = h + keeps·(keep·(h − previous) − anchor·h) + pull·ground·(Σ neighbours − 4h)`
 //!
 //! It is written as a change to `h` so that a level surface stays level to the last bit.
 
@@ -35,7 +35,7 @@ pub enum Edges {
     Free = 1,
     /// Waves come in again at the opposite side.
     Wrap = 2,
-    /// Waves leave.
+    /// Waves leave, as into open water.
     Absorb = 3,
 }
 
@@ -50,7 +50,7 @@ impl Edges {
     }
 }
 
-/// The coefficients of one substep. Its twin is in `shaders/compute/wave.wgsl`.
+/// The coefficients of one substep. Its twin is in `shaders/shared/wave.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct WaveParams {
@@ -59,10 +59,8 @@ pub struct WaveParams {
     pub anchor: f32,
     /// An [`Edges`].
     pub edges: u32,
-    /// The drag on a cell for each absorbing side that it lies on.
-    pub absorb: f32,
-    /// The share of its height that such a cell loses through each of those sides.
-    pub leak: f32,
+    /// The cells that a long wave crosses, which the [margin](super::margin) is matched to.
+    pub crossing: f32,
 }
 
 /// `∂²h/∂t² = stiffness·(Σ neighbours − 4h) − anchor·h − damping·∂h/∂t`, in seconds.
@@ -121,8 +119,8 @@ impl Equation {
         if decay > 0.0 { -(-decay).exp_m1() / decay } else { 1.0 }
     }
 
-    /// The coefficients for substeps of `dt` seconds on a grid of `size`.
-    pub fn params(&self, dt: f64, size: [u32; 2]) -> WaveParams {
+    /// The coefficients for substeps of `dt` seconds.
+    pub fn params(&self, dt: f64) -> WaveParams {
         let gain = self.gain(dt);
         let pull = self.stiffness * dt * dt * gain;
         WaveParams {
@@ -130,10 +128,7 @@ impl Equation {
             pull: pull as f32,
             anchor: (self.anchor * dt * dt * gain) as f32,
             edges: self.edges as u32,
-            // An absorbing border obeys ∂h/∂n + (∂h/∂t)/c + h/(2r) = 0, as a ring does at a distance
-            // r, taken as half the grid. The last term also lets a raised level drain away.
-            absorb: (self.stiffness.sqrt() * dt * gain) as f32,
-            leak: (2.0 * pull / f64::from(size[0].max(size[1]).max(50))) as f32,
+            crossing: (self.stiffness.sqrt() * dt) as f32,
         }
     }
 }
@@ -146,17 +141,14 @@ impl WaveParams {
             pull: decay / 2.0,
             anchor: 1.0 - decay,
             edges: Edges::Fixed as u32,
-            absorb: 0.0,
-            leak: 0.0,
+            crossing: 0.0,
         }
     }
 
     /// The first substep from rest, in which a node moves `a·dt²/2`. A whole `a·dt²` would give the
     /// shortest waves up to three times the height that they started with.
     pub fn starting(self) -> Self {
-        let [pull, anchor, absorb, leak] =
-            [self.pull, self.anchor, self.absorb, self.leak].map(|of| of / 2.0);
-        Self { pull, anchor, absorb, leak, ..self }
+        Self { pull: self.pull / 2.0, anchor: self.anchor / 2.0, ..self }
     }
 }
 
@@ -167,6 +159,8 @@ pub struct Waves {
     pub previous: Field,
     /// Each cell's factor on `pull`, or [`LAND`].
     pub ground: Field,
+    /// Each cell's factor on `keep`, for damping of its own.
+    pub keeps: Field,
     /// The number of the pond that each cell belongs to, or [`LAND`]. A stamp touches one pond only.
     pub ponds: Field,
 }
@@ -174,14 +168,9 @@ pub struct Waves {
 impl Waves {
     /// One flat, even pond.
     pub fn new(workspace: &Workspace, size: [u32; 2]) -> Self {
-        let [height, previous, ground, ponds] =
-            [0.0, 0.0, 1.0, 0.0].map(|value| Field::filled(workspace, size, value));
-        Self { height, previous, ground, ponds }
-    }
-
-    pub fn flatten(&mut self) {
-        self.height.fill(0.0);
-        self.previous.fill(0.0);
+        let [height, previous, ground, keeps, ponds] =
+            [0.0, 0.0, 1.0, 1.0, 0.0].map(|value| Field::filled(workspace, size, value));
+        Self { height, previous, ground, keeps, ponds }
     }
 
     /// Sets the ground from each cell's factor on the speed of waves. `None` is 1 everywhere.
@@ -200,7 +189,7 @@ impl Waves {
         self.ponds.even().is_none().then(|| self.ponds.grid())
     }
 
-    pub(in crate::compute) fn versions(&self) -> [u64; 3] {
-        [&self.height, &self.previous, &self.ground].map(Field::version)
+    pub(in crate::compute) fn versions(&self) -> [u64; 4] {
+        [&self.height, &self.previous, &self.ground, &self.keeps].map(Field::version)
     }
 }

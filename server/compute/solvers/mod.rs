@@ -4,6 +4,7 @@ mod evaluator;
 mod guard;
 mod land;
 mod lookout;
+mod open_edges;
 mod patch;
 mod stepper;
 mod surface;

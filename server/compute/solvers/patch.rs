@@ -3,6 +3,7 @@
 //! Before a substep it is worked out over a window of the surface. After it, each node of some spans
 //! rises by its value times its span's gain.
 
+use super::surface::Twin;
 use super::{Evaluator, Guard};
 use crate::base::Result;
 use crate::compute::kernels::drive::Span;
@@ -15,8 +16,11 @@ pub struct Patch {
     window: Window,
     /// The `drive` of each is an index into `gains`.
     spans: Vec<Span>,
+    /// Those of its nodes from which it carries on into a margin.
+    border: Vec<Span>,
     gains: Vec<f32>,
-    on_device: Option<(gpu::surface::SpanLists, Guard)>,
+    /// Both of those.
+    on_device: Option<([gpu::surface::SpanLists; 2], Guard)>,
     /// Those of this substep.
     values: Option<Field>,
     /// What it was last given, and whether that or the gains have changed since it was last applied.
@@ -28,8 +32,19 @@ pub struct Patch {
 impl Patch {
     pub fn new(workspace: &Workspace, program: Program, window: Window) -> Result<Self> {
         let (evaluator, workspace) = (Evaluator::new(workspace, program)?, workspace.clone());
-        let (spans, gains, on_device, values, given) = Default::default();
-        Ok(Self { evaluator, window, spans, gains, on_device, values, given, has_changed: true, workspace })
+        let (spans, border, gains, on_device, values, given) = Default::default();
+        Ok(Self {
+            evaluator,
+            window,
+            spans,
+            border,
+            gains,
+            on_device,
+            values,
+            given,
+            has_changed: true,
+            workspace,
+        })
     }
 
     pub fn program(&self) -> &Program {
@@ -42,11 +57,12 @@ impl Patch {
     }
 
     /// They lie within its window.
-    pub fn set_spans(&mut self, spans: Vec<Span>) {
-        let lists =
-            self.workspace.recorder.as_deref().map(|recorder| gpu::surface::SpanLists::new(recorder, &spans));
-        self.on_device = lists.map(|lists| (lists, Guard::new(&self.workspace)));
-        self.spans = spans;
+    pub fn set_spans(&mut self, spans: Vec<Span>, border: Vec<Span>) {
+        self.on_device = self.workspace.recorder.as_deref().map(|recorder| {
+            let lists = [&spans, &border].map(|spans| gpu::surface::SpanLists::new(recorder, spans));
+            (lists, Guard::new(&self.workspace))
+        });
+        (self.spans, self.border) = (spans, border);
     }
 
     pub fn set_gains(&mut self, gains: Vec<f32>) {
@@ -78,16 +94,23 @@ impl Patch {
         has_heard
     }
 
-    pub fn apply(&self, heights: &mut Field) {
-        match (&self.values, self.workspace.recorder.as_deref().zip(self.on_device.as_ref())) {
-            (None, _) => {}
-            (Some(values), None) => {
-                cpu::patch::apply(&self.spans, &self.gains, self.window, values.grid(), heights)
+    pub(super) fn apply(&self, heights: &mut Field, twin: &mut Twin) {
+        let (Some(values), gains, window) = (&self.values, &self.gains, self.window) else { return };
+        match (twin, &self.on_device) {
+            (Twin::Cpu(cpu), _) => {
+                cpu::patch::apply(&self.spans, gains, window, values.grid(), heights);
+                if let Some(margin) = &mut cpu.margin {
+                    cpu::patch::apply_beyond(&self.border, gains, window, values.grid(), margin);
+                }
             }
-            (Some(values), Some((recorder, (lists, guard)))) => {
+            (Twin::Gpu(gpu), Some(([spans, border], guard))) => {
                 let faults = guard.buffer().expect("it was made on the device");
-                gpu::patch::apply(recorder, lists, &self.gains, self.window, values, heights, faults);
+                gpu::patch::apply(&gpu.recorder, spans, gains, window, values, heights, faults);
+                if let Some(margin) = gpu.margin.as_ref().filter(|_| !self.border.is_empty()) {
+                    gpu::patch::apply_beyond(&gpu.recorder, border, gains, window, values, margin);
+                }
             }
+            (Twin::Gpu(_), None) => {}
         }
     }
 

@@ -16,24 +16,24 @@ use crate::compute::kernels::wave::{STILL_WITHIN, WaveParams, Waves};
 
 pub struct Surface {
     pub waves: Waves,
-    workspace: Workspace,
-    twin: Twin,
+    pub(super) workspace: Workspace,
+    pub(super) twin: Twin,
     /// The coefficients and the fields' versions after the last step, and its last drives. While
     /// they stay the same, nothing has disturbed it.
-    left_as: (Option<(WaveParams, [u64; 3])>, Vec<Drive>),
+    left_as: (Option<(WaveParams, [u64; 4])>, Vec<Drive>),
     is_resting: bool,
     /// The versions of the heights that were last known to be 0 everywhere.
     flat: [u64; 2],
     lookout: Lookout,
 }
 
-enum Twin {
-    Cpu(CpuSurface),
+pub(super) enum Twin {
+    Cpu(Box<CpuSurface>),
     Gpu(Box<GpuSurface>),
 }
 
 impl Surface {
-    /// How many fields it takes at most: those of [`Waves`], and two more to work in.
+    /// How many fields it takes at most: those of [`Waves`] but `keeps`, and two more to work in.
     pub const FIELDS: u64 = 6;
 
     /// Flat, and at rest.
@@ -41,7 +41,7 @@ impl Surface {
         let waves = Waves::new(workspace, size);
         let twin = match workspace.recorder.clone() {
             Some(recorder) => Twin::Gpu(GpuSurface::new(recorder, &waves).into()),
-            None => Twin::Cpu(CpuSurface::new(size)),
+            None => Twin::Cpu(CpuSurface::new(size).into()),
         };
         Self {
             waves,
@@ -84,27 +84,29 @@ impl Surface {
                 }),
                 Twin::Gpu(gpu) => gpu.drive(waves, Some(params), drives, per_substep),
             }
-            patches.iter().for_each(|patch| patch.apply(&mut waves.height));
+            patches.iter().for_each(|patch| patch.apply(&mut waves.height, twin));
         })
     }
 
-    /// Sets which nodes are held or pushed, and by which of a substep's drives.
-    pub fn set_spans(&mut self, spans: Vec<Span>) {
+    /// Sets which nodes are held or pushed, and by which of a substep's drives. Those of the single
+    /// nodes of `border` are for the margin beyond them.
+    pub fn set_spans(&mut self, spans: Vec<Span>, border: Vec<Span>) {
         self.left_as.0 = None;
         match &mut self.twin {
-            Twin::Cpu(cpu) => cpu.spans = spans,
-            Twin::Gpu(gpu) => gpu.set_spans(&spans),
+            Twin::Cpu(cpu) => (cpu.spans, cpu.border) = (spans, border),
+            Twin::Gpu(gpu) => gpu.set_spans(&spans, &border),
         }
     }
 
-    /// Applies one substep's drives to the heights.
-    pub fn drive(&mut self, drives: &[Drive]) {
+    /// Applies one substep's drives and patches to the heights.
+    pub fn drive(&mut self, drives: &[Drive], patches: &[&mut Patch]) {
         let stays_flat = self.stays_flat(drives);
         match &mut self.twin {
             _ if stays_flat => {}
             Twin::Cpu(cpu) => cpu.drive(&mut self.waves, drives),
             Twin::Gpu(gpu) => gpu.drive(&mut self.waves, None, drives, drives.len()),
         }
+        patches.iter().for_each(|patch| patch.apply(&mut self.waves.height, &mut self.twin));
     }
 
     /// Adds each stamp to both heights, so that it starts at rest.
@@ -133,12 +135,27 @@ impl Surface {
 
     /// Keeps the velocity when the number of substeps in a tick changes.
     pub fn change_substeps(&mut self, from: u32, to: u32) {
-        if from != 0 && from != to && !self.stays_flat(&[]) {
-            let heights = &self.waves.height.grid().values;
-            for (previous, height) in self.waves.previous.grid_mut().values.iter_mut().zip(heights) {
-                *previous = height - (height - *previous) * (from as f32 / to as f32);
-            }
+        if from != 0 && from != to && !self.is_flat() {
+            let share = from as f32 / to as f32;
+            self.scale_velocities(|_| share);
         }
+    }
+
+    /// Multiplies the velocity of each cell by what `share` gives for its index. It may wait for the device.
+    pub fn scale_velocities(&mut self, share: impl Fn(usize) -> f32) {
+        let scale = |index, height: f32, previous: &mut f32| {
+            if share(index) != 1.0 {
+                *previous = height - (height - *previous) * share(index);
+            }
+        };
+        let cells = self.waves.previous.grid_mut().values.iter_mut().zip(&self.waves.height.grid().values);
+        cells.enumerate().for_each(|(index, (previous, height))| scale(index, *height, previous));
+        self.edit_margin(|nearest, cell| scale(nearest, cell.height, &mut cell.previous));
+    }
+
+    /// Whether it is known to be 0 everywhere.
+    pub fn is_flat(&self) -> bool {
+        self.stays_flat(&[])
     }
 
     /// How many to take before asking whether the work is cancelled: whole passes of either kernel.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Mesh;
 use super::effects::{self, Cost, Placed};
-use super::params::{Effect, PokeArgs, RemoveEffectArgs, SetEffectArgs};
+use super::params::{Effect, PokeArgs, RemoveEffectArgs, RestartEffectArgs, SetEffectArgs};
 use super::placement;
 use crate::base::Result;
 use crate::base::declare::Nothing;
@@ -20,6 +20,7 @@ pub fn all() -> Vec<Action<Mesh>> {
             .changes_params(),
         Action::new("set_effect", Mesh::set_effect).changes_params(),
         Action::new("remove_effect", Mesh::remove_effect).changes_params(),
+        Action::new("restart_effect", Mesh::restart_effect),
         Action::new("poke", Mesh::poke),
         Action::new("pick", Mesh::pick).only_reads(),
         Action::new("locate", Mesh::locate).only_reads(),
@@ -57,19 +58,30 @@ impl Mesh {
         effect.values.extend(args.values);
         let mut placed = self.admit(&effect, Some(index), env)?;
         effect.values.retain(|_, value| !value.is_null());
-        placed.carry_on_from(&self.effect_list.placed[index]);
-        (self.params.effects[index], self.effect_list.placed[index]) = (effect, placed);
+        let old = self.effect_list.placed.remove(index);
+        self.effect_list.hand_over(old, &mut placed, env);
+        self.effect_list.placed.insert(index, placed);
+        self.params.effects[index] = effect;
+        self.smooth_around_moved_walls();
         self.effects_changed();
         Ok(())
     }
 
-    fn remove_effect(&mut self, args: RemoveEffectArgs, _: &Env) -> Result<()> {
+    fn remove_effect(&mut self, args: RemoveEffectArgs, env: &Env) -> Result<()> {
         let index = self.effect_list.position(&args.id)?;
         self.params.effects.remove(index);
-        self.effect_list.placed.remove(index);
+        let old = self.effect_list.placed.remove(index);
+        self.effect_list.retire(old, env);
         self.cost = Cost::of(&self.effect_list.placed)?;
         self.lease.record(self.cost.bytes(self.params.grid));
         self.effects_changed();
+        Ok(())
+    }
+
+    fn restart_effect(&mut self, args: RestartEffectArgs, _: &Env) -> Result<()> {
+        let index = self.effect_list.position(&args.id)?;
+        self.effect_list.placed[index].age = 0;
+        self.holds_in_place = false;
         Ok(())
     }
 
@@ -87,7 +99,7 @@ impl Mesh {
 
     fn effects_changed(&mut self) {
         self.effect_list.forget_groups();
-        self.holds_in_place = false;
+        (self.holds_in_place, self.materials.is_stale) = (false, true);
     }
 
     fn poke(&mut self, args: PokeArgs, _: &Env) -> Result<()> {
@@ -103,16 +115,17 @@ impl Mesh {
     }
 
     fn pick(&mut self, args: PickArgs, env: &Env) -> Result<Value> {
-        Ok(args.answer(&self.params.height_view(env.size), &self.surface.waves.height))
+        Ok(args.answer(&self.params.height_view(env.size), self.shown()))
     }
 
     fn locate(&mut self, args: LocateArgs, env: &Env) -> Result<Value> {
-        Ok(args.answer(&self.params.height_view(env.size), &self.surface.waves.height))
+        Ok(args.answer(&self.params.height_view(env.size), self.shown()))
     }
 
     fn calm(&mut self, _: Nothing, _: &Env) -> Result<()> {
-        self.surface.waves.flatten();
-        self.come_to_rest();
+        self.surface.flatten();
+        self.intensity.fill(0.0);
+        self.start_from_rest();
         Ok(())
     }
 }

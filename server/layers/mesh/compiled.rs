@@ -42,7 +42,10 @@ pub struct Motion<'a> {
 impl Compiled {
     /// `None` for whatever is better left to Lua, or only Lua can do.
     pub fn new(prepared: &Prepared, blocks: &[Block], params: &Params, env: &Env) -> Option<Self> {
-        let formula = prepared.expression.as_ref().filter(|_| prepared.behavior.per_node)?;
+        let formula = prepared
+            .expression
+            .as_ref()
+            .filter(|_| prepared.behavior.per_node && !prepared.behavior.is_material())?;
         let (nodes, Block { first: origin, size }) =
             (blocks.iter().map(Block::count).sum::<u64>(), Block::around(blocks)?);
         if (nodes < FEWEST_NODES && !prepared.behavior.senses)
@@ -65,13 +68,14 @@ impl Compiled {
         Some(Self { patch, is_checked: true, groups: Vec::new(), gravity: params.gravity })
     }
 
-    /// Takes the spans of its nodes, in which each `drive` is a group.
-    pub fn set_spans(&mut self, mut spans: Vec<Span>) {
+    /// Takes the spans of its nodes, in which each `drive` is a group. With a `grid`, it carries on beyond that.
+    pub fn set_spans(&mut self, mut spans: Vec<Span>, grid: Option<[u32; 2]>) {
         self.groups = spans.iter().map(|span| span.drive).collect::<BTreeSet<_>>().into_iter().collect();
         for span in &mut spans {
             span.drive = self.groups.partition_point(|&group| group < span.drive) as u32;
         }
-        self.patch.set_spans(spans);
+        let border = grid.map(|grid| Span::on_border(&spans, grid)).unwrap_or_default();
+        self.patch.set_spans(spans, border);
     }
 
     pub fn set_gains(&mut self, gain_of_group: impl Fn(u32) -> f32) {

@@ -18,6 +18,8 @@ pub struct NodeGroups {
     /// How each group after the first comes from its parent.
     links: Vec<Link>,
     sums: Vec<Sum>,
+    /// Whether each group has a second drive, for the margin.
+    has_margin_drives: bool,
 }
 
 /// Each node's group. Only rows with an effect on them have cells.
@@ -30,6 +32,7 @@ struct Link {
     value: u32,
     holds: bool,
     solid: bool,
+    feeds_back: bool,
 }
 
 /// What the effects on a node come to.
@@ -96,7 +99,8 @@ impl NodeGroups {
         let (mut links, mut value) = (Vec::new(), 0);
         // The group that each last branched into; one below `first_new` is an earlier effect's.
         let mut branches = vec![0];
-        for (effect, (blocks, Behavior { holds, solid, per_node, .. })) in (0..).zip(effects) {
+        for (effect, (blocks, behavior @ Behavior { solid, per_node, .. })) in (0..).zip(effects) {
+            let (holds, feeds_back) = (behavior.holds(), behavior.feeds_back() && per_node);
             let first_new = branches.len() as u32;
             for [column, row] in blocks.iter().flat_map(|block| block.cells()) {
                 let row = &mut rows[row as usize];
@@ -105,18 +109,27 @@ impl NodeGroups {
                 if per_node || branches[parent as usize] < first_new {
                     branches[parent as usize] = branches.len() as u32;
                     branches.push(0);
-                    links.push(Link { parent, effect, value, holds, solid });
+                    links.push(Link { parent, effect, value, holds, solid, feeds_back });
                     value += u32::from(per_node);
                 }
                 row[column as usize] = branches[parent as usize];
             }
             value += u32::from(!per_node);
         }
-        (Self { links, sums: Vec::new() }, GroupMap(rows))
+        (Self { links, ..Self::default() }, GroupMap(rows))
     }
 
+    /// Of drives in a substep.
     pub fn count(&self) -> usize {
-        self.links.len() + 1
+        (self.links.len() + 1) * (1 + usize::from(self.has_margin_drives))
+    }
+
+    /// Turns the groups of nodes on the border into drives for the margin beyond them. Those leave out
+    /// the forces that answer a node's motion, which would feed the waves of cells that move otherwise.
+    pub fn drive_margin(&mut self, border: &mut [Span]) {
+        self.has_margin_drives = !border.is_empty() && self.links.iter().any(|link| link.feeds_back);
+        let first = if self.has_margin_drives { self.links.len() as u32 + 1 } else { 0 };
+        border.iter_mut().for_each(|node| node.drive += first);
     }
 
     /// For each group, the sum of what `weight` gives for the indices of its effects.
@@ -140,15 +153,29 @@ impl NodeGroups {
 
     /// Appends a drive for each group. A unit of force moves a node by `push` in this substep.
     pub fn combine(&mut self, values: &[Option<f64>], push: f64, drives: &mut Vec<Drive>) {
+        let first = drives.len();
+        if self.has_margin_drives {
+            self.append(values, push, true, drives);
+        }
+        // These come last, for their sums to be the ones that are kept.
+        self.append(values, push, false, drives);
+        drives[first..].rotate_right(self.links.len() + 1);
+    }
+
+    fn append(&mut self, values: &[Option<f64>], push: f64, is_for_margin: bool, drives: &mut Vec<Drive>) {
         self.sums.clear();
         self.sums.push(Sum::default());
         for link in &self.links {
             let before = self.sums[link.parent as usize];
-            self.sums.push(match values[link.value as usize] {
-                Some(value) if link.solid => Sum { solid: true, ..Sum::default() }.plus(link.holds, value),
-                Some(value) if !before.solid => before.plus(link.holds, value),
-                _ => before,
-            });
+            self.sums.push(
+                match values[link.value as usize].filter(|_| !(is_for_margin && link.feeds_back)) {
+                    Some(value) if link.solid => {
+                        Sum { solid: true, ..Sum::default() }.plus(link.holds, value)
+                    }
+                    Some(value) if !before.solid => before.plus(link.holds, value),
+                    _ => before,
+                },
+            );
         }
         drives.extend(
             self.sums.iter().map(|sum| sum.height.map_or(Drive::push(sum.force * push), Drive::hold)),

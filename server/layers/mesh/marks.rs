@@ -1,5 +1,5 @@
-//! What marks the effects in the picture: a wall for one that is solid, beads for the others. A force that
-//! has only ever pressed down is drawn as a weight, and the rest as sources.
+//! What marks the effects in the picture: a wall for one that is solid, a hatched mat for damping, and beads
+//! for the others. A force that has only ever pressed down is drawn as a weight, and the rest as sources.
 
 use std::collections::HashSet;
 
@@ -8,6 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use super::effects::Placed;
 use super::params::Params;
 use super::placement::Block;
+use crate::layers::effect::Gives;
+use crate::render::View;
 
 /// More marks of a sort than this would cost frames and show nothing.
 const MOST: usize = 20_000;
@@ -19,6 +21,7 @@ const SMALL_SHARE: f32 = 0.05;
 #[derive(Default)]
 pub struct Marks {
     pub walls: Vec<Wall>,
+    pub dampers: Vec<Wall>,
     pub beads: Vec<Bead>,
 }
 
@@ -41,16 +44,21 @@ impl Marks {
         for placed in placed.iter().filter(|placed| params.marks && !placed.is_switched_off()) {
             let (blocks, behavior) =
                 (placed.acting.as_ref().unwrap_or(&placed.blocks), placed.prepared.behavior);
-            if behavior.solid && behavior.holds {
+            // The map shows a medium as frost, from its first tick on.
+            if behavior.gives == Gives::Medium && params.view == View::Map && placed.age > 0 {
+                continue;
+            }
+            if behavior.is_wall() || behavior.gives == Gives::Damping {
+                let walls = if behavior.is_wall() { &mut marks.walls } else { &mut marks.dampers };
                 let wall = |block: &Block| {
                     bytemuck::cast::<_, [u32; 4]>([block.first, block.last()]).map(|at| at as f32)
                 };
-                marks.walls.extend(blocks.iter().map(wall).take(MOST - marks.walls.len()));
+                walls.extend(blocks.iter().map(wall).take(MOST - walls.len()));
             } else if marks.beads.len() < MOST {
                 marks.add_beads(
                     blocks,
                     params.grid[0].max(params.grid[1]),
-                    f32::from(!behavior.holds && !placed.has_lifted),
+                    f32::from(!behavior.holds() && !behavior.soft && !placed.has_lifted),
                 );
             }
         }

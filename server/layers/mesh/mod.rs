@@ -2,18 +2,27 @@
 
 mod actions;
 mod compiled;
+mod distances;
 mod draw;
 mod driving;
 mod effects;
+mod fade;
 mod groups;
+mod intensity;
 mod marks;
+mod materials;
 mod motion;
+mod outlines;
 mod params;
 mod placement;
+mod succession;
 mod survey;
 
 use effects::{Cost, EffectList, Placed};
-use params::Params;
+use fade::Fade;
+use intensity::Averager;
+use materials::Materials;
+use params::{Params, Show};
 
 use super::action::Action;
 use super::formulas::FormulaContext;
@@ -29,6 +38,10 @@ pub struct Mesh {
     params: Params,
     surface: Surface,
     medium: Field,
+    materials: Materials,
+    intensity: Field,
+    /// `None` while that is off.
+    averager: Option<Averager>,
     effect_list: EffectList,
     /// That of the definitions which the list was prepared from.
     edition: u64,
@@ -55,11 +68,12 @@ impl Kind for Mesh {
             Bounds::SHARE,
         ),
         FieldInfo::PREVIOUS,
+        FieldInfo::read_only("intensity", "The mean of `height²`, weighted by `exp(−age / averaging)`."),
     ];
     const USES_EFFECTS: bool = true;
     type Params = Params;
-    /// Its effects, and the memory that they take.
-    type Prepared = (Vec<Placed>, Cost);
+    /// Its effects, the memory that they take, and what averages its intensity.
+    type Prepared = (Vec<Placed>, Cost, Option<Averager>);
 
     fn actions() -> Vec<Action<Self>> {
         actions::all()
@@ -73,7 +87,11 @@ impl Kind for Mesh {
         let placed = effects::check(params, env)?;
         let cost = Cost::of(&placed)?;
         // Beside the surface: the medium, and copies of two fields to draw or to save.
-        Ok((Needs::bytes((Surface::FIELDS + 3) * Field::bytes(grid) + cost.bytes(grid)), (placed, cost)))
+        let fields = Surface::FIELDS + 3 + params.averaging().map_or(0, |_| Averager::FIELDS);
+        let bytes =
+            fields * Field::bytes(grid) + Surface::margin_bytes(grid, params.edges) + cost.bytes(grid);
+        let averager = params.averaging().map(|_| Averager::new(&env.workspace)).transpose()?;
+        Ok((Needs::bytes(bytes), (placed, cost, averager)))
     }
 
     fn new(params: Params, prepared: Self::Prepared, env: &Env) -> Self {
@@ -81,6 +99,9 @@ impl Kind for Mesh {
             surface: Surface::new(&env.workspace, params.grid),
             params: Params::default(),
             medium: Field::filled(&env.workspace, params.grid, 1.0),
+            materials: Materials::new(&env.workspace, params.grid),
+            intensity: Field::filled(&env.workspace, params.grid, 0.0),
+            averager: None,
             effect_list: EffectList::default(),
             edition: env.effects.edition(),
             lease: env.workspace.account.record(0),
@@ -110,22 +131,32 @@ impl Kind for Mesh {
         params.grid != self.params.grid
     }
 
-    fn configure(&mut self, mut params: Params, (placed, cost): Self::Prepared, env: &Env) {
+    fn configure(&mut self, mut params: Params, (placed, cost, averager): Self::Prepared, env: &Env) {
         params.effects.iter_mut().for_each(|effect| effect.values.retain(|_, value| !value.is_null()));
         let redefined = std::mem::replace(&mut self.edition, env.effects.edition()) != self.edition;
         if redefined {
             self.effect_list.pardon();
         }
         if redefined || params.effects != self.params.effects || params.gravity != self.params.gravity {
-            self.effect_list.replace(placed, &mut params.effects);
+            self.effect_list.replace(placed, &mut params.effects, env);
         }
+        if params.edges != self.params.edges {
+            self.surface.set_edges(params.edges);
+            self.effect_list.forget_groups();
+        }
+        if averager.is_none() {
+            self.intensity.fill(0.0);
+        }
+        (self.averager, self.materials.is_stale) = (averager, true);
         self.holds_in_place &= params.effects == self.params.effects;
         self.lease.record(cost.bytes(params.grid));
         (self.params, self.cost) = (params, cost);
+        self.smooth_around_moved_walls();
     }
 
     fn restyle(&mut self, patch: &Object) -> Option<Result<Object>> {
-        const LOOKS: [&str; 6] = ["view", "camera", "relief", "contrast", "colors", "marks"];
+        const LOOKS: [&str; 8] =
+            ["view", "camera", "relief", "contrast", "colors", "marks", "cell_size", "unit"];
         patch.keys().all(|key| LOOKS.contains(&key.as_str())).then(|| {
             let effects = std::mem::take(&mut self.params.effects);
             let mut values = declare::to_object(&self.params);
@@ -154,9 +185,15 @@ impl Kind for Mesh {
     fn status(&self, env: &Env) -> Object {
         let off = self.effect_list.placed.iter().filter(|placed| placed.is_switched_off());
         let off: Vec<_> = off.map(|placed| &placed.id).collect();
+        let failing = self.effect_list.placed.iter().filter(|placed| placed.strikes > 0);
+        let faults = failing.filter_map(|placed| {
+            Some((placed.id.to_string(), placed.last_fault.as_ref()?.message.clone().into()))
+        });
         Object::from_iter([
             ("substeps".into(), self.substeps(env).into()),
             ("switched_off".into(), declare::to_json(&off)),
+            ("faults".into(), faults.collect::<Object>().into()),
+            ("script_effects".into(), env.effects.scripted().into()),
         ])
     }
 
@@ -164,6 +201,7 @@ impl Kind for Mesh {
         Some(FieldRef::Stored(match name {
             "height" => &self.surface.waves.height,
             "previous" => &self.surface.waves.previous,
+            "intensity" => &self.intensity,
             _ => &self.medium,
         }))
     }
@@ -178,9 +216,12 @@ impl Kind for Mesh {
 
     fn written(&mut self, name: &str, _: Option<Georeference>, _: &Env) {
         match name {
-            "height" => self.come_to_rest(),
+            "height" => {
+                self.surface.come_to_rest();
+                self.start_from_rest();
+            }
             "previous" => self.is_at_rest = false,
-            _ => self.surface.waves.set_speeds(Some(&self.medium)),
+            _ => {}
         }
     }
 
@@ -188,7 +229,7 @@ impl Kind for Mesh {
         if name != "height" {
             return self.written(name, None, env);
         }
-        self.surface.waves.previous.grid_mut().add(amounts);
+        self.surface.follow_addition(amounts);
         self.holds_in_place = false;
     }
 
@@ -199,9 +240,11 @@ impl Kind for Mesh {
     fn save(&self) -> Saved {
         let (ages, lifted): (Vec<_>, Vec<_>) =
             self.effect_list.placed.iter().map(|placed| (placed.age, placed.has_lifted)).unzip();
+        let soft = self.effect_list.placed.iter().filter(|placed| placed.prepared.behavior.soft);
         Saved::default()
-            .with_field("height", &self.surface.waves.height)
-            .with_field("previous", &self.surface.waves.previous)
+            .with_surface(&self.surface)
+            .with_optional_field("intensity", &self.intensity)
+            .with_optional_field("effect_speeds", &self.materials.speeds)
             .with_optional_field("medium", &self.medium)
             .with_value("last_substeps", self.last_substeps)
             .with_value("at_rest", self.is_at_rest)
@@ -209,9 +252,11 @@ impl Kind for Mesh {
             .with_value("last_effect_id", self.effect_list.last_id)
             .with_value("effect_ticks", ages)
             .with_value("effects_lifted", lifted)
+            .with_value("effect_fades", soft.map(|placed| placed.fade).collect::<Vec<_>>())
+            .with_value("echoes", self.effect_list.saved_echoes())
     }
 
-    fn load(&mut self, mut saved: Saved, _: &Env) -> Result<()> {
+    fn load(&mut self, mut saved: Saved, env: &Env) -> Result<()> {
         let ages: Vec<u64> = saved.value("effect_ticks")?;
         let last_id: u64 = saved.value("last_effect_id")?;
         if ages.len() != self.effect_list.placed.len()
@@ -233,21 +278,34 @@ impl Kind for Mesh {
         self.is_at_rest = saved.value::<Option<bool>>("at_rest")?.unwrap_or(self.last_substeps == 0);
         self.holds_in_place = saved.value("holds_in_place")?;
         saved.restore_optional("medium", &mut self.medium, Bounds::SHARE)?;
-        self.surface.waves.set_speeds(Some(&self.medium));
-        saved.restore("height", &mut self.surface.waves.height, Bounds::ANY)?;
-        saved.restore("previous", &mut self.surface.waves.previous, Bounds::ANY)
+        saved.restore_optional("effect_speeds", &mut self.materials.speeds, Bounds::AMOUNT)?;
+        if self.averager.is_some() {
+            saved.restore_optional("intensity", &mut self.intensity, Bounds::AMOUNT)?;
+        }
+        let fades = saved.value::<Option<Vec<Fade>>>("effect_fades")?.unwrap_or_default();
+        let soft = self.effect_list.placed.iter_mut().filter(|placed| placed.prepared.behavior.soft);
+        soft.zip(fades).for_each(|(placed, fade)| placed.fade = fade);
+        let echoes = saved.value::<Option<_>>("echoes")?.unwrap_or_default();
+        self.effect_list.restore_echoes(echoes, &self.params, env);
+        saved.restore_surface(&mut self.surface)
     }
 }
 
 impl Mesh {
     fn substeps(&self, env: &Env) -> u32 {
-        Equation { feedback: self.feedback, ..self.params.equation() }
+        let stiffness = self.feedback.stiffness + self.materials.feedback(&self.params).stiffness;
+        Equation { feedback: Feedback { stiffness, ..self.feedback }, ..self.params.equation() }
             .substeps(env.tick_rate, self.last_substeps)
     }
 
-    /// Stops every node where it is.
-    fn come_to_rest(&mut self) {
-        self.surface.waves.previous = self.surface.waves.height.copy();
+    /// Follows the surface's coming to rest.
+    fn start_from_rest(&mut self) {
         (self.is_at_rest, self.holds_in_place) = (true, false);
+        self.effect_list.drop_echoes();
+    }
+
+    /// The field that is drawn.
+    fn shown(&self) -> &Field {
+        if self.params.show == Show::Intensity { &self.intensity } else { &self.surface.waves.height }
     }
 }

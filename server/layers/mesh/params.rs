@@ -51,6 +51,11 @@ pub struct Params {
     pub edges: Edges,
     /// What holds and pushes the nodes. One that keeps its `id`, or is unchanged, keeps its time.
     pub effects: Vec<Effect>,
+    /// Seconds over which the field `intensity` is averaged. With 0 it is off, unless it is shown.
+    #[schemars(range(min = 0, max = 1e6), extend("x-slider" = [0, 10]))]
+    pub averaging: f64,
+    /// The field that is drawn.
+    pub show: Show,
     /// `surface` is lit and coloured by height, `wire` shows the springs, and `map` looks from above.
     pub view: View,
     /// Where `surface` and `wire` are seen from.
@@ -68,9 +73,31 @@ pub struct Params {
     /// Whether sources, weights and walls are marked.
     #[default = true]
     pub marks: bool,
+    /// The distance between nodes, for the ruler and the scale bar. It changes no physics.
+    #[default = 1.0]
+    #[schemars(range(max = 1e15), extend("exclusiveMinimum" = 0))]
+    pub cell_size: f64,
+    /// What `cell_size` is measured in, such as `cm`.
+    #[schemars(length(max = 16))]
+    pub unit: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Show {
+    #[default]
+    Height,
+    Intensity,
 }
 
 impl Params {
+    /// The seconds that `intensity` is averaged over, unless it is off.
+    pub fn averaging(&self) -> Option<f64> {
+        Some(self.averaging)
+            .filter(|seconds| *seconds > 0.0)
+            .or((self.show == Show::Intensity).then_some(1.0))
+    }
+
     /// World units per unit of small height.
     pub fn rise(&self) -> f32 {
         RISE * self.relief as f32 * (RISE_GRID / self.grid[0].max(self.grid[1]) as f32).min(1.0)
@@ -138,6 +165,12 @@ pub struct SetEffectArgs {
 /// Takes an effect off the mesh, and frees its nodes.
 #[derive(Deserialize, JsonSchema)]
 pub struct RemoveEffectArgs {
+    pub id: Id,
+}
+
+/// Sets an effect's own `t` back to 0, as if it had just been added.
+#[derive(Deserialize, JsonSchema)]
+pub struct RestartEffectArgs {
     pub id: Id,
 }
 

@@ -1,11 +1,14 @@
 //! Where an effect is: the forms of `at`, and the nodes that each covers.
 
+use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::base::{Error, Grid, Result, declare};
+use super::outlines;
+use crate::base::{Error, Grid, Limits, Result, declare, limits, names};
 
-/// `[column, row]`, the index `row·columns + column`, or a list, rectangle or circle of nodes.
+/// `[column, row]`, the index `row·columns + column`, a list of nodes, or a shape.
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum At {
@@ -25,6 +28,37 @@ pub enum At {
         #[schemars(inner(range(min = -1e9, max = 1e9)))]
         circle: [f64; 3],
     },
+    Line {
+        /// The column and row of one end, and of the other. It has no gaps at any angle.
+        #[schemars(inner(range(min = -1e9, max = 1e9)))]
+        line: [f64; 4],
+        /// In cells; 1 by default.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(range(max = 1e9), extend("exclusiveMinimum" = 0))]
+        width: Option<f64>,
+    },
+    Polygon {
+        /// Three or more corners, each `[column, row]`.
+        polygon: Vec<Corner>,
+    },
+    Ellipse {
+        /// `[column, row, across, down]`: its centre and its two radii.
+        #[schemars(inner(range(min = -1e9, max = 1e9)))]
+        ellipse: [f64; 4],
+    },
+    Outside {
+        /// Any other place, whose nodes are the ones left out.
+        outside: Value,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Corner(#[schemars(inner(range(min = -1e9, max = 1e9)))] [f64; 2]);
+
+/// The place within an `outside`. A schema cannot hold itself, so it is checked apart.
+#[derive(Deserialize, JsonSchema)]
+struct Within {
+    outside: At,
 }
 
 /// A rectangle of nodes that is not empty.
@@ -35,6 +69,26 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn whole(grid: [u32; 2]) -> Self {
+        Self { first: [0; 2], size: grid }
+    }
+
+    /// The nodes of a row from one column to another, both included, if any is on the grid.
+    pub fn along(grid: [u32; 2], row: u32, [left, right]: [f64; 2]) -> Option<Self> {
+        Self::clipped(grid, [left.ceil(), row.into()], [right.floor() + 1.0, f64::from(row) + 1.0])
+    }
+
+    /// With so many more nodes on each side, as far as the grid goes.
+    pub fn grown(self, by: u32, grid: [u32; 2]) -> Self {
+        let first = self.first.map(|along| along.saturating_sub(by));
+        Self { first, size: [0, 1].map(|axis| (self.last()[axis] + 1 + by).min(grid[axis]) - first[axis]) }
+    }
+
+    /// The place of one of its cells, in reading order.
+    pub fn index(self, [column, row]: [u32; 2]) -> usize {
+        (row - self.first[1]) as usize * self.size[0] as usize + (column - self.first[0]) as usize
+    }
+
     pub fn count(&self) -> u64 {
         Grid::cells(self.size) as u64
     }
@@ -69,7 +123,7 @@ impl Block {
 }
 
 impl At {
-    /// Its nodes, each once, in reading order.
+    /// Its nodes, each once.
     pub fn blocks(&self, grid: [u32; 2]) -> Result<Vec<Block>> {
         let [columns, rows] = grid;
         let blocks = match *self {
@@ -95,27 +149,44 @@ impl At {
                 Block::clipped(grid, [column, row], [column + across, row + down]).into_iter().collect()
             }
             Self::Circle { circle: [column, row, radius] } => {
-                let chord = |y: u32| {
-                    let y = f64::from(y);
-                    let half =
-                        Some(radius * radius - (y - row).powi(2)).filter(|square| *square >= 0.0)?.sqrt();
-                    Block::clipped(
-                        grid,
-                        [(column - half).ceil(), y],
-                        [(column + half).floor() + 1.0, y + 1.0],
-                    )
-                };
-                let top = (row - radius).ceil() as u32;
-                (top..(((row + radius).floor() + 1.0) as u32).min(rows)).filter_map(chord).collect()
+                outlines::ellipse(grid, [column, row, radius, radius])
+            }
+            Self::Ellipse { ellipse: ellipse @ [.., across, down] } if across.min(down) > 0.0 => {
+                outlines::ellipse(grid, ellipse)
+            }
+            Self::Ellipse { .. } => return Err(self.refusal("is empty; both radii must be above 0")),
+            Self::Line { line: [c0, r0, c1, r1], width } => {
+                outlines::line(grid, [DVec2::new(c0, r0), DVec2::new(c1, r1)], width.unwrap_or(1.0))
+            }
+            Self::Polygon { ref polygon } => {
+                Limits::check(
+                    "the number of a `polygon`'s corners",
+                    polygon.len(),
+                    limits().corners,
+                    "--max-corners",
+                )?;
+                let corners: Vec<_> = polygon.iter().map(|corner| DVec2::from(corner.0)).collect();
+                let mut spokes =
+                    corners.iter().map(|corner| *corner - corners[0]).filter(|spoke| *spoke != DVec2::ZERO);
+                if spokes.next().is_none_or(|first| spokes.all(|spoke| spoke.perp_dot(first) == 0.0)) {
+                    return Err(self.refusal("is empty; a polygon needs 3 corners that are not in a line"));
+                }
+                outlines::polygon(grid, &corners)
+            }
+            Self::Outside { .. } => {
+                let Within { outside } = declare::parse(declare::to_json(self))?;
+                outlines::outside(grid, &outside.blocks(grid).map_err(|error| error.at("outside"))?)
             }
         };
         if blocks.is_empty() {
-            let at = declare::to_json(self);
-            return Err(Error::invalid(format!(
-                "`at` is {at}, which covers no node of the {columns}×{rows} grid"
-            )));
+            return Err(self.refusal(&format!("covers no node of the {columns}×{rows} grid")));
         }
         Ok(blocks)
+    }
+
+    fn refusal(&self, problem: &str) -> Error {
+        let at = names::shortened(&declare::to_json(self).to_string(), 120);
+        Error::invalid(format!("`at` is {at}, which {problem}"))
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Bounds, Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::Nothing;
 use crate::base::{Georeference, Grid, Object, Result, limits};
 use crate::compute::kernels::landing::Rings;
-use crate::compute::kernels::wave::{Equation, Feedback, LAND, WaveParams};
+use crate::compute::kernels::wave::{Edges, Equation, Feedback, LAND, WaveParams};
 use crate::compute::{Field, FieldRef, Landings, Surface};
 use crate::render::Drawable;
 
@@ -39,6 +39,10 @@ impl Params {
     fn grid(&self, scene: [u32; 2]) -> [u64; 2] {
         // The allowance keeps 90 / (2 × 0.3) from rounding up to 151.
         [0, 1].map(|axis| ((f64::from(scene[axis]) / self.cell()[axis] - 1e-9).ceil() as u64).max(1))
+    }
+
+    fn edges_in_force(&self) -> Edges {
+        if self.rule == Rule::Classic { Edges::Fixed } else { self.edges }
     }
 
     fn equation(&self) -> Equation {
@@ -89,7 +93,9 @@ impl Kind for Ripples {
             params.equation().check(env.tick_rate, "lower `speed`, or raise `cell_size` or `tick_rate`")?;
         }
         // Beside the surface: the mask, the medium, and copies of two fields to draw or to save.
-        Ok((Needs::bytes((Surface::FIELDS + 4) * Field::bytes(grid)).picture("mask", &params.mask, &[]), ()))
+        let bytes =
+            (Surface::FIELDS + 4) * Field::bytes(grid) + Surface::margin_bytes(grid, params.edges_in_force());
+        Ok((Needs::bytes(bytes).picture("mask", &params.mask, &[]), ()))
     }
 
     fn new(params: Params, (): (), env: &Env) -> Self {
@@ -119,6 +125,7 @@ impl Kind for Ripples {
     fn configure(&mut self, params: Params, (): (), env: &Env) {
         let new_rule = params.rule != self.params.rule;
         self.params = params;
+        self.surface.set_edges(self.params.edges_in_force());
         let picture = env.picture(&self.params.mask);
         let id = picture.as_ref().map(|picture| picture.id);
         if std::mem::replace(&mut self.mask_picture, id) != id {
@@ -139,9 +146,7 @@ impl Kind for Ripples {
         self.surface.change_substeps(self.last_substeps, substeps);
         self.last_substeps = substeps;
         let params = match self.params.rule {
-            Rule::Wave => {
-                self.params.equation().params(1.0 / (env.tick_rate * f64::from(substeps)), self.grid)
-            }
+            Rule::Wave => self.params.equation().params(1.0 / (env.tick_rate * f64::from(substeps))),
             Rule::Classic => WaveParams::classic((-self.params.damping / env.tick_rate).exp() as f32),
         };
         self.surface.step(&params, u64::from(ticks) * u64::from(substeps))
@@ -188,7 +193,7 @@ impl Kind for Ripples {
         match name {
             "height" => {
                 fill_land(&mut waves.height, &waves.ponds, 0.0);
-                waves.previous = waves.height.copy();
+                self.surface.come_to_rest();
             }
             "previous" => fill_land(&mut waves.previous, &waves.ponds, 0.0),
             "mask" => self.follow_mask(),
@@ -200,8 +205,8 @@ impl Kind for Ripples {
         if name != "height" {
             return self.written(name, None, env);
         }
+        self.surface.follow_addition(amounts);
         let waves = &mut self.surface.waves;
-        waves.previous.grid_mut().add(amounts);
         for heights in [&mut waves.height, &mut waves.previous] {
             fill_land(heights, &waves.ponds, 0.0);
         }
@@ -213,8 +218,7 @@ impl Kind for Ripples {
 
     fn save(&self) -> Saved {
         Saved::default()
-            .with_field("height", &self.surface.waves.height)
-            .with_field("previous", &self.surface.waves.previous)
+            .with_surface(&self.surface)
             .with_optional_field("mask", &self.mask)
             .with_optional_field("medium", &self.medium)
             .with_value("last_substeps", self.last_substeps)
@@ -225,8 +229,7 @@ impl Kind for Ripples {
         self.mask.fill(1.0);
         saved.restore_optional("medium", &mut self.medium, Bounds::SHARE)?;
         saved.restore_optional("mask", &mut self.mask, Bounds::SHARE)?;
-        saved.restore("height", &mut self.surface.waves.height, Bounds::ANY)?;
-        saved.restore("previous", &mut self.surface.waves.previous, Bounds::ANY)?;
+        saved.restore_surface(&mut self.surface)?;
         self.follow_mask();
         Ok(())
     }
@@ -234,7 +237,7 @@ impl Kind for Ripples {
 
 impl Ripples {
     fn calm(&mut self, _: Nothing, _: &Env) -> Result<()> {
-        self.surface.waves.flatten();
+        self.surface.flatten();
         Ok(())
     }
 

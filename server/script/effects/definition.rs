@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::base::{Error, Object, Result, declare, names};
-use crate::layers::effect::Behavior;
+use crate::layers::effect::{Behavior, Gives};
 use crate::script::json::from_lua;
 use crate::script::meter::Allowance;
 use crate::script::vm::Vm;
@@ -48,8 +48,21 @@ struct Table {
     params: Vec<Parameter>,
     height: bool,
     force: bool,
+    medium: bool,
+    damping: bool,
     per_node: bool,
     solid: bool,
+    clock: Clock,
+    soft: bool,
+    graded: bool,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Clock {
+    #[default]
+    Own,
+    Scene,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -83,13 +96,15 @@ impl Definition {
         let Some(table) = table.as_table() else {
             let got = table.type_name();
             return Err(Error::invalid(format!(
-                "an effect is a table with a `height` or `force` function, not {got}"
+                "an effect is a table with a `height` or `force` function, or a `medium` or `damping` one, not {got}"
             )));
         };
         let (plain, mut functions) = (vm.lua.create_table()?, Vec::new());
         for (key, value) in table.pairs::<mlua::Value, mlua::Value>().flatten() {
-            let gives =
-                ["height", "force"].into_iter().find(|name| key.as_string().is_some_and(|key| key == name));
+            let gives = Gives::ALL
+                .map(Gives::name)
+                .into_iter()
+                .find(|name| key.as_string().is_some_and(|key| key == name));
             if let (Some(gives), None) = (gives, value.as_function()) {
                 return Err(Error::invalid(format!(
                     "`{gives}` must be a function, not {}",
@@ -100,17 +115,45 @@ impl Definition {
             plain.raw_set(key, if value.is_function() { mlua::Value::Boolean(true) } else { value })?;
         }
         let table: Table = declare::parse(from_lua("an effect", &mlua::Value::Table(plain))?)?;
-        let (Ok([function]), true) = (<[Function; 1]>::try_from(functions), table.height != table.force)
-        else {
-            return Err(Error::invalid("an effect needs one function: either `height` or `force`"));
+        let stated = Gives::ALL.into_iter().zip([table.height, table.force, table.medium, table.damping]);
+        let stated: Vec<_> = stated.filter_map(|(gives, is_stated)| is_stated.then_some(gives)).collect();
+        let (Ok([function]), &[gives]) = (<[Function; 1]>::try_from(functions), &stated[..]) else {
+            return Err(Error::invalid(
+                "an effect needs one function: `height`, `force`, `medium` or `damping`",
+            ));
         };
-        let arguments = function.info();
-        let senses =
-            table.per_node && (arguments.is_vararg || arguments.num_params > ARGUMENTS_BEFORE_MOTION);
-        let behavior = Behavior { holds: table.height, solid: table.solid, per_node: table.per_node, senses };
+        let behavior = table.behavior(gives, &function)?;
         let info =
             EffectInfo { name: name.into(), description: table.description, params: schema(table.params)? };
         Ok(Self { info, behavior, function, expression: None, hint: String::new(), vm: vm.clone() })
+    }
+}
+
+impl Table {
+    fn behavior(&self, gives: Gives, function: &Function) -> Result<Behavior> {
+        let (&Self { solid, per_node, soft, graded, .. }, arguments) = (self, function.info());
+        let behavior = Behavior {
+            senses: per_node && (arguments.is_vararg || arguments.num_params > ARGUMENTS_BEFORE_MOTION),
+            on_scene_clock: self.clock == Clock::Scene,
+            solid,
+            per_node,
+            soft,
+            graded,
+            ..Behavior::plain(gives)
+        };
+        let misuses = [
+            ("solid", solid && behavior.is_material(), "a `height` or a `force`"),
+            (
+                "soft",
+                soft && (gives != Gives::Force || per_node || solid),
+                "a `force` that is neither `per_node` nor `solid`",
+            ),
+            ("graded", graded && gives != Gives::Damping, "`damping`"),
+        ];
+        match misuses.into_iter().find(|(_, is_misused, _)| *is_misused) {
+            Some((key, _, what)) => Err(Error::invalid(format!("only {what} can be `{key}`")).at(key)),
+            None => Ok(behavior),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::definition::{Definition, EffectInfo};
 use crate::base::{Error, Object, Result, names};
-use crate::layers::effect::Behavior;
+use crate::layers::effect::{Behavior, Gives};
 use crate::script::vm::Vm;
 
 pub const NAME: &str = "equation";
@@ -22,11 +22,16 @@ pub fn info() -> EffectInfo {
             format!("{what}, as a Lua expression in t, x, y, h and v, with the names of `math` in scope.");
         json!({ "type": ["string", "number"], "format": "expression", "maxLength": 10_000, "description": description })
     };
-    let properties =
-        json!({ "height": expression("What to hold at"), "force": expression("What to push with") });
+    let properties = json!({
+        "height": expression("What to hold at"),
+        "force": expression("What to push with"),
+        "medium": expression("The factor on the speed of waves"),
+        "damping": expression("The damping to add"),
+    });
     EffectInfo {
         name: NAME.into(),
-        description: "Holds or pushes its nodes by a formula. Give either `height` or `force`.".into(),
+        description: "Acts on its nodes by a formula. Give one of `height`, `force`, `medium` and `damping`."
+            .into(),
         params: json!({ "type": "object", "properties": properties, "additionalProperties": false }),
     }
 }
@@ -35,7 +40,7 @@ pub fn info() -> EffectInfo {
 pub fn define(vm: &Rc<Vm>, values: &Object) -> Result<Definition> {
     let Some((key, expression)) = values.iter().next().filter(|_| values.len() == 1) else {
         return Err(Error::invalid(
-            "an `equation` needs either `height` or `force`, such as \"sin(10 * t)\", and not both",
+            "an `equation` needs either `height` or `force`, such as \"sin(10 * t)\", or else `medium` or `damping`, and only one",
         ));
     };
     let expression = match expression {
@@ -74,7 +79,9 @@ pub fn define(vm: &Rc<Vm>, values: &Object) -> Result<Definition> {
         .map(|word| format!("; {}", names::unknown("name", word, in_scope())));
     let senses = words.contains("h") || words.contains("v");
     let per_node = senses || words.contains("x") || words.contains("y");
-    let behavior = Behavior { holds: key == "height", solid: false, per_node, senses };
+    let steady = !senses && !words.contains("t") && !words.contains("random");
+    let gives = Gives::ALL.into_iter().find(|gives| gives.name() == key).unwrap_or(Gives::Height);
+    let behavior = Behavior { per_node, senses, steady, ..Behavior::plain(gives) };
     let (expression, hint) = (Some(expression), hint.unwrap_or_default());
     Ok(Definition { info: info(), behavior, function, expression, hint, vm: vm.clone() })
 }

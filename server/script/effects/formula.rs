@@ -131,7 +131,7 @@ impl LuaFormula {
     }
 
     fn checked(&self, value: f64, node: Option<&Node>) -> Result<Option<f64>> {
-        if value.abs() <= GREATEST {
+        if (self.definition.behavior.gives.least()..=GREATEST).contains(&value) {
             Ok(Some(value))
         } else {
             Err(self.refusal(value, node.map(|node| node.cell)))
@@ -139,10 +139,12 @@ impl LuaFormula {
     }
 
     fn wrong(&self, value: &str, cell: Option<[u32; 2]>) -> Error {
-        let gives = if self.definition.behavior.holds { "height" } else { "force" };
+        let behavior = self.definition.behavior;
+        let (gives, range) =
+            (behavior.gives.name(), if behavior.is_material() { "from 0 to " } else { "within ±" });
         let place = cell.map(|cell| format!(" for cell {cell:?}")).unwrap_or_default();
         self.fault(&format!(
-            "`{gives}` gave {value}{place}; it must give nil or a finite number within ±{GREATEST:e}"
+            "`{gives}` gave {value}{place}; it must give nil or a finite number {range}{GREATEST:e}"
         ))
     }
 }

@@ -4,6 +4,7 @@ mod definition;
 mod equation;
 mod files;
 mod formula;
+mod reload;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -15,11 +16,12 @@ pub use definition::{Definition, EffectInfo};
 use files::EffectFile;
 pub use files::EffectFiles;
 use formula::Timeshare;
+pub use reload::reloaded;
 
 use super::library::Library;
 use super::outbox::Outbox;
 use super::vm::Vm;
-use crate::base::{Cancel, Error, Object, Result, names};
+use crate::base::{Cancel, Error, Object, Result, declare, names};
 use crate::layers::effect::{Effects, Prepared};
 
 /// How often a moving scene looks whether the files of its effects were saved.
@@ -154,6 +156,10 @@ impl Effects for Catalog {
             .map_or_else(|| equation::info().params, |definition| definition.info.params.clone()))
     }
 
+    fn scripted(&self) -> Vec<serde_json::Value> {
+        self.known.borrow().scripted.values().map(|definition| declare::to_json(&definition.info)).collect()
+    }
+
     fn prepare(&self, kind: &str, values: &Object, gravity: f64) -> Result<Prepared> {
         let (values, definition) = match self.find(kind)? {
             Some(definition) => (definition.info.complete(values)?, definition),
@@ -183,5 +189,11 @@ impl Effects for Catalog {
 
     fn report(&self, tick: u64, fault: Error) {
         self.outbox.report(tick, &fault);
+    }
+
+    fn retract(&self, fault: &Error) {
+        if self.outbox.error().is_some_and(|error| error.message == fault.message) {
+            self.outbox.clear_error();
+        }
     }
 }

@@ -214,3 +214,51 @@ fn a_wrong_definition_is_refused_with_its_line() {
             .refused(422, &[":3:", word]);
     }
 }
+
+#[test]
+fn a_script_that_changes_its_effects_leaves_what_was_done_by_hand() {
+    let server = Server::new(&[]);
+    let script = |effects: &str| {
+        format!(
+            "scene.effect('mine', {{ force = function() end }}) scene.add('mesh', {{ effects = {{ {effects} }} }})"
+        )
+    };
+    let unchanged = "{ type = 'sine', at = 1 }, { id = 'gone', type = 'weight', at = 2 }";
+    let scene = server.load(script(&format!(
+        "{unchanged}, {{ id = 'a', type = 'source', at = 3 }}, {{ type = 'square', at = 4 }}"
+    )));
+    assert_eq!(scene.layer("mesh")["status"]["script_effects"][0]["name"], "mine");
+    scene.act("mesh", "add_effect", json!({ "id": "by-hand", "type": "mine", "at": 9 }));
+    scene.act("mesh", "set_effect", json!({ "id": 1, "at": 11 }));
+    scene.act("mesh", "set_effect", json!({ "id": "a", "at": 13 }));
+    scene.act("mesh", "remove_effect", json!({ "id": "gone" }));
+    scene
+        .send(
+            "PUT /script",
+            script(&format!("{unchanged}, {{ id = 'a', type = 'source', at = 3, hertz = 2 }}")),
+        )
+        .ok();
+    let effects = scene.layer("mesh")["effects"].take();
+    let each =
+        |key: &str| json!(effects.as_array().unwrap().iter().map(|effect| &effect[key]).collect::<Vec<_>>());
+    assert_eq!(
+        [each("id"), each("at"), each("hertz")],
+        [json!([1, "a", "by-hand"]), json!([11, 13, 9]), json!([null, 2, null])]
+    );
+}
+
+#[test]
+fn an_effect_is_on_its_own_clock_or_on_the_scenes() {
+    let server = Server::new(&[]);
+    let scene = server.load(
+        "scene.effect('own', { height = function(p, t) return t end })
+        scene.effect('shared', { clock = 'scene', height = function(p, t) return t end })
+        scene.add('mesh', { grid = { 2, 1 } })",
+    );
+    for (index, kind) in ["own", "shared"].into_iter().enumerate() {
+        scene.step(30).act("mesh", "add_effect", json!({ "id": kind, "type": kind, "at": index }));
+    }
+    assert_eq!(height(scene.step(30)).values, [1.0, 1.5]);
+    scene.act("mesh", "restart_effect", json!({ "id": "own" }));
+    assert_eq!(height(scene.step(15)).values, [0.25, 1.75]);
+}

@@ -69,6 +69,9 @@ fn a_mistyped_name_in_an_equation_is_pointed_out() {
         error.starts_with("equation:1:") && error.contains("`sinn`") && error.contains("`sin`"),
         "{error}"
     );
+    assert!(scene.layer("mesh")["status"]["faults"]["1"].as_str().unwrap().contains("`sinn`"));
+    scene.act("mesh", "set_effect", json!({ "id": 1, "height": "sin(t)" }));
+    assert_eq!((super::error(&scene), &scene.layer("mesh")["status"]["faults"]), (String::new(), &json!({})));
 }
 
 on_both_backends! {

@@ -99,3 +99,34 @@ fn a_file_is_checked_served_and_followed() {
     let time = scene.step(20).status()["time"].as_f64().unwrap();
     assert_near(height(&scene).at(5, 5), (2.0 * time).sin(), 1e-6);
 }
+
+#[test]
+fn it_states_shapes_and_what_is_shown() {
+    let server = Server::new(&[]);
+    let text = "AVERAGING 2\nSHOW Intensity\nCELL_SIZE 0.5\nUNIT µm\nSOURCE line 1 0 1 99 3 0.5\nSource node 5, 6
+        STATIONARY LINE 9 0 20 50 width 2.5\nMEDIUM polygon 30 10, 60 10, 45 40: 0.7\nABSORBER outside circle 50 50 45
+        MEDIUM ellipse 50 70 9 4\nEQUATION rect 0 0 9 9 damping x / 2";
+    let expected = server.scene(json!({ "layers": [{
+        "kind": "mesh", "averaging": 2, "show": "intensity", "cell_size": 0.5, "unit": "µm",
+        "effects": [
+            { "type": "source", "at": { "line": [1, 0, 1, 99] }, "hertz": 3, "amplitude": 0.5 },
+            { "type": "source", "at": [5, 6] },
+            { "type": "stationary", "at": { "line": [9, 0, 20, 50], "width": 2.5 } },
+            { "type": "medium", "at": { "polygon": [[30, 10], [60, 10], [45, 40]] }, "speed": 0.7 },
+            { "type": "absorber", "at": { "outside": { "circle": [50, 50, 45] } } },
+            { "type": "medium", "at": { "ellipse": [50, 70, 9, 4] } },
+            { "type": "equation", "at": { "rect": [0, 0, 9, 9] }, "damping": "x / 2" },
+        ],
+    }] }));
+    assert_eq!(server.load(text).document()["layers"], expected.document()["layers"]);
+    for (statement, words) in [
+        ("SOURCE lime 1 2 3 4", &["`lime`", "`line`"][..]),
+        ("SOURCE line 1 2 3", &["`line` takes", "missing"]),
+        ("MEDIUM polygon 1 1 5 1 5 5 0.5", &["`:`"]),
+        ("ABSORBER circle 500 500 3", &["circle", "covers no node"]),
+    ] {
+        server
+            .send("POST /v1/scenes", format!("GRID 10 10\n{statement}"))
+            .refused(422, &[&["mesh:2:"], words].concat());
+    }
+}

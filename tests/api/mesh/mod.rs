@@ -1,10 +1,15 @@
 //! The mesh layer: its physics, its effects, its files and its views.
 
+mod dragging;
+mod edges;
 mod effects;
 mod equations;
 mod faults;
 mod files;
+mod lessons;
+mod materials;
 mod physics;
+mod places;
 mod views;
 
 use crate::support::{Field, Scene, Server, Value, json};
@@ -23,4 +28,19 @@ fn height(scene: &Scene) -> Field {
 /// `status.script_error`, or nothing.
 fn error(scene: &Scene) -> String {
     scene.status()["script_error"].as_str().unwrap_or_default().into()
+}
+
+/// Open water with no losses.
+fn tank(server: &Server, grid: [usize; 2], effects: Value) -> Scene<'_> {
+    mesh(server, json!({ "grid": grid, "edges": "absorb", "damping": 0, "anchor": 0, "effects": effects }))
+}
+
+fn rms(field: &Field) -> f64 {
+    (field.sum_of_squares() / field.values.len() as f64).sqrt()
+}
+
+/// The RMS by which a field differs from what `expected(column, row)` gives, as a share of its own.
+fn deviation(field: &Field, expected: impl Fn(usize, usize) -> f64) -> f64 {
+    let difference = |x: f64, y: f64| field.at(x as usize, y as usize) - expected(x as usize, y as usize);
+    rms(&Field::from_fn(field.columns, field.rows, difference)) / rms(field)
 }

@@ -46,14 +46,19 @@ export type Timer = { cancel: (self: Timer) -> () }
 --- What a mesh effect is called with. The last four are given only with `per_node`.
 export type EffectFunction = (p: { [string]: number }, t: number, x: number, y: number, h: number, v: number) -> number?
 
---- The definition of a mesh effect. It has either `height` or `force`.
+--- The definition of a mesh effect. It has one of `height`, `force`, `medium` and `damping`.
 export type Effect = {
 	description: string?,
 	params: { { name: string, default: any, min: number?, max: number?, slider: { number }?, description: string? } }?,
 	per_node: boolean?,
 	solid: boolean?,
+	clock: ("own" | "scene")?,
+	soft: boolean?,
+	graded: boolean?,
 	height: EffectFunction?,
 	force: EffectFunction?,
+	medium: EffectFunction?,
+	damping: EffectFunction?,
 }
 
 export type Settings = {
