@@ -1,25 +1,27 @@
 -- Two sources in step: still lines fan out where their waves cancel. Click or drag to move the nearer one.
 
-scene.add("image", { name = "backdrop", color = "#070b18" })
-local tank = scene.add("mesh", {
-  grid = { 120, 96 },
-  edges = "absorb",
-  damping = 0.05,
-  contrast = 2.2,
-  relief = 0.8,
-  camera = { yaw = -22, pitch = 44, zoom = 1.04 },
-  colors = { "#1a0c4e", "#8a3490", "#ffd596" },
-  effects = {
-    { type = "sine", at = { 50, 24 }, frequency = 24 },
-    { type = "sine", at = { 69, 24 }, frequency = 24 },
-  },
-})
+local lesson = require("lesson")
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = pointer.phase ~= "up" and tank:pick({ x = pointer.x, y = pointer.y }).cell
-  if not cell then
-    return
-  end
+local tank = lesson.tank({
+  { "hertz", default = 3.8, min = 1.5, max = 5, description = "Of both sources." },
+  { "phase", default = 0, min = 0, max = 360, description = "How far the second is ahead, in degrees." },
+}, function(values)
+  return {
+    grid = { 120, 96 },
+    stiffness = 1600,
+    view = "surface",
+    contrast = 2.2,
+    relief = 0.8,
+    camera = { yaw = -22, pitch = 44, zoom = 1.04 },
+    colors = { "#1a0c4e", "#8a3490", "#ffd596" },
+    effects = {
+      { id = 1, type = "source", at = { 50, 24 }, hertz = values.hertz, amplitude = 1.3 },
+      { id = 2, type = "source", at = { 69, 24 }, hertz = values.hertz, amplitude = 1.3, phase = math.rad(values.phase) },
+    },
+  }
+end)
+
+scene.on("pointer", lesson.on_drag(tank, function(cell)
   local nearest, least = nil, math.huge
   for _, effect in tank.effects do
     local at = effect.at
@@ -31,4 +33,4 @@ scene.on("pointer", function(pointer: Pointer)
   if nearest then
     tank:set_effect { id = nearest.id, at = cell }
   end
-end)
+end))

@@ -1,34 +1,30 @@
--- Waves run slower through a round patch of the mesh, which bends them to a focus. Click to move it.
+-- Waves run slower through a lens, which bends them to a focus: the nearer, the higher its index. Click or drag to
+-- move it.
 
-local COLUMNS, ROWS, RADIUS = 320, 180, 62
+local lesson = require("lesson")
+local COLUMNS, ROWS, SPEED = 320, 180, 60
+local RADIUS, THICKNESS = 70, 56
 
-scene.add("image", { name = "backdrop", color = "#070b18" })
-local tank = scene.add("mesh", {
-  grid = { COLUMNS, ROWS },
-  stiffness = 3600,
-  edges = "absorb",
-  damping = 0.05,
-  view = "map",
-  contrast = 0.75,
-  colors = { "#19d3c5", "#0b1020", "#ff5c8a" },
-  effects = { { type = "equation", at = { rect = { 2, 0, 1, ROWS } }, force = "1000 * min(t, 1) * sin(28 * t)" } },
-})
-
-local function place_lens(centre_column: number, centre_row: number)
-  tank:fill("medium", function(column: number, row: number): number
-    local share = ((column - centre_column) ^ 2 + (row - centre_row) ^ 2) / RADIUS ^ 2
-    -- A speed that falls towards the middle focuses more sharply than a uniform one, and reflects less.
-    return if share < 1 then 1 / (1.1 + 0.2 * (1 - share)) else 1
-  end)
-end
-
-tank:on_start(function()
-  place_lens(105 * tank.grid[1] / COLUMNS, (tank.grid[2] - 1) / 2)
+local tank = lesson.tank({
+  { "index", default = 1.45, min = 1, max = 2, description = "How many times slower the waves are in the lens." },
+  lesson.wavelength(14, 12, 30),
+  lesson.show(),
+}, function(values)
+  return {
+    grid = { COLUMNS, ROWS },
+    stiffness = SPEED ^ 2,
+    show = values.show,
+    contrast = 0.75,
+    colors = { "#19d3c5", "#0b1020", "#ff5c8a" },
+    effects = {
+      { id = 1, type = "source", at = { line = { 2, 0, 2, ROWS - 1 } }, hertz = lesson.hertz(values.wavelength, SPEED), amplitude = 0.45 },
+      { id = "lens", type = "medium", at = { ellipse = { 80, (ROWS - 1) / 2, THICKNESS / 2, RADIUS } }, speed = 1 / values.index },
+    },
+  }
 end)
 
-scene.on("pointer", function(pointer: Pointer)
-  local cell = pointer.phase == "down" and tank:pick({ x = pointer.x, y = pointer.y }).cell
-  if cell then
-    place_lens(cell[1], cell[2])
+scene.on("pointer", lesson.on_drag(tank, function(cell)
+  if lesson.find(tank, "lens") then
+    tank:set_effect { id = "lens", at = { ellipse = { cell[1], cell[2], THICKNESS / 2, RADIUS } } }
   end
-end)
+end))
