@@ -36,6 +36,8 @@ test("a script that does not load is marked at its line, and the old one runs on
   await button(page, "Revert").click();
   assert.equal(await editor.inputValue(), POND);
   assert.equal(await page.locator(".wrong").count(), 0);
+  await button(page, "Undo revert").click();
+  assert.match(await editor.inputValue(), /^local fine/);
 });
 
 test("a handler that fails is marked at its line", async () => {

@@ -28,18 +28,18 @@ test("effects are placed, changed, moved and removed by pointer", async () => {
   const effects = async (key) => (await scene.layer("mesh")).effects.map((effect) => effect[key]);
   await click(page, 0.5, 0.5);
   await becomes(() => effects("at"), [[20, 20]]);
-  await enter(dock.getByRole("spinbutton", { name: "Frequency" }), "9");
-  await becomes(() => effects("frequency"), [9]);
+  await enter(dock.getByRole("spinbutton", { name: "Hertz" }), "2");
+  await becomes(() => effects("hertz"), [2]);
   await drag(page, [0.5, 0.5], [0.5, 0.25]);
   await becomes(() => effects("at"), [await cellAt(scene, "mesh", 0.5, 0.25)]);
 
   await dock.getByRole("combobox", { name: "Effect to place" }).selectOption("stationary");
   await drag(page, [0.5, 0.75], [0.5, 0.5]);
   const [, bottom] = await cellAt(scene, "mesh", 0.5, 0.75);
-  await becomes(async () => (await effects("at"))[1], { rect: [20, 20, 1, bottom - 19] });
+  await becomes(async () => (await effects("at"))[1], { line: [20, bottom, 20, 20] });
   await button(dock, "Remove effect").waitFor();
   await page.locator(".markers span").first().click({ force: true });
-  await dock.getByRole("spinbutton", { name: "Frequency" }).waitFor();
+  await dock.getByRole("spinbutton", { name: "Hertz" }).waitFor();
   await button(dock, "Remove effect").click();
   await becomes(() => effects("type"), ["stationary"]);
 });

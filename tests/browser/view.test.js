@@ -54,6 +54,16 @@ test("each finger is a pointer of its own, and all let go when the page closes",
   await becomes(lines, [...pressed, "up 0 80 80", "up 1 240 240"]);
 });
 
+test("an upright phone gets the whole scene, and a wrong option is named", async () => {
+  const scene = await rig.server.scene({ script: POND });
+  const page = await rig.open(scene.view, { viewport: { width: 320, height: 700 } });
+  await becomes(() => page.locator(".frame[data-tick]").boundingBox(), { x: 0, y: 260, width: 320, height: 180 });
+  for (const key of ["width", "fps"]) {
+    await page.goto(`${scene.view}?${key}=many`);
+    await page.getByRole("status").getByText(key).waitFor();
+  }
+});
+
 test("it is transparent where the scene is, and JPEG while the scene is opaque", async () => {
   const scene = await rig.server.scene({ layers: [{ kind: "image", source: "checker" }] });
   const page = await rig.open("about:blank", { viewport: { width: 320, height: 180 } });

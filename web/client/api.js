@@ -17,8 +17,20 @@ import { token } from "./token.js";
  * @property {boolean} running
  * @property {number | null} ttl
  * @property {string | null} script
+ * @property {number} time_scale
+ * @property {boolean} touch
+ * @property {Values} controls
  * @property {Layer[]} layers
  * @property {SceneStatus} status
+ *
+ * @typedef {object} SceneControl
+ * @property {string} name
+ * @property {any} default
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {(string | number)[]} [choices]
+ * @property {string} [description]
+ * @property {boolean} public
  *
  * @typedef {object} SceneStatus
  * @property {number} tick
@@ -26,6 +38,7 @@ import { token } from "./token.js";
  * @property {number} time
  * @property {string} backend
  * @property {number} viewers
+ * @property {SceneControl[]} controls
  * @property {number | null} progress
  * @property {string | null} script_error
  * @property {string | null} [error]

@@ -1,6 +1,7 @@
 // The script's panel: the editor, what went wrong and where, and the log.
 
 import { explain } from "../client/api.js";
+import { catalog } from "../client/catalog.js";
 import { button, h, setText } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { Editor } from "./editor.js";
@@ -19,7 +20,18 @@ export function scriptPanel(scene) {
   const editor = new Editor({ edited: () => show(), run: () => run() });
   const state = h("span", { class: "hint", role: "status" });
   const problem = h("button", { class: "problem", role: "alert", onclick: () => line && editor.goTo(line) });
-  const reverter = button("Revert", () => load(running()), { class: "bare" });
+  /** What Revert has last set aside. @type {string | null} */
+  let reverted = null;
+  const revert = () => {
+    reverted = editor.text;
+    load(running());
+  };
+  const restore = () => {
+    [editor.text, reverted] = [reverted ?? editor.text, null];
+    show();
+  };
+  const reverter = button("Revert", revert, { class: "bare" });
+  const restorer = button("Undo revert", restore, { class: "bare" });
   /** The running script as it was when the editor last took it. */
   let base = "";
   /** The text that the server last refused, and why. @type {{ text: string, detail: string } | null} */
@@ -41,10 +53,11 @@ export function scriptPanel(scene) {
     const detail = refused?.detail ?? scene.document.status.script_error ?? "";
     // A line number only holds for the text that it was given for.
     const applies = editor.text === (refused?.text ?? running());
-    line = (applies && Number(detail.match(/:(\d+):/)?.[1])) || null;
+    line = applies ? lineInScript(detail) : null;
     editor.mark(line);
     setText(problem, detail);
     reverter.hidden = !isEdited();
+    restorer.hidden = isEdited() || reverted === null;
     const resting = scene.document.script === null ? "" : "Running";
     setText(state, !isEdited() ? resting : overtaken ? "Edited here, and changed elsewhere" : "Edited");
   };
@@ -66,6 +79,16 @@ export function scriptPanel(scene) {
   scene.on("document", () => (!isEdited() && base !== running() ? load(running()) : show()));
   addEventListener("beforeunload", (event) => isEdited() && event.preventDefault());
   const runner = button("Run", () => run(), { icon: "play", class: "primary", "aria-keyshortcuts": "Control+Enter" });
-  const header = h("div", { class: "buttons" }, runner, h("kbd", {}, "Ctrl ↵"), state, reverter);
+  const header = h("div", { class: "buttons" }, runner, h("kbd", {}, "Ctrl ↵"), state, reverter, restorer);
   return { element: h("div", { class: "script" }, header, editor.element, problem, logView(scene)), run };
+}
+
+/**
+ * The line of the script that an error names. An effect's file, an equation and a module have lines of their own.
+ * @param {string} detail
+ */
+function lineInScript(detail) {
+  const [, file, line] = detail.match(/^(.*?):(\d+):/) ?? [];
+  const isEffect = catalog.effects.some(({ name }) => file === `${name}.lua`) || file === "equation";
+  return file === undefined || isEffect || file.includes("/") ? null : Number(line);
 }

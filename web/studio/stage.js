@@ -18,7 +18,6 @@ export class Stage {
    */
   onFrame = () => {};
   #scene;
-  #outline = h("div", { class: "outline", hidden: true });
   #notice = h("p", { class: "notice", role: "status" });
   /** @type {{ scene?: Refusal | null, picture?: Refusal | null }} */
   #troubles = {};
@@ -27,7 +26,7 @@ export class Stage {
   constructor(scene) {
     this.#scene = scene;
     const picture = (this.picture = new Picture(scene.id, () => Picture.within(scene.document.size)));
-    picture.element.append(this.#outline, this.#notice, progress(scene));
+    picture.element.append(this.#notice, progress(scene));
     picture.onFrame = ({ tick }) => this.onFrame(tick);
     picture.onState = (trouble) => this.#report({ picture: trouble });
     scene.on("connection", (trouble) => this.#report({ scene: trouble }));
@@ -68,7 +67,7 @@ export class Stage {
     const pin = (/** @type {Marker} */ { point, label, colour }) =>
       point && h("span", { style: `${this.#position(point)}; --colour: ${colour ?? "white"}` }, label);
     const sheet = h("div", { class: "markers", "aria-hidden": "true" }, markers.map(pin));
-    this.#outline.before(sheet);
+    this.#notice.before(sheet);
     const labelAt = (/** @type {Point} */ { x, y }) => {
       const [frame, [width, height]] = [sheet.getBoundingClientRect(), this.#scene.document.size];
       const [across, down] = [frame.x + (x / width) * frame.width, frame.y + (y / height) * frame.height];
@@ -79,19 +78,6 @@ export class Stage {
       return hit?.textContent;
     };
     return { labelAt, remove: () => sheet.remove() };
-  }
-
-  /**
-   * Outlines the box between two corners, or nothing.
-   * @param {[Point, Point] | null} corners
-   */
-  outline(corners) {
-    this.#outline.hidden = !corners;
-    if (!corners) return;
-    const [width, height] = this.#scene.document.size;
-    const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
-    const rest = `right: ${100 - (Math.max(...xs) / width) * 100}%; bottom: ${100 - (Math.max(...ys) / height) * 100}%`;
-    this.#outline.style.cssText = `${this.#position({ x: Math.min(...xs), y: Math.min(...ys) })}; ${rest}`;
   }
 
   /** @param {Point} point */

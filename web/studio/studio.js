@@ -4,8 +4,9 @@ import { LiveScene } from "../client/scene.js";
 import { scriptPanel } from "../editor/panel.js";
 import { downloadDialog } from "../files/download.js";
 import { openFile } from "../files/open.js";
+import { controlsForm, openingComment } from "../player/controls.js";
 import { toolbox } from "../tools/toolbox.js";
-import { button, fill, h, icon, prose } from "../ui/dom.js";
+import { button, fill, h, icon, prose, setText } from "../ui/dom.js";
 import { acceptDrops, pickFile } from "../ui/files.js";
 import { tabs } from "../ui/tabs.js";
 import { toast } from "../ui/toast.js";
@@ -46,9 +47,25 @@ export function studio(initial) {
       button("Download", () => downloadDialog(scene), { icon: "download", class: "bare" }),
       button("Share", () => shareDialog(scene), { icon: "share" }),
     ),
-    h("main", {}, tools.bar, stage.element, transport(scene, stage), tools.dock),
-    h("aside", {}, list, Object.values(panels), helpLine()),
+    h("main", {}, tools.bar, transport(scene, stage, tools.sendsKeys), tools.dock),
+    h("aside", {}, controlsPanel(scene), list, Object.values(panels), helpLine()),
   );
+}
+
+/**
+ * The script's own controls, under what it says of itself.
+ * @param {LiveScene} scene
+ */
+function controlsPanel(scene) {
+  const controls = controlsForm((values, passing) => scene.set(null, { controls: values }, passing));
+  const about = h("p");
+  const element = h("section", { class: "lesson" }, about, controls.element);
+  scene.watch(({ script, status, controls: values }) => {
+    controls.show(status.controls, values);
+    setText(about, openingComment(script));
+    element.hidden = status.controls.length === 0;
+  });
+  return element;
 }
 
 /**

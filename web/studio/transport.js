@@ -1,6 +1,6 @@
-// The row under the picture: pause, step, the clock, and how well the stream keeps up.
+// The row under the picture: pause, step, slow motion, the clock, and how well the stream keeps up.
 
-import { h, iconButton, relabel, setText } from "../ui/dom.js";
+import { fill, h, iconButton, relabel, setText } from "../ui/dom.js";
 
 /** @import { LiveScene } from "../client/scene.js" */
 /** @import { Stage } from "./stage.js" */
@@ -9,12 +9,15 @@ import { h, iconButton, relabel, setText } from "../ui/dom.js";
 const RATE_SPAN_MS = 2000;
 /** Below this share of real time, the scene is said to be running slow. */
 const SLOW_PACE = 0.9;
+const TIME_SCALES = [1, 0.5, 0.25, 0.1, 0.05];
 
 /**
  * @param {LiveScene} scene
  * @param {Stage} stage
+ * @param {() => boolean} sendsKeys Whether keys on the picture are the script's.
+ * @returns {HTMLElement} The stage with the row under it, which fill the screen together.
  */
-export function transport(scene, stage) {
+export function transport(scene, stage, sendsKeys) {
   const toggle = () => scene.set(null, { running: !scene.document.running });
   const step = async (/** @type {boolean} */ wholeSecond) => {
     if (scene.document.running) await toggle();
@@ -24,6 +27,15 @@ export function transport(scene, stage) {
   const player = iconButton("pause", "Pause", toggle);
   const stepper = iconButton("step", "Step", (event) => step(event.shiftKey));
   stepper.ariaDescription = "Moves on by one tick, or with Shift by one second.";
+  const slow = () => scene.set(null, { time_scale: Number(speeds.value) });
+  const speeds = h("select", { "aria-label": "Playback speed", "aria-description": "Slow motion, for everyone.", onchange: slow });
+  let shownScale = 0;
+  const showSpeed = (/** @type {number} */ scale) => {
+    const scales = [...new Set([...TIME_SCALES, scale])].sort((one, other) => other - one);
+    const option = (/** @type {number} */ value) => h("option", { value, selected: value === scale }, `${value}×`);
+    if (scale !== shownScale) fill(speeds, scales.map(option));
+    shownScale = scale;
+  };
   const [time, ticks, pace] = [h("span", { class: "time" }), h("span"), h("span", { class: "warning" })];
   const showClock = (/** @type {number} */ tick) => {
     const seconds = tick / scene.document.tick_rate;
@@ -36,7 +48,8 @@ export function transport(scene, stage) {
     showClock(tick);
     meter.count(tick);
   };
-  scene.watch(({ running, status }) => {
+  scene.watch(({ running, time_scale, status }) => {
+    showSpeed(time_scale);
     relabel(player, running ? "pause" : "play", running ? "Pause" : "Play");
     if (!running || !meter.isMoving()) showClock(status.tick);
     const slow = running && status.pace && status.pace < SLOW_PACE;
@@ -44,14 +57,18 @@ export function transport(scene, stage) {
   });
 
   addEventListener("keydown", (event) => {
-    const busy = event.target instanceof Element && event.target.closest("input, textarea, select, dialog, .frame");
+    const takers = `input:not([type=range]), textarea, dialog${sendsKeys() ? ", .frame" : ""}`;
+    const busy = event.target instanceof Element && event.target.closest(takers);
     if (busy || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "k") toggle();
     if (event.key === "." || event.key === ">") step(event.key === ">");
   });
-  const enlarge = () => stage.element.requestFullscreen();
+  /** @type {() => Promise<void>} */
+  const enlarge = () => (document.fullscreenElement ? document.exitFullscreen() : theatre.requestFullscreen());
   const enlarger = document.fullscreenEnabled && iconButton("expand", "Full screen", enlarge);
-  return h("div", { class: "transport" }, player, stepper, time, ticks, pace, meter.element, enlarger);
+  const row = h("div", { class: "transport" }, player, stepper, speeds, time, ticks, pace, meter.element, enlarger);
+  const theatre = h("div", { class: "theatre" }, stage.element, row);
+  return theatre;
 }
 
 /**

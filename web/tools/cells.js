@@ -1,5 +1,6 @@
 // From pixels to a layer's cells and back. A layer that cannot `pick` lies flat over the whole scene.
 
+import { call, layerPath } from "../client/api.js";
 import { actionOf, gridOfLayer } from "../client/catalog.js";
 import { newest } from "../client/newest.js";
 import { clamp } from "../player/gestures.js";
@@ -38,6 +39,19 @@ export async function cellAt(bench, { x, y }) {
  */
 export function isNear(bench, one, other) {
   return Math.hypot(one[0] - other[0], one[1] - other[1]) <= REACH * Math.max(...gridOf(bench));
+}
+
+/**
+ * A field's values at some cells, or nothing if they cannot be had just now.
+ * @param {Bench} bench
+ * @param {string} field
+ * @param {Cell[]} cells
+ * @returns {Promise<(number | null)[] | undefined>}
+ */
+export async function sample({ scene, name }, field, cells) {
+  const path = `${layerPath(scene.id, name)}/fields/${field}/sample`;
+  // A failure shows through the scene's socket, which fails with it.
+  return (await call({ method: "POST", path, json: { cells } }).catch(() => null))?.values;
 }
 
 /** @param {Bench} bench */

@@ -1,21 +1,30 @@
-// Places, moves, changes and removes the effects on a layer.
+// The tool for the effects on a layer: what to place, what is there, and the selected one's parameters.
 
-import { catalog, reload } from "../client/catalog.js";
-import { newest } from "../client/newest.js";
-import { same } from "../client/schema.js";
-import { button, fill, h, keyedList } from "../ui/dom.js";
-import { cellAt, gridOf, isNear, pinboard } from "./cells.js";
-import { effectEditor, startingValues } from "./effect-editor.js";
-import { boxBetween, centre, covers, shifted } from "./places.js";
+import { reload } from "../client/catalog.js";
+import { button, fill, h, iconButton, keyedList, prose, setText } from "../ui/dom.js";
+import { gridOf, pinboard } from "./cells.js";
+import { definitions, effectEditor, startingValues } from "./effect-editor.js";
+import { effectHistory } from "./effect-history.js";
+import { centre, handles, outline } from "./places.js";
+import { drawingBoard } from "./plane.js";
+import { shaping } from "./shaping.js";
 
-/** @import { Point } from "../player/gestures.js" */
 /** @import { Effect } from "./effect-editor.js" */
+/** @import { Drawn, Place } from "./places.js" */
+/** @import { Stroke } from "./plane.js" */
 /** @import { Bench, Tool } from "./toolbox.js" */
 
 /** What a click places until the user picks another. */
-const FIRST_TYPE = "sine";
-/** A press that strays less than this share of the picture's width is a click. */
-const CLICK_SLACK = 0.012;
+const FIRST_TYPE = "source";
+/** @type {Record<Drawn, string>} */
+const SHAPES = { line: "Line", rect: "Rectangle", ellipse: "Ellipse", polygon: "Polygon" };
+/**
+ * The effects that do nothing much on one node, each with the shape that it starts with. A click gives them a disc.
+ * @type {Record<string, Drawn | undefined>}
+ */
+const AREAS = { medium: "ellipse", absorber: "rect" };
+/** Its radius, as a share of the grid's shorter side. */
+const DISC = 0.12;
 /** More markers than this would hide the picture. Only the newest are listed, but any can be clicked. */
 const MOST_LISTED = 60;
 
@@ -24,105 +33,133 @@ const MOST_LISTED = 60;
  * @returns {Tool}
  */
 export function effectsTool(bench) {
-  const { scene, stage, name } = bench;
-  const effects = () => /** @type {Effect[]} */ (scene.layer(name)?.effects ?? []);
-  const board = pinboard(bench);
-  const types = h("select", { "aria-label": "Effect to place" });
+  const { scene, name } = bench;
+  const [pins, board] = [pinboard(bench), drawingBoard(bench)];
+  const problem = h("p", { class: "problem", role: "alert" });
+  const history = effectHistory(bench, (refusal) => {
+    fill(problem, prose(refusal));
+    show();
+  });
+  const editor = effectEditor(bench, history);
+  const types = h("select", { "aria-label": "Effect to place", onchange: () => hold(AREAS[types.value] ?? "line") });
   const placed = h("div", { class: "buttons chips", role: "group", "aria-label": "Placed effects" });
-  const editor = effectEditor(bench);
-  /** @type {Effect["id"] | undefined} */
+  const advice = h("p", { class: "hint" });
+  /** @type {Effect["id"] | void} */
   let selected;
+  /** @type {Drawn} */
+  let shape = "line";
+  let isOpen = false;
 
-  /** Those of the catalog, and any that the scene's script has defined and placed. */
-  const showTypes = () => {
-    const chosen = types.value || FIRST_TYPE;
-    const names = new Set([...catalog.effects.map(({ name }) => name), ...effects().map(({ type }) => type)]);
-    const options = [...names].map((name) => h("option", { selected: name === chosen }, name));
-    fill(types, options);
-  };
-  const select = (/** @type {Effect["id"] | undefined} */ id) => {
+  const select = (/** @type {Effect["id"] | void} */ id) => {
     selected = id;
     show();
   };
+  const hold = (/** @type {Drawn} */ wanted) => {
+    shape = wanted;
+    presses.cancel();
+  };
+  const place = async (/** @type {Place} */ where) => {
+    const [type, radius] = [types.value, Math.ceil(DISC * Math.min(...gridOf(bench)))];
+    const at = Array.isArray(where) && AREAS[type] ? { ellipse: [...where, radius, radius] } : where;
+    select((await history.add({ ...startingValues(bench, type), type, at })) ?? selected);
+  };
+  const chosen = () => history.find(selected ?? undefined);
+  const presses = shaping(bench, {
+    board,
+    history,
+    select,
+    place,
+    shape: () => shape,
+    selected: chosen,
+    marked: (point) => {
+      const label = pins.labelAt(point);
+      return history.all().find(({ id }) => String(id) === label);
+    },
+    isOpen: ({ type }) => type === "medium" && types.value !== type,
+    redraw: () => show(),
+  });
+
+  const shapes = Object.entries(SHAPES).map(([key, label]) => iconButton(key, label, () => hold(/** @type {Drawn} */ (key))));
+  const undoer = iconButton("reset", "Undo", () => history.undo().then(select));
+  const redoer = iconButton("redo", "Redo", () => history.redo().then(select));
+  const finisher = button("Finish", presses.finish, { class: "primary" });
+  const showTypes = () => {
+    const [wanted, names] = [types.value || FIRST_TYPE, definitions(bench).map(({ name }) => name)];
+    if ([...types.options].map(({ value }) => value).join() === names.join()) return;
+    fill(
+      types,
+      names.map((name) => h("option", { selected: name === wanted }, name)),
+    );
+  };
+  const isOff = (/** @type {Effect["id"]} */ id) => scene.layer(name)?.status.switched_off.includes(id);
   /** @type {(effects: Effect[]) => void} */
   const showPlaced = keyedList(
     placed,
     ({ id, type }) => `${id} ${type}`,
     ({ id, type }) => {
       const element = button(`${id} · ${type}`, () => select(id === selected ? undefined : id));
-      return { element, show: () => (element.ariaPressed = String(id === selected)) };
+      const show = () => {
+        element.ariaPressed = String(id === selected);
+        element.classList.toggle("off", isOff(id));
+      };
+      return { element, show };
     },
   );
+  /** @type {(at: Place, style?: string) => Stroke} */
+  const outlined = (at, style) => ({ cells: outline(at, gridOf(bench)), as: "loop", style });
   const show = () => {
-    const listed = effects().filter(({ id }, index, all) => id === selected || index >= all.length - MOST_LISTED);
+    if (!isOpen) return;
+    const [effect, sketch, corners] = [chosen(), presses.sketch(), presses.corners()];
+    const listed = history.all().filter(({ id }, index, all) => id === selected || index >= all.length - MOST_LISTED);
+    showTypes();
     showPlaced(listed);
-    editor.show(effects().find(({ id }) => id === selected));
-    const pin = (/** @type {Effect} */ { id, at }) => ({
-      cell: centre(at, gridOf(bench)),
-      label: String(id),
-      colour: id === selected ? "var(--accent)" : undefined,
-    });
-    board.show(listed.map(pin));
+    editor.show(effect);
+    shapes.forEach((element) => (element.ariaPressed = String(element.title === SHAPES[shape])));
+    [undoer.disabled, redoer.disabled, finisher.hidden] = [!history.canUndo(), !history.canRedo(), corners.length < 3];
+    const isPolygon = shape === "polygon";
+    setText(advice, isPolygon ? "Click each corner, and then the first again." : `Click to place one, or drag out its shape.`);
+    const colour = (/** @type {Effect["id"]} */ id) =>
+      isOff(id) ? "var(--danger)" : id === selected ? "var(--accent)" : undefined;
+    pins.show(listed.map(({ id, at }) => ({ cell: centre(at, gridOf(bench)), label: String(id), colour: colour(id) })));
+    const active = sketch ?? (corners.length > 0 ? undefined : effect?.at);
+    board.show([
+      ...listed.map(({ at }) => outlined(at)),
+      { cells: corners, as: "line", style: "active" },
+      ...(active === undefined ? [] : [outlined(active, "active")]),
+      { cells: active === undefined ? corners : handles(active, gridOf(bench)), as: "handles" },
+    ]);
+  };
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    const isTyping = event.target instanceof Element && event.target.closest("input:not([type=range]), textarea, dialog");
+    const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
+    if (isTyping || !["y", "z"].includes(key)) return;
+    event.preventDefault();
+    (key === "y" || event.shiftKey ? redoer : undoer).click();
   };
 
-  /**
-   * What a press began on.
-   * @param {Point} point
-   */
-  const grab = async (point) => {
-    const label = board.labelAt(point);
-    const cell = await cellAt(bench, point);
-    const effect =
-      effects().find(({ id }) => String(id) === label) ??
-      effects().findLast(({ at }) => cell && isNear(bench, cell, centre(at, gridOf(bench)))) ??
-      effects().findLast(({ at }) => cell && covers(at, cell));
-    if (effect) select(effect.id);
-    return { cell, effect };
-  };
-  /**
-   * Starts a press, and gives the function that follows it.
-   * @param {Point} from
-   */
-  const begin = (from) => {
-    const grabbed = grab(from);
-    let dragged = false;
-    const reach = newest(async (/** @type {Point} */ point, /** @type {boolean} */ passing) => {
-      const { cell, effect } = await grabbed;
-      stage.outline(passing && cell && !effect ? [from, point] : null);
-      if (!cell || (effect ? !dragged : passing)) return;
-      const reached = dragged ? await cellAt(bench, point) : cell;
-      if (!reached) return;
-      if (effect) {
-        const at = shifted(effect.at, [reached[0] - cell[0], reached[1] - cell[1]], gridOf(bench));
-        await scene.act(name, "set_effect", { id: effect.id, at }, passing);
-      } else {
-        const [type, at] = [types.value || FIRST_TYPE, same(cell, reached) ? cell : boxBetween(cell, reached)];
-        select((await scene.act(name, "add_effect", { ...startingValues(type), type, at })).id);
-      }
-    });
-    return (/** @type {Point} */ point, /** @type {boolean} */ passing) => {
-      dragged ||= Math.hypot(point.x - from.x, point.y - from.y) > CLICK_SLACK * scene.document.size[0];
-      if (dragged || !passing) reach(point, passing);
-    };
-  };
-  /** @type {ReturnType<typeof begin> | undefined} */
-  let follow;
-
+  const shapeGroup = h("div", { class: "shapes", role: "group", "aria-label": "Shape to draw" }, shapes);
+  const bar = h("div", { class: "buttons" }, h("label", {}, "Place", types), shapeGroup, undoer, redoer, finisher, advice);
   return {
-    hint: "Click to place an effect, or drag out an area. Click one to change it, and drag it to move it.",
-    panel: h(
-      "div",
-      {},
-      h("div", { class: "buttons" }, h("label", {}, "Place", types), placed, editor.remover),
-      editor.element,
-    ),
-    open: () => reload("effects").then(showTypes),
+    hint: "",
+    panel: h("div", { class: "effects" }, bar, problem, editor.element, placed),
+    open() {
+      isOpen = true;
+      addEventListener("keydown", onkeydown);
+      reload("effects").then(show);
+    },
     show,
-    close: board.close,
-    press: (phase, point) => (phase === "down" ? (follow = begin(point)) : follow?.(point, phase === "move")),
+    close() {
+      presses.cancel();
+      isOpen = false;
+      removeEventListener("keydown", onkeydown);
+      pins.close();
+      board.close();
+    },
+    press: presses.press,
+    cancel: presses.cancel,
     key: (key, down) => {
-      if (down && ["Delete", "Backspace"].includes(key)) editor.remove();
-      if (down && key === "Escape") select(undefined);
+      if (down && ["Delete", "Backspace"].includes(key)) history.remove(selected ?? undefined);
+      if (down && key === "Escape" && !presses.cancel()) select(undefined);
     },
   };
 }

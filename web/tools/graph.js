@@ -1,55 +1,34 @@
-// A line graph of the last few seconds of some values.
+// A line graph.
 
 import { h } from "../ui/dom.js";
 
-/** How much scene time is in view, and how much is held for saving. */
-const VIEW_SECONDS = 5;
-const KEPT_SECONDS = 60;
+/**
+ * @typedef {object} Plot
+ * @property {{ colour: string, points: [x: number, y: number | null][] }[]} lines A null leaves a gap.
+ * @property {[from: number, to: number]} span Along x.
+ * @property {string} unit Of x.
+ * @property {number[]} [include] Values that y must have room for.
+ * @property {boolean} [hasHead] Whether each line ends in a dot.
+ */
+
 /** Room for the axes' labels, in CSS pixels. */
-const MARGIN = { left: 52, right: 4, top: 8, bottom: 20 };
+const MARGIN = { left: 52, right: 20, top: 8, bottom: 20 };
 
 export class Graph {
-  canvas = h("canvas", { role: "img", "aria-label": "Heights at the probes over time" });
-  /** @type {{ seconds: number, values: (number | null)[] }[]} */
-  rows = [];
-  /** @type {string[]} */
-  #colours = [];
+  #plot;
   #request = 0;
 
-  constructor() {
-    new ResizeObserver(() => this.#drawSoon()).observe(this.canvas);
-  }
-
-  /** @param {string[]} colours One for each line. */
-  restart(colours) {
-    this.#colours = colours;
-    this.rows = [];
-    this.#drawSoon();
-  }
-
   /**
-   * @param {number[]} ticks
-   * @param {(number | null)[][]} values A row for each tick.
-   * @param {number} tickRate
+   * @param {string} label
+   * @param {() => Plot} plot
    */
-  add(ticks, values, tickRate) {
-    ticks.forEach((tick, index) => {
-      const seconds = tick / tickRate;
-      // The scene has restarted.
-      if (seconds < (this.rows.at(-1)?.seconds ?? 0)) this.rows = [];
-      this.rows.push({ seconds, values: values[index] });
-    });
-    this.rows = this.#latest(KEPT_SECONDS);
-    this.#drawSoon();
+  constructor(label, plot) {
+    this.canvas = h("canvas", { class: "graph", role: "img", "aria-label": label });
+    this.#plot = plot;
+    new ResizeObserver(() => this.drawSoon()).observe(this.canvas);
   }
 
-  /** @param {number} span In seconds. */
-  #latest(span) {
-    const start = (this.rows.at(-1)?.seconds ?? 0) - span;
-    return this.rows.slice(this.rows.findLastIndex(({ seconds }) => seconds < start) + 1);
-  }
-
-  #drawSoon() {
+  drawSoon() {
     cancelAnimationFrame(this.#request);
     this.#request = requestAnimationFrame(() => this.#draw());
   }
@@ -59,13 +38,13 @@ export class Graph {
     Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     pen.scale(devicePixelRatio, devicePixelRatio);
-    const rows = this.#latest(VIEW_SECONDS);
-    const start = rows[0]?.seconds ?? 0;
-    const levels = roundLevels(rows.flatMap(({ values }) => values).filter((value) => value !== null));
+    const { lines, span, unit, include = [], hasHead } = this.#plot();
+    const values = lines.flatMap(({ points }) => points.flatMap(([, value]) => value ?? []));
+    const levels = roundLevels([...values, ...include], 3);
     const [low, high] = [levels[0], levels[levels.length - 1]];
     const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
-    const x = (/** @type {number} */ seconds) =>
-      MARGIN.left + ((seconds - start) / VIEW_SECONDS) * (right - MARGIN.left);
+    const x = (/** @type {number} */ along) =>
+      MARGIN.left + ((along - span[0]) / (span[1] - span[0])) * (right - MARGIN.left);
     const y = (/** @type {number} */ value) => bottom - ((value - low) / (high - low)) * (bottom - MARGIN.top);
 
     const { color, font, borderColor } = getComputedStyle(this.canvas);
@@ -77,39 +56,48 @@ export class Graph {
       pen.fillStyle = color;
       pen.fillText(label, ...at);
     };
+    const written = (/** @type {number} */ value) => String(Number(value.toPrecision(7)));
     for (const level of levels) {
-      rule(
-        String(Number(level.toPrecision(7))),
-        [MARGIN.left - 8, y(level)],
-        [MARGIN.left, Math.round(y(level)), right - MARGIN.left, 1],
-      );
+      rule(written(level), [MARGIN.left - 8, y(level)], [MARGIN.left, Math.round(y(level)), right - MARGIN.left, 1]);
     }
-    for (let second = Math.ceil(start); second <= start + VIEW_SECONDS; second++) {
-      rule(`${second} s`, [x(second), bottom + 13], [x(second), MARGIN.top, 1, bottom - MARGIN.top]);
+    pen.textAlign = "center";
+    for (const along of roundLevels(span, Math.max(width / 80, 2)).filter((at) => at >= span[0] && at <= span[1])) {
+      rule(`${written(along)} ${unit}`, [x(along), bottom + 13], [x(along), MARGIN.top, 1, bottom - MARGIN.top]);
     }
-    this.#colours.forEach((colour, line) => {
+    for (const { colour, points } of lines) {
       pen.beginPath();
-      for (const { seconds, values } of rows) if (values[line] !== null) pen.lineTo(x(seconds), y(values[line]));
+      points.forEach(([along, value], index) => {
+        if (value !== null) pen[points[index - 1]?.[1] === null ? "moveTo" : "lineTo"](x(along), y(value));
+      });
       pen.strokeStyle = pen.fillStyle = colour;
       pen.stroke();
-      const last = rows.at(-1);
+      const [along, value] = points.at(-1) ?? [0, null];
       pen.beginPath();
-      if (last?.values[line] != null) pen.arc(x(last.seconds), y(last.values[line]), 3, 0, 2 * Math.PI);
+      if (hasHead && value !== null) pen.arc(x(along), y(value), 3, 0, 2 * Math.PI);
       pen.fill();
-    });
+    }
   }
 }
 
 /**
- * A few evenly spaced round numbers that enclose some values.
- * @param {number[]} values
+ * The least of 1, 2, 5, 10 and so on that is at least `size`.
+ * @param {number} size
  */
-function roundLevels(values) {
+export function roundStep(size) {
+  const power = 10 ** Math.floor(Math.log10(size));
+  return power * ([1, 2, 5].find((factor) => factor * power >= size) ?? 10);
+}
+
+/**
+ * Evenly spaced round numbers that enclose some values.
+ * @param {number[]} values
+ * @param {number} steps About the most that there should be between them.
+ */
+function roundLevels(values, steps) {
   let least = values.reduce((one, other) => Math.min(one, other), values[0] ?? 0);
   let most = values.reduce((one, other) => Math.max(one, other), least);
-  if (most - least < 1e-9) [least, most] = [least - 1, most + 1];
-  const power = 10 ** Math.floor(Math.log10((most - least) / 3));
-  const step = power * ([1, 2, 5].find((factor) => factor * power * 3 >= most - least) ?? 10);
+  if (most - least <= 1e-12 + 1e-9 * Math.abs(most)) [least, most] = [least - 1 - Math.abs(least), most + 1 + Math.abs(most)];
+  const step = roundStep((most - least) / steps);
   const first = Math.floor(least / step);
   return Array.from({ length: Math.ceil(most / step) - first + 1 }, (_, index) => (first + index) * step);
 }

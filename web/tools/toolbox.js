@@ -7,6 +7,7 @@ import { aimTool, isAimable } from "./aim.js";
 import { effectsTool } from "./effects.js";
 import { heightfieldTool } from "./heightfield.js";
 import { probesTool } from "./probes.js";
+import { rulerTool } from "./ruler.js";
 import { touchTool } from "./touch.js";
 import { turnTool } from "./turn.js";
 
@@ -25,17 +26,20 @@ import { turnTool } from "./turn.js";
  *   open?: () => void,
  *   show?: (layer: Layer) => void,
  *   close?: () => void,
+ *   cancel?: () => void,
  *   instrument?: Instrument,
  * }} Tool It is opened when the user picks it, is shown its layer meanwhile, and is closed when they pick another.
+ *   A press is cancelled when it turns out to be part of a pinch.
  *
  * @typedef {{ element: HTMLElement, show: () => void, end: () => void }} Instrument The part of a tool that stays on
  *   show while others are in hand, until its layer is gone.
  *
- * @typedef {{ label: string, icon: string, make: (bench: Bench) => Tool }} Offer
+ * @typedef {{ label: string, icon: string, make: (bench: Bench) => Tool, remembers?: boolean }} Offer One that
+ *   remembers is made at once, to set its instrument up as it was left.
  * @typedef {{ key: string, label: string, icon: string, tool: () => Tool, layer?: Layer }} Entry
  */
 
-const EFFECT_ACTIONS = ["add_effect", "set_effect", "remove_effect"];
+const EFFECT_ACTIONS = ["add_effect", "set_effect", "remove_effect", "restart_effect"];
 const LOOKUP_ACTIONS = ["pick", "locate"];
 
 /**
@@ -57,12 +61,13 @@ export function toolbox(scene, stage) {
   let picked;
 
   const entriesOf = (/** @type {Layer} */ layer) =>
-    offers(layer).map(({ label, icon, make }) => {
+    offers(layer).map(({ label, icon, make, remembers }) => {
       const key = `${layer.name} ${layer.kind} ${label}`;
       const tool = () => {
         if (!made.has(key)) made.set(key, make({ scene, stage, name: layer.name, kind: kindOf(layer) }));
         return /** @type {Tool} */ (made.get(key));
       };
+      if (remembers) tool();
       return { key, label, icon, tool, layer };
     });
   const show = () => {
@@ -71,10 +76,12 @@ export function toolbox(scene, stage) {
     entries.push(...layers.toReversed().flatMap(entriesOf));
     const entry = entries.find(({ key }) => key === picked) ?? firstChoice(scene.document, entries);
     const tool = entry.tool();
+    // Running another script must not take the tool out of the hand.
+    if (entries.length > 1) picked ??= entry.key;
     if (tool !== active) {
       active?.close?.();
       (active = tool).open?.();
-      fill(options, h("p", { class: "hint" }, prose(tool.hint)), tool.panel);
+      fill(options, tool.hint && h("p", { class: "hint" }, prose(tool.hint)), tool.panel);
     }
     if (entry.layer) tool.show?.(entry.layer);
     showButtons(entries);
@@ -116,7 +123,9 @@ export function toolbox(scene, stage) {
   // The right button, the wheel and a pinch work a camera whichever tool is in hand.
   const camera = () => (active?.zoom ? active : entries.find(({ label }) => label === "Turn")?.tool());
   listen(stage.picture, (secondary) => (secondary ? camera() : active));
-  return { bar, dock };
+  stage.picture.element.addEventListener("pointerdown", ({ isPrimary }) => isPrimary || active?.cancel?.());
+  const sendsKeys = () => active === touch && listensFor("key", scene.document);
+  return { bar, dock, sendsKeys };
 }
 
 /**
@@ -145,13 +154,14 @@ function offers(layer) {
   const hasHeights = mainField(layer) !== undefined;
   return [
     hasEffects(kind) && { label: "Effects", icon: "effects", make: effectsTool },
-    "camera" in layer && { label: "Turn", icon: "turn", make: turnTool },
+    "camera" in layer && layer.view !== "map" && { label: "Turn", icon: "turn", make: turnTool },
     ...aimable.map((action) => ({
       label: titled(action.name),
       icon: action.name === "brush" ? "brush" : "aim",
       make: (/** @type {Bench} */ bench) => aimTool(bench, action),
     })),
-    hasHeights && { label: "Probes", icon: "probes", make: probesTool },
+    hasHeights && { label: "Probes", icon: "probes", make: probesTool, remembers: true },
+    "unit" in layer && { label: "Ruler", icon: "ruler", make: rulerTool, remembers: true },
     hasHeights && { label: "Heightfield", icon: "heightfield", make: heightfieldTool },
   ].filter((offer) => offer !== false);
 }
@@ -161,8 +171,16 @@ function offers(layer) {
  * @param {SceneDocument} document
  * @param {Entry[]} entries
  */
-function firstChoice({ script }, entries) {
-  return /["']pointer["']/.test(script ?? "") ? entries[0] : (entries[1] ?? entries[0]);
+function firstChoice(document, entries) {
+  return listensFor("(pointer|key)", document) ? entries[0] : (entries[1] ?? entries[0]);
+}
+
+/**
+ * @param {string} event A pattern for its name.
+ * @param {SceneDocument} document
+ */
+function listensFor(event, { script }) {
+  return new RegExp(`["']${event}["']`).test(script ?? "");
 }
 
 /** @param {Kind} kind */

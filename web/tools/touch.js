@@ -1,5 +1,6 @@
 // Hands pointer and keys to the script, whose opening comment says what it does with them.
 
+import { openingComment } from "../player/controls.js";
 import { fill, h, prose } from "../ui/dom.js";
 
 /** @import { LiveScene } from "../client/scene.js" */
@@ -15,7 +16,7 @@ export function touchTool(scene, stage) {
   const panel = h("p", { class: "about" });
   let shown = "";
   scene.watch(({ script }) => {
-    const comment = script?.match(/^(?:--!.*\s*)?((?:-- .*\r?\n)+)/)?.[1].replace(/^-- /gm, "") ?? "";
+    const comment = openingComment(script);
     if (comment !== shown) fill(panel, prose(comment));
     shown = comment;
   });

@@ -48,3 +48,12 @@ export function saveFile(name, content) {
   // A browser may ask where to save before it starts to read.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * Saves rows of numbers, and of titles with no commas, as CSV.
+ * @param {string} name
+ * @param {unknown[][]} rows
+ */
+export function saveTable(name, rows) {
+  saveFile(name, new Blob([rows.map((row) => `${row.join()}\n`).join("")], { type: "text/csv" }));
+}
