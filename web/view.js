@@ -51,7 +51,14 @@ picture.onState = async (trouble) => {
   isAsking &&= trouble !== null;
   // Once there is a picture, it stays up without comment: this page may be on air.
   if (!trouble || trouble.status === 401 || picture.element.dataset.tick) setText(notice, "");
-  else setText(notice, await tryOptions().then(() => unexplained(trouble), (error) => error.message));
+  else
+    setText(
+      notice,
+      await tryOptions().then(
+        () => unexplained(trouble),
+        (error) => error.message,
+      ),
+    );
   if (trouble?.status !== 401 || isAsking) return;
   // The socket keeps trying meanwhile, since nobody may be there to answer.
   isAsking = true;

@@ -25,7 +25,7 @@ function traveller.define()
     per_node = true,
     force = function(p: { [string]: number }, t: number, x: number): number?
       local away = (x - column_of(p, t)) / RADIUS
-      return if math.abs(away) < 1 then 8000 * (1 - away ^ 2) ^ 2 * math.sin(p.frequency * t) else nil
+      return if math.abs(away) < 1 then 8000 * (1 - away ^ 2) ^ 2 * math.cos(p.frequency * t) else nil
     end,
   })
 end

@@ -11,7 +11,7 @@ lesson.tank({
 }, function(values)
   local half = values.separation / 2
   return {
-    contrast = 1.6,
+    contrast = 2.8,
     colors = { "#21d19f", "#08131a", "#ffe066" },
     effects = {
       { id = "left", type = "source", at = { COLUMN - half, ROW }, hertz = values.hertz, amplitude = 4 },

@@ -5,9 +5,9 @@ local lesson = require("lesson")
 local WALL, MIDDLE = 50, lesson.ROWS // 2
 
 lesson.tank({
-  { "slits", default = 5, min = 2, max = 9, description = "How many there are." },
-  { "spacing", default = 24, min = 14, max = 40, description = "From one slit to the next, in mm." },
-  lesson.wavelength(12, 10, 24),
+  { "slits", default = 4, min = 2, max = 9, description = "How many there are." },
+  { "spacing", default = 28, min = 16, max = 40, description = "From one slit to the next, in mm." },
+  lesson.wavelength(14, 12, 24),
   lesson.show(),
 }, function(values)
   local slits, cells = math.round(values.slits), {}

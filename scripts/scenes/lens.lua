@@ -14,7 +14,7 @@ local tank = lesson.tank({
     grid = { COLUMNS, ROWS },
     stiffness = SPEED ^ 2,
     show = values.show,
-    contrast = 0.75,
+    contrast = 1,
     colors = { "#19d3c5", "#0b1020", "#ff5c8a" },
     effects = {
       { id = 1, type = "source", at = { line = { 2, 0, 2, ROWS - 1 } }, hertz = lesson.hertz(values.wavelength, SPEED), amplitude = 0.45 },

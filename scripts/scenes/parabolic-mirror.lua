@@ -22,7 +22,7 @@ lesson.tank({
   end
   return {
     show = values.show,
-    contrast = 0.8,
+    contrast = 1.4,
     colors = { "#7b6cff", "#0b0d1e", "#ffc247" },
     effects = { source, { id = "mirror", type = "stationary", at = { polygon = corners } } },
   }

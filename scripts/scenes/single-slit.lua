@@ -15,8 +15,8 @@ lesson.tank({
     contrast = 1.5,
     effects = {
       lesson.plane_wave(4, values.wavelength, 1),
-      { id = "top", type = "stationary", at = { line = { WALL, 0, WALL, MIDDLE - half }, width = 3 } },
-      { id = "bottom", type = "stationary", at = { line = { WALL, MIDDLE + half, WALL, lesson.ROWS - 1 }, width = 3 } },
+      { id = "top", type = "stationary", at = { line = { WALL, 0, WALL, MIDDLE - half } } },
+      { id = "bottom", type = "stationary", at = { line = { WALL, MIDDLE + half, WALL, lesson.ROWS - 1 } } },
     },
   }
 end)

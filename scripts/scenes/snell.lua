@@ -10,5 +10,5 @@ lesson.tank({
 }, function(values)
   local lower_half = { rect = { 0, lesson.ROWS / 2, lesson.COLUMNS, lesson.ROWS / 2 } }
   local glass = { id = "glass", type = "medium", at = lower_half, speed = 1 / values.index }
-  return { show = values.show, contrast = 1.2, effects = lesson.add_beam({ glass }, values.angle, lesson.hertz(18)) }
+  return { show = values.show, contrast = 1.9, effects = lesson.add_beam({ glass }, values.angle, lesson.hertz(18)) }
 end)

@@ -8,7 +8,7 @@ traveller.define()
 local tank = lesson.tank({}, function()
   local track = { line = { 0, lesson.ROWS // 2, lesson.COLUMNS - 1, lesson.ROWS // 2 } }
   local jet = { id = "jet", type = "siren", at = track, speed = MACH * lesson.SPEED, length = lesson.COLUMNS, from = 0 }
-  return { damping = 0.4, contrast = 2.4, colors = { "#2f9bff", "#0b0d1e", "#ff6a4d" }, effects = { jet } }
+  return { damping = 0.4, contrast = 1.1, colors = { "#2f9bff", "#0b0d1e", "#ff6a4d" }, effects = { jet } }
 end)
 
 local description = "Its speed over that of its waves."

@@ -21,5 +21,5 @@ lesson.tank({
       phase = -2 * math.pi * aside * math.sin(math.rad(values.angle)) / WAVELENGTH,
     })
   end
-  return { show = values.show, contrast = 1.4, colors = { "#7b6cff", "#0b0d1e", "#ffc247" }, effects = effects }
+  return { show = values.show, contrast = 2.4, colors = { "#7b6cff", "#0b0d1e", "#ffc247" }, effects = effects }
 end)

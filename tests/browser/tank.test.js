@@ -35,11 +35,25 @@ test("each shape is drawn, moved, resized and removed, and all of that is undone
   const shapes = [
     ["Line", [{ line: [20, 10, 40, 30] }, { line: [25, 12, 45, 32] }, { line: [25, 12, 60, 40] }], [45, 32]],
     ["Rectangle", [{ rect: [20, 10, 21, 21] }, { rect: [25, 12, 21, 21] }, { rect: [25, 12, 36, 29] }], [45, 32]],
-    ["Ellipse", [30, 35].map((x, y) => ({ ellipse: [x, 20 + 2 * y, 10, 10] })).concat({ ellipse: [42.5, 26, 17.5, 14] }), [45, 32]],
+    [
+      "Ellipse",
+      [30, 35].map((x, y) => ({ ellipse: [x, 20 + 2 * y, 10, 10] })).concat({ ellipse: [42.5, 26, 17.5, 14] }),
+      [45, 32],
+    ],
   ];
   for (const [name, stages, handle] of shapes) {
     await button(dock, name).click();
-    for (const [index, path] of [[[20, 10], [40, 30]], [[33, 23], [38, 25]], [handle, [60, 40]]].entries()) {
+    for (const [index, path] of [
+      [
+        [20, 10],
+        [40, 30],
+      ],
+      [
+        [33, 23],
+        [38, 25],
+      ],
+      [handle, [60, 40]],
+    ].entries()) {
       await drag(page, ...path.map((end) => cell(...end)));
       await becomes(() => effects("at"), [stages[index]]);
       await page.locator(".drawing .handle").first().waitFor();
@@ -61,7 +75,11 @@ test("a polygon is clicked out, and a source can be put inside a medium", async 
   const { page, dock, effects } = await openTank();
   await choose(dock, "medium");
   await button(dock, "Polygon").click();
-  const polygon = [[10, 5], [80, 5], [45, 45]];
+  const polygon = [
+    [10, 5],
+    [80, 5],
+    [45, 45],
+  ];
   for (const corner of [...polygon, polygon[0]]) await click(page, ...cell(...corner));
   await becomes(() => effects("at"), [{ polygon }]);
   await choose(dock, "source");
@@ -89,8 +107,15 @@ test("through a camera, a drag takes hold of a source that stands high, and draw
   const source = { type: "equation", at: [50, 25], height: 2 };
   const { scene, page, effects } = await openTank({ view: "surface", effects: [source] });
   await scene.call("POST", "/step", { ticks: 1 });
-  const seen = async (cells) => (await scene.call("POST", "/layers/mesh/actions/locate", { cells })).points.map(([x, y]) => [x / 320, y / 160]);
-  await drag(page, ...(await seen([[10, 10], [30, 40]])));
+  const seen = async (cells) =>
+    (await scene.call("POST", "/layers/mesh/actions/locate", { cells })).points.map(([x, y]) => [x / 320, y / 160]);
+  await drag(
+    page,
+    ...(await seen([
+      [10, 10],
+      [30, 40],
+    ])),
+  );
   await becomes(async () => (await effects("at"))[1], { line: [10, 10, 30, 40] });
   const [[across, down]] = await seen([source.at]);
   await drag(page, [across, down], [across + 0.1, down]);
@@ -128,7 +153,9 @@ test("a placement that is refused says why", async () => {
 });
 
 test("lowering the decay of an old source lets it die away from then on", async () => {
-  const { scene, dock } = await openTank({ effects: [{ type: "sine", at: [50, 25], frequency: 0, phase: Math.PI / 2 }] });
+  const { scene, dock } = await openTank({
+    effects: [{ type: "sine", at: [50, 25], frequency: 0, phase: Math.PI / 2 }],
+  });
   await scene.call("POST", "/step", { ticks: 3000 });
   await dock.getByRole("button", { name: "sine" }).click();
   await enter(dock.getByRole("spinbutton", { name: "Decay" }), "0.5");
@@ -148,7 +175,9 @@ test("the ruler reads in the tank's units, plots along itself, and is there afte
   await scene.call("POST", "/step", { ticks: 1500 });
   await page.reload();
   await eventually(async () => {
-    const lines = String((await download(page, button(dock, "CSV"))).bytes).trim().split("\n");
+    const lines = String((await download(page, button(dock, "CSV"))).bytes)
+      .trim()
+      .split("\n");
     const [distance, intensity] = lines.at(-1).split(",");
     assert.deepEqual([lines[0], distance, Math.round(intensity * 100) / 100], ["cm,intensity", "25", 25]);
   });
@@ -166,7 +195,9 @@ test("probes keep their records through others' coming and going, follow a pause
   await page.getByText("six probes").waitFor();
   await button(dock, "Remove probe C").click();
   await becomes(readings, ["2", "0", "0", "0", "0"]);
-  const lines = String((await download(page, button(dock, "CSV"))).bytes).trim().split("\n");
+  const lines = String((await download(page, button(dock, "CSV"))).bytes)
+    .trim()
+    .split("\n");
   assert.deepEqual([lines[0].split(",")[3], lines[1], lines.length], ["D: height at 40 20", "0,0,,,,", 12]);
   await drag(page, cell(60, 20), cell(60, 40));
   await dock.getByText("F (60, 40)").waitFor();

@@ -31,7 +31,9 @@ export function controlsForm(change) {
       fill(element, (rows = form({ properties }, { change: send })).element);
       element.hidden = controls.length === 0;
     }
-    rows?.show(Object.fromEntries(controls.map(({ name, choices }) => [name, choices ? String(values[name]) : values[name]])));
+    rows?.show(
+      Object.fromEntries(controls.map(({ name, choices }) => [name, choices ? String(values[name]) : values[name]])),
+    );
   };
   return { element, show };
 }

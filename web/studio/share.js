@@ -33,7 +33,8 @@ export function shareDialog(scene) {
     document.ttl !== null && h("p", { class: "warning" }, "This scene is temporary. Keep it, or its links will end."),
     isLocal && h("p", {}, prose("These links only work on this machine. To reach others, start Tarn with `--listen`.")),
     line(query.token ? "Watch-only link" : "Embed URL", link),
-    query.token && h("label", { class: "check" }, touching.element, "Viewers can touch this scene and move its controls"),
+    query.token &&
+      h("label", { class: "check" }, touching.element, "Viewers can touch this scene and move its controls"),
     hasPublic && line("With its controls, for a class", address(`/view/${id}`, { ...query, controls: true })),
     line("Never cropped", address(`/view/${id}`, { ...query, fit: "contain" })),
     line("In a web page", `<iframe src="${link}" style="${style}"></iframe>`),

@@ -28,7 +28,11 @@ export function transport(scene, stage, sendsKeys) {
   const stepper = iconButton("step", "Step", (event) => step(event.shiftKey));
   stepper.ariaDescription = "Moves on by one tick, or with Shift by one second.";
   const slow = () => scene.set(null, { time_scale: Number(speeds.value) });
-  const speeds = h("select", { "aria-label": "Playback speed", "aria-description": "Slow motion, for everyone.", onchange: slow });
+  const speeds = h("select", {
+    "aria-label": "Playback speed",
+    "aria-description": "Slow motion, for everyone.",
+    onchange: slow,
+  });
   let shownScale = 0;
   const showSpeed = (/** @type {number} */ scale) => {
     const scales = [...new Set([...TIME_SCALES, scale])].sort((one, other) => other - one);

@@ -61,7 +61,11 @@ export function effectEditor(bench, history) {
           }
           if (COUNTED.includes(key)) await scene.act(name, "restart_effect", { id }, true);
           const rivals = expressionKeys(params).includes(key) ? expressionKeys(params) : [];
-          return history.set(id, { ...Object.fromEntries(rivals.map((rival) => [rival, null])), [key]: value }, passing);
+          return history.set(
+            id,
+            { ...Object.fromEntries(rivals.map((rival) => [rival, null])), [key]: value },
+            passing,
+          );
         },
       },
     );

@@ -50,7 +50,10 @@ export function effectHistory({ scene, name }, changed) {
     if (!after) return now && scene.act(name, "remove_effect", { id: now.id });
     if (!now) return scene.act(name, "add_effect", after);
     const keys = Object.keys({ ...before, ...after }).filter((key) => !same(before?.[key], after[key]));
-    return scene.act(name, "set_effect", { ...Object.fromEntries(keys.map((key) => [key, after[key] ?? null])), id: now.id });
+    return scene.act(name, "set_effect", {
+      ...Object.fromEntries(keys.map((key) => [key, after[key] ?? null])),
+      id: now.id,
+    });
   };
   /** @type {(from: Step[], to: Step[]) => Promise<Effect["id"] | void>} */
   const reverse = (from, to) =>

@@ -79,7 +79,9 @@ export function effectsTool(bench) {
     redraw: () => show(),
   });
 
-  const shapes = Object.entries(SHAPES).map(([key, label]) => iconButton(key, label, () => hold(/** @type {Drawn} */ (key))));
+  const shapes = Object.entries(SHAPES).map(([key, label]) =>
+    iconButton(key, label, () => hold(/** @type {Drawn} */ (key))),
+  );
   const undoer = iconButton("reset", "Undo", () => history.undo().then(select));
   const redoer = iconButton("redo", "Redo", () => history.redo().then(select));
   const finisher = button("Finish", presses.finish, { class: "primary" });
@@ -117,7 +119,10 @@ export function effectsTool(bench) {
     shapes.forEach((element) => (element.ariaPressed = String(element.title === SHAPES[shape])));
     [undoer.disabled, redoer.disabled, finisher.hidden] = [!history.canUndo(), !history.canRedo(), corners.length < 3];
     const isPolygon = shape === "polygon";
-    setText(advice, isPolygon ? "Click each corner, and then the first again." : `Click to place one, or drag out its shape.`);
+    setText(
+      advice,
+      isPolygon ? "Click each corner, and then the first again." : `Click to place one, or drag out its shape.`,
+    );
     const colour = (/** @type {Effect["id"]} */ id) =>
       isOff(id) ? "var(--danger)" : id === selected ? "var(--accent)" : undefined;
     pins.show(listed.map(({ id, at }) => ({ cell: centre(at, gridOf(bench)), label: String(id), colour: colour(id) })));
@@ -130,7 +135,8 @@ export function effectsTool(bench) {
     ]);
   };
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
-    const isTyping = event.target instanceof Element && event.target.closest("input:not([type=range]), textarea, dialog");
+    const isTyping =
+      event.target instanceof Element && event.target.closest("input:not([type=range]), textarea, dialog");
     const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
     if (isTyping || !["y", "z"].includes(key)) return;
     event.preventDefault();
@@ -138,7 +144,16 @@ export function effectsTool(bench) {
   };
 
   const shapeGroup = h("div", { class: "shapes", role: "group", "aria-label": "Shape to draw" }, shapes);
-  const bar = h("div", { class: "buttons" }, h("label", {}, "Place", types), shapeGroup, undoer, redoer, finisher, advice);
+  const bar = h(
+    "div",
+    { class: "buttons" },
+    h("label", {}, "Place", types),
+    shapeGroup,
+    undoer,
+    redoer,
+    finisher,
+    advice,
+  );
   return {
     hint: "",
     panel: h("div", { class: "effects" }, bar, problem, editor.element, placed),

@@ -96,7 +96,8 @@ export function roundStep(size) {
 function roundLevels(values, steps) {
   let least = values.reduce((one, other) => Math.min(one, other), values[0] ?? 0);
   let most = values.reduce((one, other) => Math.max(one, other), least);
-  if (most - least <= 1e-12 + 1e-9 * Math.abs(most)) [least, most] = [least - 1 - Math.abs(least), most + 1 + Math.abs(most)];
+  if (most - least <= 1e-12 + 1e-9 * Math.abs(most))
+    [least, most] = [least - 1 - Math.abs(least), most + 1 + Math.abs(most)];
   const step = roundStep((most - least) / steps);
   const first = Math.floor(least / step);
   return Array.from({ length: Math.ceil(most / step) - first + 1 }, (_, index) => (first + index) * step);

@@ -168,8 +168,10 @@ export function shifted(at, wanted, grid) {
 export function reshaped(at, handle, cell, grid) {
   const [shape, all] = [shapeOf(at, grid), handles(at, grid)];
   if ("polygon" in shape) return withShape(at, { polygon: all.with(handle, cell) });
-  if ("line" in shape) return withShape(at, { ...shape, line: all.with(handle, straightened(all[1 - handle], cell)).flat() });
-  if (!("circle" in shape)) return withShape(at, between("rect" in shape ? "rect" : "ellipse", all[(handle + 2) % 4], cell));
+  if ("line" in shape)
+    return withShape(at, { ...shape, line: all.with(handle, straightened(all[1 - handle], cell)).flat() });
+  if (!("circle" in shape))
+    return withShape(at, between("rect" in shape ? "rect" : "ellipse", all[(handle + 2) % 4], cell));
   const [column, row] = shape.circle;
   return withShape(at, { circle: [column, row, Math.max(Math.round(Math.hypot(cell[0] - column, cell[1] - row)), 1)] });
 }
@@ -186,7 +188,9 @@ export function between(kind, one, other) {
   const corner = one.map((start, axis) => Math.min(start, other[axis]));
   const spans = one.map((start, axis) => Math.abs(start - other[axis]));
   if (kind === "rect") return { rect: [...corner, ...spans.map((span) => span + 1)] };
-  return { ellipse: [...corner.map((start, axis) => start + spans[axis] / 2), ...spans.map((span) => Math.max(span / 2, 1))] };
+  return {
+    ellipse: [...corner.map((start, axis) => start + spans[axis] / 2), ...spans.map((span) => Math.max(span / 2, 1))],
+  };
 }
 
 /**

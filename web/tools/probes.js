@@ -89,7 +89,8 @@ export function probesTool(bench) {
     const [asked, last] = [probes, rows.at(-1)];
     const cells = asked.map(({ cell }) => cell);
     const values = await sample(bench, choice.field(), cells);
-    if (!values || !last || asked !== probes || last !== rows.at(-1) || last.tick !== scene.document.status.tick) return;
+    if (!values || !last || asked !== probes || last !== rows.at(-1) || last.tick !== scene.document.status.tick)
+      return;
     record(last.tick, values);
     showReadings();
   };
@@ -129,7 +130,11 @@ export function probesTool(bench) {
     return marked ?? probes.find((probe) => cell && isNear(bench, probe.cell, cell));
   };
   let [from, hasMoved] = [{ x: 0, y: 0 }, false];
-  const release = async (/** @type {Promise<Probe | undefined>} */ grabbed, /** @type {Point} */ point, isDrag = hasMoved) => {
+  const release = async (
+    /** @type {Promise<Probe | undefined>} */ grabbed,
+    /** @type {Point} */ point,
+    isDrag = hasMoved,
+  ) => {
     const [probe, cell] = [await grabbed, await cellAt(bench, point)];
     const label = Object.keys(COLOURS).find((label) => probes.every((other) => other.label !== label));
     if (!cell || (probe && !isDrag) || probes.some((other) => same(other.cell, cell))) return show();

@@ -52,14 +52,27 @@ export function rulerTool(bench) {
   const choice = fieldChoice(bench, () => lay(ends));
   const reading = h("span", { class: "reading" });
   const save = () => saveTable(`${scene.id}-ruler.csv`, [[unit() || "distance", choice.field()], ...points]);
-  const remover = button("Ruler", () => lay(null), { icon: "close", style: `color: ${COLOUR}`, "aria-label": "Remove ruler" });
+  const remover = button("Ruler", () => lay(null), {
+    icon: "close",
+    style: `color: ${COLOUR}`,
+    "aria-label": "Remove ruler",
+  });
   remover.append(reading);
-  const legend = h("div", { class: "buttons chips" }, remover, button("CSV", save, { icon: "download", class: "bare" }));
+  const legend = h(
+    "div",
+    { class: "buttons chips" },
+    remover,
+    button("CSV", save, { icon: "download", class: "bare" }),
+  );
   const element = h("div", { class: "instrument", hidden: true }, graph.canvas, legend);
 
   const keepReading = async () => {
     for (isReading = true; ends; await pause(READING_MS[scene.document.running ? "running" : "paused"])) {
-      const [[from, to], count, whole] = [ends, Math.min(Math.ceil(length()), MOST_POINTS) || 1, length() * layer().cell_size];
+      const [[from, to], count, whole] = [
+        ends,
+        Math.min(Math.ceil(length()), MOST_POINTS) || 1,
+        length() * layer().cell_size,
+      ];
       const shares = Array.from({ length: count + 1 }, (_, index) => index / count);
       const cells = shares.map((share) => /** @type {Cell} */ (from.map((at, axis) => at + share * (to[axis] - at))));
       const values = document.hidden ? undefined : await sample(bench, choice.field(), cells);

@@ -84,13 +84,17 @@ export function shaping(bench, hand) {
   const drawing = (plane, from, seen) => {
     const [kind, cell] = [hand.shape(), (/** @type {Point} */ point) => within(plane.cellAt(point), grid())];
     if (kind === "polygon") {
-      const isAt = (/** @type {Cell | undefined} */ corner) => corner && board.gap(plane.pointOf(corner), from) <= REACH;
+      const isAt = (/** @type {Cell | undefined} */ corner) =>
+        corner && board.gap(plane.pointOf(corner), from) <= REACH;
       const end = (/** @type {Point | null} */ point) => {
         if (!point && (isAt(corners[0]) || isAt(corners.at(-1)))) return corners.length > 2 && finish();
         corners = [...corners, ...(point && corners.length === 0 ? [cell(from)] : []), cell(point ?? from)];
         show(null);
       };
-      return { move: (point) => show({ polygon: [...(corners.length > 0 ? corners : [cell(from)]), cell(point)] }), end };
+      return {
+        move: (point) => show({ polygon: [...(corners.length > 0 ? corners : [cell(from)]), cell(point)] }),
+        end,
+      };
     }
     const end = (/** @type {Point | null} */ point) => {
       show(null);
@@ -136,7 +140,8 @@ export function shaping(bench, hand) {
     finish,
     /** @type {(phase: Phase, point: Point) => void} */
     press(phase, point) {
-      if (phase === "down") held = { from: point, isDrag: false, press: last.then(() => history.inTurn(() => begin(point))) };
+      if (phase === "down")
+        held = { from: point, isDrag: false, press: last.then(() => history.inTurn(() => begin(point))) };
       if (!held || phase === "down") return;
       const isDrag = (held.isDrag ||= board.gap(held.from, point) > CLICK_SLACK);
       if (phase === "move") return void (isDrag && held.press.then((press) => press?.move(point)));

@@ -146,9 +146,10 @@ impl WaveParams {
     }
 
     /// The first substep from rest, in which a node moves `a·dt²/2`. A whole `a·dt²` would give the
-    /// shortest waves up to three times the height that they started with.
+    /// shortest waves up to three times the height that they started with. The margin remembers half
+    /// as much of it too, or it would be left with an impulse.
     pub fn starting(self) -> Self {
-        Self { pull: self.pull / 2.0, anchor: self.anchor / 2.0, ..self }
+        Self { pull: self.pull / 2.0, anchor: self.anchor / 2.0, crossing: self.crossing / 2.0, ..self }
     }
 }
 

@@ -119,7 +119,7 @@ impl Definition {
         let stated: Vec<_> = stated.filter_map(|(gives, is_stated)| is_stated.then_some(gives)).collect();
         let (Ok([function]), &[gives]) = (<[Function; 1]>::try_from(functions), &stated[..]) else {
             return Err(Error::invalid(
-                "an effect needs one function: `height`, `force`, `medium` or `damping`",
+                "an effect needs one function: `height` or `force`, or else `medium` or `damping`",
             ));
         };
         let behavior = table.behavior(gives, &function)?;

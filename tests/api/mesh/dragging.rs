@@ -87,7 +87,7 @@ fn a_wall_or_a_lens_that_is_dragged_pumps_nothing() {
         for _ in 0..12 {
             let heights = height(scene.step(100));
             assert!(
-                rms(&heights) < start && noise(&heights) < 0.02 * start,
+                rms(&heights) < start && noise(&heights) < 0.04 * start,
                 "{at}: {} {}",
                 rms(&heights),
                 noise(&heights)

@@ -44,7 +44,7 @@ on_both_backends! {
         scene.act("mesh", "calm", json!({}));
         scene.act("mesh", "fill", json!({ "field": "height", "value": "exp(-((x - 30) / 4)^2)", "mode": "add" }));
         assert_near(height(scene.step(30)).distance(&written), 0, 1e-5);
-        assert!(rms(&height(scene.put("mesh", "height", &Field::from_fn(60, 19, |_, _| 1.0)).step(300))) < 0.1);
+        assert!(rms(&height(scene.put("mesh", "height", &Field::from_fn(60, 19, |_, _| 1.0)).step(300))) < 0.05);
     }
 
     fn a_snapshot_holds_the_waves_that_are_leaving(server: &Server) {

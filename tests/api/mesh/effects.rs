@@ -135,7 +135,10 @@ fn an_effect_file_is_followed_when_saved_and_its_last_good_version_stays() {
     let listed = server.get("/v1/effects").json();
     let names: Vec<_> =
         listed.as_array().unwrap().iter().map(|effect| effect["name"].as_str().unwrap()).collect();
-    assert_eq!(names, ["shelf", "sine", "square", "stationary", "weight", "equation"]);
+    assert_eq!(
+        names,
+        ["absorber", "medium", "shelf", "sine", "source", "square", "stationary", "weight", "equation"]
+    );
     assert_eq!(
         listed[0]["params"]["properties"],
         json!({ "k": { "type": "number", "default": 1, "maximum": 5 } })

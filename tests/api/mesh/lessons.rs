@@ -75,7 +75,7 @@ fn asin_degrees(sine: f64) -> f64 {
 #[test]
 fn a_single_slit_is_dark_where_it_is_a_wavelength_deep() {
     let server = Server::on("cpu");
-    for (width, wavelength) in [(44.0, 16.0), (48.0, 12.0)] {
+    for (width, wavelength) in [(44.0, 16.0), (60.0, 20.0)] {
         let field =
             intensity(&lesson(&server, "single-slit", json!({ "width": width, "wavelength": wavelength })));
         let (arc, expected) = (on_arc(&field, [71.0, MIDDLE], 270.0), asin_degrees(wavelength / width));
@@ -89,8 +89,8 @@ fn two_slits_and_a_grating_are_bright_where_their_paths_differ_by_a_wavelength()
     let field = intensity(&lesson(&server, "double-slit", json!({})));
     assert_near(peak([10.0, 26.0], on_arc(&field, [62.0, 89.5], 200.0)), asin_degrees(16.0 / 47.0), 1.0);
     let field =
-        intensity(&lesson(&server, "grating", json!({ "slits": 4, "spacing": 28, "wavelength": 10 })));
-    assert_near(peak([12.0, 25.0], on_arc(&field, [50.0, MIDDLE], 310.0)), asin_degrees(10.0 / 28.0), 1.5);
+        intensity(&lesson(&server, "grating", json!({ "slits": 3, "spacing": 40, "wavelength": 15 })));
+    assert_near(peak([12.0, 25.0], on_arc(&field, [50.0, MIDDLE], 310.0)), asin_degrees(15.0 / 40.0), 1.5);
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn one_that_is_off_the_grid_empty_or_too_much_is_refused_by_name() {
         (json!({ "polygon": [] }), 422, &["polygon", "3 corners"]),
         (json!({ "polygon": [[1, 1], [2, 2], [5, 5]] }), 422, &["polygon", "in a line"]),
         (json!({ "polygon": [[1, 1], [2, 1e300], [5, 5]] }), 422, &["polygon[1][1]"]),
-        (json!({ "polygon": [[1, 1], [9, 1], [9, 9], [5, 5], [1, 9]] }), 413, &["corners", "--max-corners"]),
+        (json!({ "polygon": [[1, 1], [9, 1], [9, 9], [5, 5], [1, 9]] }), 422, &["corners", "--max-corners"]),
         (json!({ "ellipse": [5, 5, 3, 0] }), 422, &["ellipse", "radii"]),
         (json!({ "outside": { "circle": [5, 5, 99] } }), 422, &["outside", "covers no node"]),
         (json!({ "outside": { "circle": [5, 5] } }), 422, &["outside.circle"]),
