@@ -34,11 +34,6 @@ function fit() {
 }
 const sizes = new ResizeObserver(() => requestAnimationFrame(fit));
 [screen, picture.element].forEach((element) => sizes.observe(element));
-picture.onFrame = () => picture.element.dataset.fitted === String(picture.size) || refit();
-function refit() {
-  picture.element.dataset.fitted = String(picture.size);
-  fit();
-}
 
 /** A browser does not say why a socket was refused, so the same is asked over HTTP. */
 const tryOptions = () => {

@@ -116,7 +116,9 @@ function lesson.add_beam(effects: { Values }, angle: number, hertz: number): { V
   local column, row = lesson.COLUMNS / 2 - distance * across, lesson.ROWS / 2 - distance * down
   for index, reach in { 30, 46, 60 } do
     local line = { column - reach * down, row + reach * across, column + reach * down, row - reach * across }
-    table.insert(effects, { id = `beam-{index}`, type = "source", at = { line = line, width = 2 }, hertz = hertz, amplitude = 0.12 })
+    local at = { line = line, width = 2 }
+    local source: Values = { id = `beam-{index}`, type = "source", at = at, hertz = hertz, amplitude = 0.12 }
+    table.insert(effects, source)
   end
   return effects
 end

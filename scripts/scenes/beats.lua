@@ -8,7 +8,7 @@ lesson.tank({
   { "hertz", default = 4, min = 2, max = 6, description = "Of the left source." },
   { "difference", default = 0.4, min = 0, max = 1.5, description = "How many hertz higher the right one is." },
   { "separation", default = 30, min = 4, max = 160, description = "Between the sources, in mm." },
-}, function(values)
+}, function(values: { [string]: any })
   local half = values.separation / 2
   return {
     contrast = 2.8,

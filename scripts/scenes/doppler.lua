@@ -16,7 +16,7 @@ local tank = lesson.tank({}, function()
 end)
 
 local description = "The source's speed over that of its waves."
-scene.control("mach", { default = 0.5, min = 0, max = 1.5, description = description, public = true }, function(mach: number)
+scene.control("mach", { default = 0.5, min = 0, max = 1.5, description = description, public = true }, function(mach: any)
   traveller.set_speed(tank, mach * WAVE_SPEED)
 end)
 

@@ -10,7 +10,7 @@ local tank = lesson.tank({
   { "separation", default = 47, min = NEAREST, max = FURTHEST, description = "From one slit to the other, in mm." },
   lesson.wavelength(16, 10, 32),
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   local half = math.round((values.separation - SLIT) / 2)
   local outer = ROWS / 2 - half - SLIT
   return {
@@ -27,6 +27,6 @@ local tank = lesson.tank({
   }
 end)
 
-scene.on("pointer", lesson.on_drag(tank, function(cell)
+scene.on("pointer", lesson.on_drag(tank, function(cell: { number })
   scene.set { controls = { separation = math.clamp(math.abs(2 * cell[2] + 1 - ROWS), NEAREST, FURTHEST) } }
 end))

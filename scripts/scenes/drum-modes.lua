@@ -8,7 +8,7 @@ local ZEROS = { [0] = { 2.4048, 5.5201, 8.6537 }, { 3.8317, 7.0156, 10.1735 }, {
 
 local function bessel(order: number, x: number): number
   local sum = 0
-  for step = 0.5, 16 do
+  for step = 0.5, 15.5 do
     sum += math.cos(order * math.pi * step / 16 - x * math.sin(math.pi * step / 16))
   end
   return sum / 16
@@ -38,7 +38,7 @@ local function strike()
 end
 
 local function declare_count(name: string, default: number, most: number, description: string)
-  scene.control(name, { default = default, min = 0, max = most, description = description, public = true }, function(value: number)
+  scene.control(name, { default = default, min = 0, max = most, description = description, public = true }, function(value: any)
     if math.round(value) ~= (scene.state[name] or default) then
       scene.state[name] = math.round(value)
       strike()

@@ -16,7 +16,7 @@ scene.effect("clap", {
 lesson.tank({
   { "length", default = 340, min = 2 * DOWN, max = 460, description = "Of the room, in mm. The shortest is a circle." },
   { "every", default = 8, min = 2, max = 20, description = "Seconds between claps." },
-}, function(values)
+}, function(values: { [string]: any })
   local across = values.length / 2
   local focus = math.sqrt(across ^ 2 - DOWN ^ 2)
   return {

@@ -9,7 +9,7 @@ lesson.tank({
   { "spacing", default = 28, min = 16, max = 40, description = "From one slit to the next, in mm." },
   lesson.wavelength(14, 12, 24),
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   local slits, cells = math.round(values.slits), {}
   for row = 0, lesson.ROWS - 1 do
     local place = (row - MIDDLE) / values.spacing + (slits - 1) / 2

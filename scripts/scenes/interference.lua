@@ -5,7 +5,7 @@ local lesson = require("lesson")
 local tank = lesson.tank({
   { "hertz", default = 3.8, min = 1.5, max = 5, description = "Of both sources." },
   { "phase", default = 0, min = 0, max = 360, description = "How far the second is ahead, in degrees." },
-}, function(values)
+}, function(values: { [string]: any })
   return {
     grid = { 120, 96 },
     stiffness = 1600,
@@ -21,7 +21,7 @@ local tank = lesson.tank({
   }
 end)
 
-scene.on("pointer", lesson.on_drag(tank, function(cell)
+scene.on("pointer", lesson.on_drag(tank, function(cell: { number })
   local nearest, least = nil, math.huge
   for _, effect in tank.effects do
     local at = effect.at

@@ -9,7 +9,7 @@ local tank = lesson.tank({
   { "index", default = 1.45, min = 1, max = 2, description = "How many times slower the waves are in the lens." },
   lesson.wavelength(14, 12, 30),
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   return {
     grid = { COLUMNS, ROWS },
     stiffness = SPEED ^ 2,
@@ -23,7 +23,7 @@ local tank = lesson.tank({
   }
 end)
 
-scene.on("pointer", lesson.on_drag(tank, function(cell)
+scene.on("pointer", lesson.on_drag(tank, function(cell: { number })
   if lesson.find(tank, "lens") then
     tank:set_effect { id = "lens", at = { ellipse = { cell[1], cell[2], THICKNESS / 2, RADIUS } } }
   end

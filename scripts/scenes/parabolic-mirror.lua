@@ -9,7 +9,7 @@ lesson.tank({
   { "source", default = "far away", choices = { "far away", "at the focus" }, description = "Where the waves come from." },
   lesson.wavelength(16, 10, 32),
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   local corners = {}
   for aside = -REACH, REACH, REACH / 12 do
     local column = VERTEX - aside ^ 2 / (4 * values.focal_length)

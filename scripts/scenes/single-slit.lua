@@ -8,7 +8,7 @@ lesson.tank({
   { "width", default = 44, min = 8, max = 120, description = "Of the slit, in mm." },
   lesson.wavelength(16, 10, 40),
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   local half = math.round(values.width / 2)
   return {
     show = values.show,

@@ -3,7 +3,7 @@
 
 local lesson = require("lesson")
 
-local tank = lesson.tank({ { "hertz", default = 2.7, min = 1, max = 5, description = "Of the source." } }, function(values)
+local tank = lesson.tank({ { "hertz", default = 2.7, min = 1, max = 5, description = "Of the source." } }, function(values: { [string]: any })
   return {
     grid = { 100, 100 },
     stiffness = 1600,

@@ -12,6 +12,6 @@ local tank = lesson.tank({}, function()
 end)
 
 local description = "Its speed over that of its waves."
-scene.control("mach", { default = MACH, min = 0.5, max = 3, description = description, public = true }, function(mach: number)
+scene.control("mach", { default = MACH, min = 0.5, max = 3, description = description, public = true }, function(mach: any)
   traveller.set_speed(tank, mach * lesson.SPEED)
 end)

@@ -8,7 +8,7 @@ lesson.tank({
   { "angle", default = 15, min = -60, max = 60, description = "Of the beam, in degrees downwards." },
   { "spacing", default = 8, min = 4, max = 22, description = `Between the sources, in mm. The waves are {WAVELENGTH} long.` },
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   local effects = {}
   for index = 1, COUNT do
     local aside = math.round((index - (COUNT + 1) / 2) * values.spacing)

@@ -7,7 +7,7 @@ lesson.tank({
   { "angle", default = 56, min = 0, max = 70, description = "Of the beam from the upright, in degrees." },
   { "index", default = 1.5, min = 1, max = 2, description = "How many times slower the waves are above." },
   lesson.show(),
-}, function(values)
+}, function(values: { [string]: any })
   local upper_half = { rect = { 0, 0, lesson.COLUMNS, lesson.ROWS / 2 } }
   local glass = { id = "glass", type = "medium", at = upper_half, speed = 1 / values.index }
   return {

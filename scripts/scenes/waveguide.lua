@@ -5,7 +5,7 @@ local lesson = require("lesson")
 -- The rows of the walls on each side of a channel.
 local CHANNELS = { { 36, 92 }, { 140, 168 }, { 216, 234 } }
 
-lesson.tank({ lesson.wavelength(40, 20, 130), lesson.show() }, function(values)
+lesson.tank({ lesson.wavelength(40, 20, 130), lesson.show() }, function(values: { [string]: any })
   local effects, top = { lesson.plane_wave(40, values.wavelength, 0.5) }, 0
   for index = 1, #CHANNELS + 1 do
     local channel = CHANNELS[index] or { lesson.ROWS - 1, 0 }

@@ -5,7 +5,7 @@ local lesson = require("lesson")
 local tank = lesson.tank({
   { "mass", default = 500, min = 0, max = 1500, description = "Of the ball, in nodes." },
   { "hertz", default = 2.7, min = 1, max = 5, description = "Of the source." },
-}, function(values)
+}, function(values: { [string]: any })
   return {
     grid = { 100, 100 },
     stiffness = 1600,
@@ -21,7 +21,7 @@ local tank = lesson.tank({
   }
 end)
 
-scene.on("pointer", lesson.on_drag(tank, function(cell)
+scene.on("pointer", lesson.on_drag(tank, function(cell: { number })
   if lesson.find(tank, "ball") then
     tank:set_effect { id = "ball", at = cell }
   end

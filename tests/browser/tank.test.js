@@ -142,7 +142,7 @@ test("an effect written in the editor is placed at once, and a fault shows at th
   await dock.getByRole("alert").getByText("sinn").waitFor();
   assert.equal(await page.locator(".wrong").count(), 0);
   await enter(dock.getByRole("textbox", { name: "Height" }), "sin(t)");
-  await becomes(() => page.getByText("sinn").count(), 0);
+  await becomes(() => page.getByRole("alert").getByText("sinn").count(), 0);
 });
 
 test("a placement that is refused says why", async () => {

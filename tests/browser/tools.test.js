@@ -71,15 +71,15 @@ test("a probe stands where it was put, and records every tick", async () => {
   const scene = await rig.server.scene({ layers: [{ ...MESH, effects }] });
   const { page, dock } = await openTool(scene, "Probes");
   await click(page, 0.45, 0.6);
-  await becomes(() => dock.locator(".reading").textContent(), "0");
+  await becomes(() => dock.locator(".reading:visible").textContent(), "0");
   const [marker, [x, y]] = [await page.locator(".markers span").boundingBox(), await spot(page, 0.45, 0.6)];
   assert.ok(Math.hypot(marker.x + marker.width / 2 - x, marker.y + marker.height + 9 - y) < 12);
 
   await button(page, "Turn").click();
-  const empty = await dock.locator("canvas").screenshot();
+  const empty = await dock.locator("canvas:visible").screenshot();
   await scene.call("POST", "/step", { ticks: 30 });
-  await becomes(() => dock.locator(".reading").textContent(), (0.5 * Math.sin(3)).toPrecision(4));
-  assert.notDeepEqual(await dock.locator("canvas").screenshot(), empty);
+  await becomes(() => dock.locator(".reading:visible").textContent(), (0.5 * Math.sin(3)).toPrecision(4));
+  assert.notDeepEqual(await dock.locator("canvas:visible").screenshot(), empty);
   const rows = String((await download(page, button(dock, "CSV"))).bytes)
     .trim()
     .split("\n")

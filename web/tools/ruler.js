@@ -127,7 +127,7 @@ export function rulerTool(bench) {
   if (stored) lay(stored.ends);
   return {
     hint: "Drag to measure a length and an angle, and to plot a field along the line. Drag an end to move it.",
-    panel: choice.element,
+    panel: h("div", { class: "measuring" }, choice.element),
     open: () => (isOpen = true),
     close: () => (isOpen = false),
     instrument: {

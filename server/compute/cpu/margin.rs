@@ -9,6 +9,9 @@ use crate::compute::field::{PAD, Rows};
 use crate::compute::kernels::drive::{Drive, Span};
 use crate::compute::kernels::margin::{DEPTH, Margin, MarginCell};
 
+/// The heights to the left of a row, and to the right.
+type Flanks = [[f32; DEPTH]; 2];
+
 pub struct CpuMargin {
     pub shape: Margin,
     /// Now, and one substep ago.
@@ -21,7 +24,7 @@ pub struct Moment {
     /// The rows above the grid, and then those below it.
     ends: Rows,
     /// Of every row, from the top of the margin.
-    flanks: Vec<[[f32; DEPTH]; 2]>,
+    flanks: Vec<Flanks>,
     /// Each row has the two flanks' along it. Those of `ends` go on with the flanks' and then each other
     /// vector's across it.
     memories: Vec<Memory>,
@@ -87,7 +90,7 @@ impl Moment {
         let firsts: Vec<_> = (0..=self.flanks.len()).map(|row| self.first_memory(row)).collect();
         let (shape, mut memories) = (self.shape, &mut self.memories[..]);
         let rows = all_rows(&mut self.ends, grid).zip(&self.flanks).zip(firsts.windows(2));
-        let row = |((cells, flanks), firsts): ((&'a mut [f32], &[[f32; DEPTH]; 2]), &[usize])| {
+        let row = |((cells, flanks), firsts): ((&'a mut [f32], &Flanks), &[usize])| {
             set_flanks(shape, cells, flanks);
             Row { cells, memories: memories.split_off_mut(..firsts[1] - firsts[0]).unwrap_or_default() }
         };
@@ -151,7 +154,7 @@ fn all_rows<'a>(ends: &'a mut Rows, grid: &'a mut Rows) -> impl Iterator<Item = 
 
 /// Puts a row's flanks in its padding, and beyond them what makes the outer wall free.
 #[inline(always)]
-pub fn set_flanks(shape: Margin, cells: &mut [f32], [left, right]: &[[f32; DEPTH]; 2]) {
+pub fn set_flanks(shape: Margin, cells: &mut [f32], [left, right]: &Flanks) {
     let end = PAD + shape.0[0] as usize;
     if shape.depths()[0] == 0 {
         (cells[PAD - 1], cells[end]) = (cells[PAD], cells[PAD]);

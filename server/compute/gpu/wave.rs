@@ -25,9 +25,12 @@ pub struct WaveKernel {
     margin: Variant,
 }
 
-/// A shader as it was last compiled: for its edges, and whether the ground and the keeps vary.
+/// The edges, and whether the ground and the keeps vary.
+type Features = (u32, [bool; 2]);
+
+/// A shader as it was last compiled.
 #[derive(Default)]
-struct Variant(Option<((u32, [bool; 2]), Arc<Kernel>)>);
+struct Variant(Option<(Features, Arc<Kernel>)>);
 
 impl WaveKernel {
     pub fn step(
@@ -84,12 +87,7 @@ impl WaveKernel {
 }
 
 impl Variant {
-    fn compiled(
-        &mut self,
-        recorder: &Recorder,
-        shader: &'static str,
-        wanted: (u32, [bool; 2]),
-    ) -> Option<&Kernel> {
+    fn compiled(&mut self, recorder: &Recorder, shader: &'static str, wanted: Features) -> Option<&Kernel> {
         if self.0.as_ref().is_none_or(|(made_for, _)| *made_for != wanted) {
             let (edges, [has_ground, has_keeps]) = wanted;
             let text = shader_text(shader)

@@ -140,7 +140,7 @@ fn an_effect_file_is_followed_when_saved_and_its_last_good_version_stays() {
         ["absorber", "medium", "shelf", "sine", "source", "square", "stationary", "weight", "equation"]
     );
     assert_eq!(
-        listed[0]["params"]["properties"],
+        listed[2]["params"]["properties"],
         json!({ "k": { "type": "number", "default": 1, "maximum": 5 } })
     );
 
