@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use super::batch::{self, Batch};
 use super::progress::Progress;
-use crate::base::{Error, Georeference, Grid, Result, declare, names};
+use crate::base::{Error, Georeference, Grid, RegionOptions, Result, declare, names};
 use crate::formats::animation;
 use crate::formats::field::{Export, ExportOptions, Format, Scenery, Source};
-use crate::scene::Scene;
+use crate::scene::{Excerpt, Scene};
 
 pub struct Output {
     pub path: PathBuf,
     pub format: Format,
     pub options: ExportOptions,
+    part: RegionOptions,
     /// How many across and down, if it is written in tiles.
     pub tiles: Option<[u32; 2]>,
     /// Whether it is land, so that an engine's scales are worth telling.
@@ -43,7 +44,7 @@ impl Output {
             )));
         }
         batch::check_writable(&path)?;
-        Ok(Self { path, format, options, tiles, is_height: true })
+        Ok(Self { path, format, options, part: RegionOptions::default(), tiles, is_height: true })
     }
 
     /// Reads `FILE[,KEY=VALUE…]` for a `field`. `adjust` is also given the keys that were stated.
@@ -53,12 +54,14 @@ impl Output {
         tiles: Option<[u32; 2]>,
         adjust: impl FnOnce(&mut ExportOptions, Format, &[&str]),
     ) -> Result<Self> {
-        let (file, pairs) = split_options(text);
+        let (file, mut pairs) = split_options(text);
+        let part = declare::parse_pairs(pairs.extract_if(.., |(key, _)| key == "region" || key == "stride"))
+            .map_err(|error| error.within("--field"))?;
         let mut options: ExportOptions =
             declare::parse_pairs(pairs.clone()).map_err(|error| error.within("--field"))?;
         let format = Format::from_path(file.as_ref()).map_err(|error| error.within(&file))?;
         adjust(&mut options, format, &pairs.iter().map(|(key, _)| &**key).collect::<Vec<_>>());
-        Ok(Self { is_height: field == "height", ..Self::new(file.into(), options, tiles)? })
+        Ok(Self { is_height: field == "height", part, ..Self::new(file.into(), options, tiles)? })
     }
 
     /// If it is stretched over no range of its own, takes this one, widened if the data leaves it.
@@ -118,9 +121,9 @@ impl Output {
 
 impl Taken {
     pub fn of(scene: &Scene, layer: &str, field: &str, output: &Output) -> Result<Self> {
-        let (grid, (georeference, cell_size)) = (scene.read_field(layer, field)?, scene.georeference(layer)?);
-        let scenery = scene.scenery(layer, field, output.options.shows_ground(output.format))?;
-        Ok(Self { grid, georeference, cell_size, scenery })
+        let Excerpt { reading, georeference, cell_size, scenery, .. } =
+            scene.ask_excerpt(layer, field, output.part, output.options.shows_ground(output.format))?;
+        Ok(Self { grid: reading.collect()?, georeference, cell_size, scenery })
     }
 
     pub fn source(&self) -> Source<'_> {

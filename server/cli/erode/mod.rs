@@ -76,6 +76,9 @@ struct Outputs {
 impl Erode {
     pub fn run(self) -> Result<()> {
         let Self { work, engine } = self;
+        if engine.clock.is_some() {
+            return Err(Error::invalid("--clock does nothing here; it is for a script's `scene.on_clock`"));
+        }
         let (setup, progress) = (engine.start()?, Progress::new()?);
         // Everything that can be refused is, before the long work begins.
         let terrain = layers::kind(TERRAIN)?;

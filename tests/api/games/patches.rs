@@ -1,6 +1,6 @@
 //! Regions of a field, in streams and in exports.
 
-use crate::support::{Field, Server, Socket, Value, assert_near, json};
+use crate::support::{Field, Server, Socket, Value, assert_near, json, succeeds, tarn};
 
 fn cut(field: &Field, header: &Value) -> Vec<f32> {
     let [column, row, columns, rows]: [usize; 4] = serde_json::from_value(header["region"].clone()).unwrap();
@@ -112,4 +112,17 @@ fn on_the_device_a_patch_does_not_make_the_scene_wait() {
     let mut socket = scene.socket("layer=ripples&region=4,4,32,32");
     assert!(socket.binary().1.iter().any(|&byte| byte != 0));
     assert_eq!(server.figure("tarn_gpu_waits_total"), waits);
+}
+
+#[test]
+fn the_command_line_exports_a_region() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments =
+        "export pond --field pond.height=all.f32 --field pond.height=part.f32,region=5,3,4,3,stride=2";
+    succeeds(tarn().args(arguments.split(' ')).current_dir(&folder));
+    let read = |name| bytemuck::pod_collect_to_vec(&std::fs::read(folder.path().join(name)).unwrap());
+    let all = Field { columns: 320, rows: 180, values: read("all.f32") };
+    assert!(
+        read("part.f32") == cut(&all, &json!({ "region": [5, 3, 4, 3], "stride": 2 })) && all.peak() > 0.0
+    );
 }
