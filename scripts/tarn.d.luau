@@ -46,14 +46,19 @@ export type Timer = { cancel: (self: Timer) -> () }
 --- What a mesh effect is called with. The last four are given only with `per_node`.
 export type EffectFunction = (p: { [string]: number }, t: number, x: number, y: number, h: number, v: number) -> number?
 
---- The definition of a mesh effect. It has either `height` or `force`.
+--- The definition of a mesh effect. It has one of `height`, `force`, `medium` and `damping`.
 export type Effect = {
 	description: string?,
 	params: { { name: string, default: any, min: number?, max: number?, slider: { number }?, description: string? } }?,
 	per_node: boolean?,
 	solid: boolean?,
+	clock: ("own" | "scene")?,
+	soft: boolean?,
+	graded: boolean?,
 	height: EffectFunction?,
 	force: EffectFunction?,
+	medium: EffectFunction?,
+	damping: EffectFunction?,
 }
 
 export type Settings = {
@@ -213,7 +218,7 @@ export type Ripples = {
 	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Ripples, args: { x: number, y: number }) -> any,
 	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
-	locate: (self: Ripples, args: { cells: { { number } } }) -> any,
+	locate: (self: Ripples, args: { cells: { { number } }, flat: boolean? }) -> any,
 	--- Flattens the surface.
 	calm: (self: Ripples, args: {  }?) -> any,
 	--- Runs whenever the layer is made or restarts.
@@ -241,6 +246,10 @@ export type MeshParams = {
 	edges: ("fixed" | "free" | "wrap" | "absorb")?,
 	--- What holds and pushes the nodes. One that keeps its `id`, or is unchanged, keeps its time.
 	effects: { { [string]: any } }?,
+	--- Seconds over which the field `intensity` is averaged. With 0 it is off, unless it is shown.
+	averaging: number?,
+	--- The field that is drawn.
+	show: ("height" | "intensity")?,
 	--- `surface` is lit and coloured by height, `wire` shows the springs, and `map` looks from above.
 	view: ("surface" | "wire" | "map")?,
 	--- Where `surface` and `wire` are seen from.
@@ -253,6 +262,10 @@ export type MeshParams = {
 	colors: { string }?,
 	--- Whether sources, weights and walls are marked.
 	marks: boolean?,
+	--- The distance between nodes, for the ruler and the scale bar. It changes no physics.
+	cell_size: number?,
+	--- What `cell_size` is measured in, such as `cm`.
+	unit: string?,
 }
 
 --- A grid of masses on springs, held and pushed by effects: a ripple tank.
@@ -268,30 +281,36 @@ export type Mesh = {
 	gravity: number,
 	edges: "fixed" | "free" | "wrap" | "absorb",
 	effects: { { [string]: any } },
+	averaging: number,
+	show: "height" | "intensity",
 	view: "surface" | "wire" | "map",
 	camera: { yaw: number?, pitch: number?, zoom: number? },
 	relief: number,
 	contrast: number,
 	colors: { string }?,
 	marks: boolean,
+	cell_size: number,
+	unit: string?,
 	--- Adds an effect and returns its `{id}`. Further keys are the parameters of its type.
 	add_effect: (self: Mesh, args: { [string]: any }) -> any,
 	--- Changes an effect, which keeps its time. Further keys are its parameters; null restores a default.
 	set_effect: (self: Mesh, args: { [string]: any }) -> any,
 	--- Takes an effect off the mesh, and frees its nodes.
 	remove_effect: (self: Mesh, args: { id: number | string }) -> any,
+	--- Sets an effect's own `t` back to 0, as if it had just been added.
+	restart_effect: (self: Mesh, args: { id: number | string }) -> any,
 	--- Lifts a node and lets it go.
 	poke: (self: Mesh, args: { cell: { number }, amount: number?, radius: number? }) -> any,
 	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Mesh, args: { x: number, y: number }) -> any,
 	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
-	locate: (self: Mesh, args: { cells: { { number } } }) -> any,
+	locate: (self: Mesh, args: { cells: { { number } }, flat: boolean? }) -> any,
 	--- Flattens the mesh. Its effects carry on.
 	calm: (self: Mesh, args: {  }?) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Mesh, handler: () -> ()) -> Timer,
-	sample: (self: Mesh, field: "height" | "medium" | "previous", column: number, row: number) -> number?,
-	fill: (self: Mesh, field: "height" | "medium" | "previous", value: Filling, mode: ("set" | "add")?) -> (),
+	sample: (self: Mesh, field: "height" | "medium" | "previous" | "intensity", column: number, row: number) -> number?,
+	fill: (self: Mesh, field: "height" | "medium" | "previous" | "intensity", value: Filling, mode: ("set" | "add")?) -> (),
 }
 
 export type WeatherParams = {
@@ -434,7 +453,7 @@ export type Terrain = {
 	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Terrain, args: { x: number, y: number }) -> any,
 	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
-	locate: (self: Terrain, args: { cells: { { number } } }) -> any,
+	locate: (self: Terrain, args: { cells: { { number } }, flat: boolean? }) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Terrain, handler: () -> ()) -> Timer,
 	sample: (self: Terrain, field: "height" | "erosion" | "wear" | "deposit" | "flow" | "water" | "sediment" | "protect" | "hardness" | "slope" | "curvature", column: number, row: number) -> number?,
@@ -506,7 +525,7 @@ export type Equations = {
 	--- Finds the cell that is drawn at a point: `{cell}`, which is null where there is none.
 	pick: (self: Equations, args: { x: number, y: number }) -> any,
 	--- Finds where cells are drawn: `{points}` in scene pixels, with null for a cell that is not.
-	locate: (self: Equations, args: { cells: { { number } } }) -> any,
+	locate: (self: Equations, args: { cells: { { number } }, flat: boolean? }) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Equations, handler: () -> ()) -> Timer,
 	sample: (self: Equations, field: string, column: number, row: number) -> number?,
