@@ -173,8 +173,8 @@ export type RipplesParams = {
 	visible: boolean?,
 	--- Scene pixels per cell. Changing it restarts the layer.
 	cell_size: number?,
-	--- `wave` solves the wave equation. `classic` is the averaging rule of old demos: one step a tick with fixed edges, ignoring `speed` and `medium`.
-	rule: ("wave" | "classic")?,
+	--- `wave` solves the wave equation. In `deep` water long waves outrun short ones, so a drop makes a train of rings, and `speed` is that of a wave 16 cells long. `classic` is the averaging rule of old demos: one step a tick with fixed edges, ignoring `speed` and `medium`.
+	rule: ("wave" | "classic" | "deep")?,
 	--- How fast waves travel, in pixels per second.
 	speed: number?,
 	--- How fast motion dies away, per second.
@@ -201,7 +201,7 @@ export type Ripples = {
 	name: string,
 	visible: boolean,
 	cell_size: number,
-	rule: "wave" | "classic",
+	rule: "wave" | "classic" | "deep",
 	speed: number,
 	damping: number,
 	edges: "fixed" | "free" | "wrap" | "absorb",
@@ -223,8 +223,41 @@ export type Ripples = {
 	calm: (self: Ripples, args: {  }?) -> any,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Ripples, handler: () -> ()) -> Timer,
-	sample: (self: Ripples, field: "height" | "mask" | "medium" | "previous", column: number, row: number) -> number?,
-	fill: (self: Ripples, field: "height" | "mask" | "medium" | "previous", value: Filling, mode: ("set" | "add")?) -> (),
+	sample: (self: Ripples, field: "height" | "mask" | "medium" | "previous" | "pressure", column: number, row: number) -> number?,
+	fill: (self: Ripples, field: "height" | "mask" | "medium" | "previous" | "pressure", value: Filling, mode: ("set" | "add")?) -> (),
+}
+
+export type SpritesParams = {
+	name: string?,
+	visible: boolean?,
+	--- The name of the ripples layer that they float on.
+	on: string?,
+	--- How darkly they shade what is below: by default 0.4 with `on`, and else 0.
+	shadow: number?,
+	--- How far their shadows fall, in scene pixels.
+	shadow_distance: number?,
+}
+
+--- Pictures that move, turn and float.
+export type Sprites = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	on: string?,
+	shadow: number?,
+	shadow_distance: number,
+	--- Adds a sprite over the others, and returns its `id`.
+	add_sprite: (self: Sprites, args: { source: string, x: number?, y: number?, size: number?, angle: number?, opacity: number?, tint: string?, variant: number?, vx: number?, vy: number?, spin: number?, drag: number?, buoyancy: number?, wake: number? }) -> any,
+	--- Changes what is given of a sprite, and leaves the rest.
+	set_sprite: (self: Sprites, args: { id: number, source: string?, x: number?, y: number?, size: number?, angle: number?, opacity: number?, tint: string?, variant: number?, vx: number?, vy: number?, spin: number?, drag: number?, buoyancy: number?, wake: number? }) -> any,
+	--- Returns a sprite's `x`, `y`, `vx`, `vy`, `angle` and `spin`.
+	get_sprite: (self: Sprites, args: { id: number }) -> any,
+	--- Removes a sprite.
+	remove_sprite: (self: Sprites, args: { id: number }) -> any,
+	--- Removes every sprite.
+	clear: (self: Sprites, args: {  }?) -> any,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Sprites, handler: () -> ()) -> Timer,
 }
 
 export type MeshParams = {
@@ -350,6 +383,12 @@ export type WeatherParams = {
 	tint: string?,
 	--- Whether settled snow is drawn. By default it is, except with `onto`: terrain shows snow itself.
 	show_settled: boolean?,
+	--- A picture for each flake: an asset, or a built-in one such as `leaf`. Settled ones then lie as pictures too.
+	sprite: string?,
+	--- A factor on how large drops and flakes are drawn. At 1, the picture of a flake of mass 1 is 16 pixels.
+	size: number?,
+	--- Multiplies the colour of drops and flakes.
+	color: string?,
 }
 
 --- Clouds, and rain and snow that fall from them as particles.
@@ -374,6 +413,9 @@ export type Weather = {
 	max_particles: number,
 	tint: string,
 	show_settled: boolean?,
+	sprite: string?,
+	size: number,
+	color: string,
 	--- Lets go of drops or flakes, at rest.
 	emit: (self: Weather, args: { kind: "rain" | "snow", x: number, y: number, mass: number?, count: number?, spread: number? }) -> any,
 	--- Makes every settled flake bounce, rise and vanish, while the snow melts away.
@@ -549,6 +591,7 @@ declare scene: {
 	add: ((kind: "image", params: any?) -> Image)
 		& ((kind: "water", params: any?) -> Water)
 		& ((kind: "ripples", params: any?) -> Ripples)
+		& ((kind: "sprites", params: any?) -> Sprites)
 		& ((kind: "mesh", params: any?) -> Mesh)
 		& ((kind: "weather", params: any?) -> Weather)
 		& ((kind: "terrain", params: any?) -> Terrain)

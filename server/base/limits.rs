@@ -140,6 +140,10 @@ pub struct Limits {
         default_value_t = 4_000_000
     )]
     pub particles: u32,
+    /// Sprites of a layer.
+    #[arg(id = "max-sprites", long, value_name = "N", env = "TARN_MAX_SPRITES", default_value_t = 10_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=131_072))]
+    pub sprites: u32,
     /// Fields of an `equations` layer.
     #[arg(id = "max-fields", long, value_name = "N", env = "TARN_MAX_FIELDS", default_value_t = 16)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=32))]

@@ -17,5 +17,7 @@ pub use backend::{Backend, BackendChoice};
 pub use field::{
     Combination, Field, FieldRef, Fitted, Frozen, FrozenParticles, Reading, Regions, RegionsReading,
 };
-pub use solvers::{Catchment, Evaluator, Guard, Land, Landings, Patch, Progress, Stepper, Surface, Swarm};
+pub use solvers::{
+    Catchment, Evaluator, Flock, Guard, Land, Landings, Patch, Progress, Stepper, Surface, Swarm, Water,
+};
 pub use workspace::Workspace;

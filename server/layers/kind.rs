@@ -3,10 +3,11 @@
 use std::any::Any;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::action::Action;
 use super::formulas::FormulaContext;
-use super::{Env, FieldInfo, Layout, Needs, Saved};
+use super::{Env, FieldInfo, Layout, Needs, PictureNeed, Saved};
 use crate::base::declare::Declared;
 use crate::base::{Georeference, Grid, Object, Result};
 use crate::compute::{Field, FieldRef, Landings};
@@ -25,6 +26,8 @@ pub trait Kind: Sized + 'static {
     const FIELDS: &'static [FieldInfo] = &[];
     /// Whether weather can land on it.
     const CATCHES: bool = false;
+    /// Whether sprites can float on it. It then has a `height` and a `mask` that are [`Layout::Tiled`].
+    const CARRIES: bool = false;
     /// Whether it calls [`Env::effects`]. It is then configured again whenever they change.
     const USES_EFFECTS: bool = false;
 
@@ -74,6 +77,16 @@ pub trait Kind: Sized + 'static {
 
     /// Follows [`Kind::new`] and [`Kind::configure`], once the layers that it has links to can be read.
     fn connect(&mut self, _env: &Env) {}
+
+    /// For a kind whose state names its pictures, rather than its parameters: all that it shows now.
+    fn pictures_in_state(&self) -> Option<Vec<PictureNeed>> {
+        None
+    }
+
+    /// The pictures that an action's arguments would add to those. They are found before it starts.
+    fn pictures_for_action(_args: &Value) -> Vec<PictureNeed> {
+        Vec::new()
+    }
 
     /// A short cut for a kind whose parameters can be large. If a merge patch changes only how it is
     /// drawn, it takes that whole or not at all, and gives the new values of the patch's keys.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::action::{Action, Slice, Task};
 use super::formulas::{FillArgs, FormulaContext};
-use super::{Env, FieldInfo, Kind, Layout, Needs, Saved};
+use super::{Env, FieldInfo, Kind, Layout, Needs, PictureNeed, Saved};
 use crate::base::declare::{self, Modes};
 use crate::base::{Georeference, Grid, Object, Result, names};
 use crate::compute::{Field, FieldRef, Landings};
@@ -28,6 +28,8 @@ pub struct KindInfo {
     pub fields: &'static [FieldInfo],
     /// Whether weather can land on it.
     pub catches: bool,
+    /// Whether sprites can float on it.
+    pub carries: bool,
     #[serde(skip)]
     pub uses_effects: bool,
     #[serde(skip)]
@@ -88,6 +90,7 @@ impl KindInfo {
             actions: K::actions().into_iter().map(|action| action.info).chain(fill).collect(),
             fields: K::FIELDS,
             catches: K::CATCHES,
+            carries: K::CARRIES,
             uses_effects: K::USES_EFFECTS,
             complete: |params| Ok(declare::to_object(&declare::parse::<K::Params>(params.into())?)),
             plan: plan::<K>,
@@ -128,9 +131,11 @@ impl KindInfo {
 
 fn plan<K: Kind>(params: Object, existing: Option<&dyn Layer>, env: &Env) -> Result<Plan> {
     let params: K::Params = declare::parse(params.into())?;
-    let ((needs, prepared), fields) = (K::check(&params, env)?, K::fields(&params));
+    let ((mut needs, prepared), fields) = (K::check(&params, env)?, K::fields(&params));
     let existing = existing.and_then(|layer| (layer as &dyn std::any::Any).downcast_ref::<Typed<K>>());
     let restarts = existing.is_none_or(|layer| layer.kind.must_restart(&params, env));
+    let kept = existing.filter(|_| !restarts);
+    needs.pictures.extend(kept.and_then(|layer| layer.kind.pictures_in_state()).into_iter().flatten());
     let apply = move |layer: Option<Box<dyn Layer>>, env: &Env| -> Box<dyn Layer> {
         let kept = layer
             .filter(|_| !restarts)
@@ -157,6 +162,8 @@ pub trait Layer: std::any::Any {
     fn shown_params(&self) -> Option<Object>;
     fn restyle(&mut self, patch: &Object) -> Option<Result<Object>>;
     fn connect(&mut self, env: &Env);
+    fn pictures_in_state(&self) -> Option<Vec<PictureNeed>>;
+    fn pictures_for_action(&self, args: &Value) -> Vec<PictureNeed>;
     fn step(&mut self, ticks: u32, env: &Env) -> bool;
     fn take_landings(&mut self) -> Landings;
     fn catch(&mut self, landings: &Landings, env: &Env) -> bool;
@@ -212,6 +219,14 @@ impl<K: Kind> Layer for Typed<K> {
 
     fn connect(&mut self, env: &Env) {
         self.kind.connect(env);
+    }
+
+    fn pictures_in_state(&self) -> Option<Vec<PictureNeed>> {
+        self.kind.pictures_in_state()
+    }
+
+    fn pictures_for_action(&self, args: &Value) -> Vec<PictureNeed> {
+        K::pictures_for_action(args)
     }
 
     fn step(&mut self, ticks: u32, env: &Env) -> bool {

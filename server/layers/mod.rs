@@ -16,6 +16,7 @@ mod origin;
 mod pointing;
 mod ripples;
 mod saved;
+mod sprites;
 mod terrain;
 mod water;
 mod weather;
@@ -28,7 +29,7 @@ pub use field_info::{Bounds, FieldInfo};
 pub use kind::Kind;
 pub use layer::{ActionInfo, FILL, KindInfo, Layer, Plan};
 pub use layout::Layout;
-pub use needs::{Link, Needs, Purpose};
+pub use needs::{Link, Needs, PictureNeed, Purpose};
 pub use origin::Origin;
 pub use saved::Saved;
 
@@ -40,6 +41,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<image::Image>(),
         KindInfo::of::<water::Water>(),
         KindInfo::of::<ripples::Ripples>(),
+        KindInfo::of::<sprites::Sprites>(),
         KindInfo::of::<mesh::Mesh>(),
         KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),

@@ -36,6 +36,8 @@ pub enum Purpose {
     Reads(String),
     /// What it lets fall lands there, after each tick.
     Lands,
+    /// It reads that surface's heights and mask, and its wakes land there.
+    Floats,
 }
 
 impl Needs {

@@ -9,6 +9,8 @@ use super::field_info::Bounds;
 use crate::base::{Error, Grid, Object, Result};
 use crate::compute::{Field, Surface};
 
+const SPONGE: [&str; 2] = ["sponge", "sponge_previous"];
+
 /// Grids, which become `.npy` files bit for bit, and small values, which go in `scene.json`.
 #[derive(Clone, Default)]
 pub struct Saved {
@@ -36,9 +38,12 @@ impl Saved {
         self
     }
 
-    /// Both heights of a surface, and its margin if it has one.
+    /// Both heights of a surface, and its margin or sponge if it has one.
     pub fn with_surface(self, surface: &Surface) -> Self {
-        self.with_field("height", &surface.waves.height)
+        let sponge = SPONGE.into_iter().zip(surface.waves.sponge.iter().flatten());
+        sponge
+            .fold(self, |saved, (name, field)| saved.with_field(name, field))
+            .with_field("height", &surface.waves.height)
             .with_field("previous", &surface.waves.previous)
             .with_grid("margin", surface.margin().map(|shape| shape.to_grid(&surface.read_margin())))
     }
@@ -49,6 +54,9 @@ impl Saved {
             && let Some(grid) = self.take("margin", shape.saved_size(), Bounds::ANY)?
         {
             surface.write_margin(bytemuck::cast_slice(&grid.values));
+        }
+        for (name, field) in SPONGE.into_iter().zip(surface.waves.sponge.iter_mut().flatten()) {
+            self.restore(name, field, Bounds::ANY)?;
         }
         self.restore("height", &mut surface.waves.height, Bounds::ANY)?;
         self.restore("previous", &mut surface.waves.previous, Bounds::ANY)

@@ -1,5 +1,6 @@
 //! Draws layers into frames, in WGSL, on a GPU or on Mesa.
 
+mod atlas;
 mod camera;
 mod canvas;
 mod crop;
@@ -12,6 +13,7 @@ mod sheet_look;
 #[cfg(test)]
 mod tests;
 
+pub use atlas::{Atlas, FIGURES, Figure, Tile};
 pub use camera::Camera;
 pub use canvas::{Canvas, Drawable, key_of};
 pub use framing::Framing;

@@ -1,7 +1,6 @@
 //! Changes a scene to match a blueprint, as a whole or not at all.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -86,17 +85,6 @@ impl Scene {
         kind.plan(params, None, &self.env()).map(drop)
     }
 
-    /// The pictures that the layers use.
-    pub fn pictures_in_use(&self) -> Named {
-        self.slots.iter().flat_map(|slot| slot.pictures.clone()).collect()
-    }
-
-    /// The names under which an asset is shown, or would be if there were one.
-    fn asset_names(&self) -> BTreeSet<String> {
-        let names = self.slots.iter().flat_map(|slot| slot.pictures.keys().chain(&slot.built_in));
-        names.filter(|name| !self.pictures.own.contains_key(*name)).cloned().collect()
-    }
-
     /// Sets aside room for layers that need so many bytes each.
     pub(super) fn admit(&self, layers: impl Iterator<Item = u64>, what: &str) -> Result<()> {
         self.workspace.account.admit(layers.fold(SCENE_BYTES, u64::saturating_add), what)
@@ -108,9 +96,7 @@ impl Scene {
             self.commit(blueprint, steps, refresh);
             self.workspace.check()
         });
-        let in_use = self.pictures_in_use();
-        self.pictures.own.retain(|name, _| in_use.contains_key(name));
-        self.pictures.hold.keep_only(&self.asset_names());
+        self.release_pictures();
         outcome
     }
 
@@ -165,25 +151,11 @@ impl Scene {
         }
         let plan = spec.kind.plan((*spec.params).clone(), slot.map(|slot| &*slot.layer), &env)?;
         let Needs { bytes, pictures: needed, links } = &plan.needs;
+        let is_its_own = |name: &String| slot.is_some_and(|slot| slot.pictures.contains_key(name));
+        let stale: Vec<_> = needed.iter().map(|need| refresh || !is_its_own(&need.name)).collect();
         let mut pictures = Named::new();
-        for need in needed {
-            let held = self.slots.iter().find_map(|slot| slot.pictures.get(&need.name).cloned());
-            let is_its_own = slot.is_some_and(|slot| slot.pictures.contains_key(&need.name));
-            let found = match held {
-                // A picture that is in use outlives its file being removed from a shared folder.
-                Some(held) if refresh || !is_its_own => {
-                    self.pictures.find(&need.name).ok().flatten().or(Some(held))
-                }
-                Some(held) => Some(held),
-                None => self.pictures.find(&need.name)?,
-            };
-            match found {
-                Some(picture) => drop(pictures.insert(need.name.clone(), picture)),
-                None if need.built_in.contains(&&*need.name) => {}
-                None => {
-                    return Err(need.origin.blame(self.pictures.assets.unknown(&need.name, need.built_in)));
-                }
-            }
+        for (need, is_stale) in needed.iter().zip(stale) {
+            pictures.extend(self.find_picture(need, is_stale)?.map(|picture| (need.name.clone(), picture)));
         }
         Ok(Step {
             spec,

@@ -11,12 +11,16 @@ impl Scene {
         let Link { origin, layer, purpose } = link;
         let suits = |step: &&Step| match purpose {
             Purpose::Lands => step.spec.kind.catches,
+            Purpose::Floats => step.spec.kind.carries,
             Purpose::Reads(_) => step.spec.name != from && !step.fields.is_empty(),
         };
         let problem = match (steps.iter().find(|step| step.spec.name == *layer), purpose) {
-            (Some(target), Purpose::Lands) if suits(&target) => return Ok(()),
+            (Some(target), Purpose::Lands | Purpose::Floats) if suits(&target) => return Ok(()),
             (Some(target), Purpose::Lands) => {
                 format!("but nothing can land on a layer of kind {}", target.spec.kind.name)
+            }
+            (Some(target), Purpose::Floats) => {
+                format!("but nothing can float on a layer of kind {}", target.spec.kind.name)
             }
             (Some(_), Purpose::Reads(_)) if layer == from => "which is this layer itself".into(),
             (Some(target), Purpose::Reads(field)) => {
@@ -66,7 +70,7 @@ impl Scene {
 
     pub(super) fn deliver_landings(&mut self) {
         for index in 0..self.slots.len() {
-            let link = self.slots[index].links.iter().find(|link| link.purpose == Purpose::Lands);
+            let link = self.slots[index].links.iter().find(|link| !matches!(link.purpose, Purpose::Reads(_)));
             if let Some(target) = link.and_then(|link| self.index(&link.layer).ok()) {
                 let landings = self.slots[index].layer.take_landings();
                 let has_moved = self.with_links(target, |layer, env| layer.catch(&landings, env));

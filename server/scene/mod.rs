@@ -7,6 +7,7 @@ mod fields;
 mod fill;
 mod links;
 pub mod mesh_file;
+mod pictures;
 mod sampling;
 mod state;
 #[cfg(test)]
@@ -26,7 +27,7 @@ use crate::assets::{Named, Pictures};
 use crate::base::{Cancel, Object, Result, declare, names};
 use crate::compute::{Backend, Workspace};
 use crate::layers::effect::Effects;
-use crate::layers::{Env, FILL, FieldInfo, KindInfo, Layer, Link, Slice};
+use crate::layers::{ActionInfo, Env, FILL, FieldInfo, KindInfo, Layer, Link, Slice};
 use crate::render::{DrawError, DrawList, DrawnLayer};
 
 /// Called between slices of long work with the share that is done, if that is known. It may read or
@@ -288,6 +289,17 @@ impl Scene {
             return filled.map(|()| json!({})).map_err(|error| error.within(action));
         }
         self.make_room_for_action(index, action)?;
+        let needed = self.slots[index].layer.pictures_for_action(&args);
+        let found = self.take_up_pictures(index, &needed).map_err(|error| error.within(action));
+        let outcome = found.and_then(|()| self.run_action(index, info, args));
+        if self.put_down_pictures(index) || outcome.is_err() {
+            self.release_pictures();
+        }
+        outcome
+    }
+
+    fn run_action(&mut self, index: usize, info: &ActionInfo, args: Value) -> Result<Value> {
+        let action = info.name;
         let started = self.with_links(index, |layer, env| layer.start(action, args, env));
         started.map_err(|error| error.in_body().within(action))?;
         loop {

@@ -26,15 +26,21 @@ impl Scene {
     /// Turns a new scene into a saved one.
     pub fn restore(&mut self, blueprint: Blueprint, tick: u64, mut state: LayerState) -> Result<()> {
         self.tick = 0;
+        // Some of these may be named only by the state.
+        let own = self.pictures.own.clone();
         self.apply(blueprint)?;
-        self.tick = tick;
+        (self.tick, self.pictures.own) = (tick, own.into_iter().chain(self.pictures.own.clone()).collect());
         let env = self.env();
-        for slot in &mut self.slots {
+        for index in 0..self.slots.len() {
+            let slot = &mut self.slots[index];
             let saved = state.remove(&slot.name).ok_or_else(|| Error::invalid("its state is missing"));
             let loaded = saved.and_then(|saved| slot.layer.load(saved, &env.of(&slot.name, &slot.pictures)));
-            loaded.map_err(|error| error.within(format_args!("layer `{}`", slot.name)))?;
             slot.params.take();
+            let (name, needed) = (slot.name.clone(), slot.layer.pictures_in_state().unwrap_or_default());
+            let found = loaded.and_then(|()| self.take_up_pictures(index, &needed));
+            found.map_err(|error| error.within(format_args!("layer `{name}`")))?;
         }
+        self.release_pictures();
         self.take_news();
         Ok(())
     }

@@ -1,4 +1,4 @@
-// Stamps a ring on a surface for each raindrop, a workgroup to a drop. `server/compute/kernels/stamp.rs`
+// Stamps a ring on a surface for each raindrop and a dent for each hull, a workgroup to each. `server/compute/kernels/stamp.rs`
 // gives the formula, and `rings` in `server/compute/cpu/landing.rs` is the native twin.
 // include shared/hash
 // include shared/particle
@@ -18,6 +18,7 @@ struct Ring {
     reach: f32,
     depth: f32,
     pond: f32,
+    has_rim: bool,
 }
 
 const LARGEST_RING = 8.0;
@@ -37,17 +38,19 @@ fn pond_of(cell: vec2u) -> f32 {
     return textureLoad(ponds, min(cell, textureDimensions(ponds) - 1u), 0).x;
 }
 
-// It has no cells if this is no drop, or one that fell on land.
+// It has no cells if this is neither a drop nor a hull, or is on land.
 fn ring_of(drop: Landing) -> Ring {
     let size = vec2f(textureDimensions(heights));
-    let scale = min(pow(drop.mass, 1.0 / 3.0), LARGEST_RING) * (0.8 + 0.4 * unit(hash(bitcast<u32>(drop.mark))));
+    let scale = min(pow(abs(drop.mass), 1.0 / 3.0), LARGEST_RING) * (0.8 + 0.4 * unit(hash(bitcast<u32>(drop.mark))));
     let centre = vec2f(drop.x, drop.y) / params.cell - 0.5;
-    let reach = 2.0 * max(params.radius * scale, 2.0);
+    let is_hull = drop.state == HULL;
+    let reach = select(2.0 * max(params.radius * scale, 2.0), drop.mark, is_hull);
     let origin = clamp(ceil(centre - reach), vec2f(0.0), size);
     let end = clamp(floor(centre + reach) + 1.0, origin, size);
     let pond = pond_of(vec2u(clamp(floor(centre + 0.5), vec2f(0.0), size - 1.0)));
-    let extent = select(vec2u(0u), vec2u(end - origin), drop.state == RAIN && pond >= 0.0);
-    return Ring(vec2u(origin), extent, centre - origin, reach, params.depth * scale * scale, pond);
+    let extent = select(vec2u(0u), vec2u(end - origin), (drop.state == RAIN || is_hull) && pond >= 0.0);
+    let depth = select(params.depth * scale * scale, drop.mass, is_hull);
+    return Ring(vec2u(origin), extent, centre - origin, reach, depth, pond, !is_hull);
 }
 
 fn cell_of(ring: Ring, index: u32) -> vec2u {
@@ -81,7 +84,7 @@ fn add_up(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_ind
         let cell = cell_of(ring, index);
         let shape = shape_at(ring, cell);
         if shape.x > 0.0 {
-            let rise = ring.depth * shape.x * (volume.x / volume.y * shape.y - 1.0);
+            let rise = ring.depth * shape.x * (f32(ring.has_rim) * volume.x / volume.y * shape.y - 1.0);
             add_to_sum(cell.y * textureDimensions(heights).x + cell.x, rise);
         }
     }

@@ -10,3 +10,5 @@ struct Landing {
 
 // Landings get a workgroup each, in rows of this many.
 const LANDINGS_ACROSS = 1024u;
+// The `state` of a hull, whose `mass` is its depth and whose `mark` is its reach in cells.
+const HULL = -1.0;

@@ -7,7 +7,7 @@ use crate::base::Grid;
 use crate::compute::Field;
 use crate::compute::kernels::land::Heap;
 use crate::compute::kernels::landing::{
-    COVER_PER_MASS, DEEPEST_COVER, Landing, Rings, SNOW_COVER, THINNEST_COVER,
+    COVER_PER_MASS, DEEPEST_COVER, HULL, Landing, Rings, SNOW_COVER, THINNEST_COVER,
 };
 use crate::compute::kernels::stamp::StampParams;
 use crate::compute::kernels::wave::Waves;
@@ -15,8 +15,12 @@ use crate::render::HeightView;
 
 pub fn rings(waves: &mut Waves, landings: &[Landing], rings: Rings) {
     let stamps = landings.iter().filter(|landing| !landing.is_snow()).filter_map(|drop| {
+        let (size, ponds) = (waves.height.size(), waves.pond_numbers());
+        if drop.state == HULL {
+            return StampParams::in_pond(size, ponds, rings.centre(drop), drop.mark.into(), drop.mass.into());
+        }
         let (centre, reach, depth) = rings.of(drop);
-        StampParams::balanced(waves.height.size(), waves.pond_numbers(), centre, reach, depth)
+        StampParams::balanced(size, ponds, centre, reach, depth)
     });
     let stamps: Vec<_> = stamps.collect();
     surface::stamp(waves, &stamps);

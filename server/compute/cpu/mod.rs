@@ -1,6 +1,8 @@
 //! The native kernels: SIMD chosen at run time, on all cores. No result depends on how many there are.
 
 mod cells;
+pub mod deep;
+pub mod drift;
 mod flow;
 pub mod formula;
 pub mod land;

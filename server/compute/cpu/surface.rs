@@ -1,8 +1,10 @@
 //! Runs the native wave, drive and stamp kernels over the fields of [`Waves`].
 
+use super::deep::CpuDeep;
 use super::margin::CpuMargin;
 use super::sweep;
 use super::wave::{Ground, Openness, Row, Stencil};
+use crate::compute::Field;
 use crate::compute::field::{PAD, Rows};
 use crate::compute::kernels::drive::{Drive, Span};
 use crate::compute::kernels::stamp::StampParams;
@@ -13,6 +15,8 @@ pub struct CpuSurface {
     /// The nodes whose drives carry on into the margin.
     pub border: Vec<Span>,
     pub margin: Option<CpuMargin>,
+    /// It takes the place of the wave kernel.
+    pub deep: Option<CpuDeep>,
     /// The coefficients, and the versions of the ground and the keeps, in the last step.
     last: Option<(WaveParams, [u64; 2])>,
     /// For those coefficients.
@@ -25,11 +29,14 @@ pub struct CpuSurface {
 
 impl CpuSurface {
     pub fn new(size: [u32; 2]) -> Self {
-        let (spans, border, margin, last, openness, varied) = Default::default();
-        Self { spans, border, margin, last, openness, varied, beyond: Rows::zeroed([size[0], 1]) }
+        let (spans, border, margin, deep, last, openness, varied) = Default::default();
+        Self { spans, border, margin, deep, last, openness, varied, beyond: Rows::zeroed([size[0], 1]) }
     }
 
     pub fn step(&mut self, waves: &mut Waves, params: &WaveParams, substeps: u64) {
+        if let Some(deep) = &mut self.deep {
+            return deep.step(waves, params, substeps);
+        }
         let (size, versions) = (waves.height.size(), [waves.ground.version(), waves.keeps.version()]);
         let (height, previous) = (waves.height.rows_mut(), waves.previous.rows_mut());
         let mut keeps = (waves.keeps.even() != Some(1.0)).then(|| waves.keeps.rows_mut());
@@ -105,6 +112,13 @@ pub fn stamp(waves: &mut Waves, stamps: &[StampParams]) {
             *height.at_mut(cell) += rise;
             *previous.at_mut(cell) += rise;
         });
+    }
+}
+
+pub fn press(heights: &mut Field, pushes: &Field, pull: f32) {
+    let pushes = pushes.rows();
+    for (row, heights) in heights.rows_mut().padded_mut().enumerate() {
+        heights[PAD..].iter_mut().zip(pushes.row(row)).for_each(|(height, push)| *height += pull * push);
     }
 }
 

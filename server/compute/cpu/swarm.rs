@@ -81,13 +81,14 @@ impl CpuSwarm {
         slots.map(|slot| self.blocks[slot / SLOTS].get(slot % SLOTS)).collect()
     }
 
-    pub fn freeze(&self, account: &Account) -> Result<FrozenParticles> {
-        const DRAWN: &[f32] = &[state::RAIN, state::SNOW, state::RISING, state::SPLASH];
-        let count: usize = self.blocks.iter().map(|block| block.count(DRAWN) as usize).sum();
+    pub fn freeze(&self, account: &Account, with_settled: bool) -> Result<FrozenParticles> {
+        const DRAWN: &[f32] = &[state::SETTLED, state::RAIN, state::SNOW, state::RISING, state::SPLASH];
+        let states = &DRAWN[usize::from(!with_settled)..];
+        let count: usize = self.blocks.iter().map(|block| block.count(states) as usize).sum();
         let padded = count.next_multiple_of(ROW);
         let _lease = account.lease((padded * size_of::<Particle>()) as u64, Owner::Scene.need())?;
         let mut drawn = Vec::with_capacity(padded);
-        drawn.extend(self.blocks.iter().flat_map(|block| block.those(DRAWN)));
+        drawn.extend(self.blocks.iter().flat_map(|block| block.those(states)));
         drawn.resize(padded, Particle::zeroed());
         Ok(FrozenParticles::List { particles: drawn, _lease })
     }

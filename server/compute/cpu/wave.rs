@@ -89,7 +89,7 @@ impl<'a> Stencil<'a> {
             columns: columns as usize,
             rows: rows as usize + openness.map_or(0, |openness| 2 * openness.shape.depths()[1] as usize),
             params: *params,
-            edges: [Edges::Fixed, Edges::Free, Edges::Wrap, Edges::Absorb][params.edges as usize],
+            edges: Edges::of(params),
             is_classic: *params == WaveParams::classic(params.keep),
             ground,
             openness,

@@ -48,6 +48,11 @@ pub struct ShowerParams {
     pub deepest: f32,
 }
 
+/// The start of a list of so many.
+pub fn list_header(count: u32) -> [u32; 4] {
+    [count.min(ACROSS), count.div_ceil(ACROSS), 1, count]
+}
+
 pub fn list_bytes(landings: usize) -> u64 {
     LIST_HEADER_BYTES + (landings * size_of::<Landing>()) as u64
 }

@@ -1,5 +1,7 @@
 //! The hosts of the compute shaders. They only record: nothing here submits, and little waits.
 
+pub mod deep;
+pub mod drift;
 pub mod formula;
 pub mod land;
 pub mod landing;

@@ -12,7 +12,7 @@ static FIND_MOTION: Kernel = Kernel::new("compute/motion", "find_motion");
 pub struct MotionFinder {
     recorder: Rc<Recorder>,
     /// A word that is not 0 once motion has been found.
-    found: Buffer,
+    pub found: Buffer,
 }
 
 impl MotionFinder {

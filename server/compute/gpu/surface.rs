@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use wgpu::BufferUsages;
 
+use super::deep::GpuDeep;
 use super::landing::{LandingLists, Sums};
 use super::margin::{Driving, GpuMargin};
 use super::motion::MotionFinder;
@@ -17,6 +18,7 @@ use crate::device::{Bind, Buffer, Kernel, Recorder, Texture, uniform};
 
 static STAMP: Kernel = Kernel::new("compute/stamp", "stamp");
 static DRIVE: Kernel = Kernel::new("compute/drive", "drive");
+static PRESS: Kernel = Kernel::new("compute/press", "press");
 static RINGS: [Kernel; 2] =
     [Kernel::new("compute/rings", "add_up"), Kernel::new("compute/rings", "hand_over")];
 
@@ -32,6 +34,8 @@ pub struct GpuSurface {
     /// The nodes whose drives carry on into the margin.
     border: SpanLists,
     pub margin: Option<GpuMargin>,
+    /// It takes the place of the wave kernel.
+    pub deep: Option<GpuDeep>,
     pub motion: MotionFinder,
     sums: Sums,
 }
@@ -63,6 +67,7 @@ impl GpuSurface {
             spans: SpanLists::default(),
             border: SpanLists::default(),
             margin: None,
+            deep: None,
             motion: MotionFinder::new(recorder.clone()),
             sums: Sums::default(),
             recorder,
@@ -70,7 +75,20 @@ impl GpuSurface {
     }
 
     pub fn step(&mut self, waves: &mut Waves, params: &WaveParams, substeps: u64) {
-        self.kernel.step(&self.recorder, waves, self.margin.as_mut(), params, substeps);
+        match &mut self.deep {
+            Some(deep) => deep.step(&self.recorder, waves, params, substeps),
+            None => self.kernel.step(&self.recorder, waves, self.margin.as_mut(), params, substeps),
+        }
+    }
+
+    pub fn press(&self, heights: &mut Field, pushes: &Field, pull: f32) {
+        let heights = heights.texture_mut(&self.recorder);
+        let binds = [
+            ("pull", uniform(&pull)),
+            ("pushes", Bind::Texture(pushes.texture(&self.recorder))),
+            ("heights", Bind::Texture(&heights)),
+        ];
+        self.recorder.dispatch(&PRESS, &binds, heights.size());
     }
 
     pub fn set_spans(&mut self, spans: &[Span], border: &[Span]) {
@@ -120,12 +138,12 @@ impl GpuSurface {
         }
     }
 
-    /// `heaviest` is the greatest mass that a drop can have.
-    pub fn rings(&mut self, waves: &mut Waves, landings: &LandingLists, rings: Rings, heaviest: f32) {
+    /// No landing touches more than so many `cells`.
+    pub fn rings(&mut self, waves: &mut Waves, landings: &LandingLists, rings: Rings, cells: u64) {
         let (textures, params) = (self.stamped(waves), rings.params());
         let [heights, previous, ponds] = named(&textures);
         let binds = [("params", uniform(&params)), heights, previous, ponds];
-        self.sums.land(&self.recorder, landings, &RINGS, &binds, waves.height.size(), rings.cells(heaviest));
+        self.sums.land(&self.recorder, landings, &RINGS, &binds, waves.height.size(), cells);
     }
 
     fn stamped(&self, waves: &mut Waves) -> [Texture; 3] {

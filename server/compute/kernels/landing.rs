@@ -25,6 +25,10 @@ pub const DEEPEST_COVER: f32 = 2.0;
 /// Thinner snow is gone.
 pub(in crate::compute) const THINNEST_COVER: f32 = 0.002;
 
+/// The `state` of a landing that is a hull: a dent with no rim, of which `mass` is the depth and `mark` the
+/// reach in cells. Its twin is in `shaders/shared/landing.wgsl`.
+pub const HULL: f32 = -1.0;
+
 /// A particle at the moment of landing, in scene pixels. Its twin is in `shaders/shared/landing.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -66,13 +70,17 @@ impl Rings {
     pub fn of(self, drop: &Landing) -> ([f64; 2], f64, f64) {
         let luck = f64::from(unit(hash(drop.mark.to_bits())));
         let size = f64::from(drop.mass).cbrt().min(LARGEST_RING) * (0.8 + 0.4 * luck);
-        let centre = Vec2::new(drop.x, drop.y).as_dvec2() / DVec2::from(self.cell) - 0.5;
-        (centre.into(), self.reach(size), RING_DEPTH * size * size)
+        (self.centre(drop), self.reach(size), RING_DEPTH * size * size)
     }
 
-    /// The most cells that a drop of this mass touches.
-    pub fn cells(self, mass: f32) -> u64 {
-        (2.0 * self.reach(1.2 * f64::from(mass).cbrt().min(LARGEST_RING)) + 1.0).powi(2) as u64
+    pub fn centre(self, landing: &Landing) -> [f64; 2] {
+        (Vec2::new(landing.x, landing.y).as_dvec2() / DVec2::from(self.cell) - 0.5).into()
+    }
+
+    /// The most cells that a drop of this mass touches, or a hull of this reach.
+    pub fn cells(self, mass: f32, hull: f32) -> u64 {
+        let reach = self.reach(1.2 * f64::from(mass).cbrt().min(LARGEST_RING)).max(hull.into());
+        (2.0 * reach + 1.0).powi(2) as u64
     }
 
     pub fn params(self) -> RingParams {

@@ -37,9 +37,8 @@ impl StampParams {
         Self { origin, extent, centre, reach: reach as f32, depth: depth as f32, rim: 0.0, pond: 0.0 }
     }
 
-    /// A stamp that adds no volume to the pond under its centre. `None` on land or off the grid.
-    /// In `ponds`, land is negative.
-    pub fn balanced(
+    /// A dent in the pond under its centre; `None` on land, which is negative in `ponds`.
+    pub fn in_pond(
         size: [u32; 2],
         ponds: Option<&Grid>,
         centre: [f64; 2],
@@ -48,13 +47,24 @@ impl StampParams {
     ) -> Option<Self> {
         let [column, row] = [0, 1].map(|axis| (centre[axis].round() as u32).min(size[axis] - 1));
         let pond = ponds.map_or(0.0, |ponds| ponds.at(column, row));
-        let stamp = Self { pond, ..Self::dent(size, centre, reach, depth) };
+        (pond >= 0.0).then(|| Self { pond, ..Self::dent(size, centre, reach, depth) })
+    }
+
+    /// Like [`StampParams::in_pond`], with a rim so that it adds no volume. Off the grid it is `None` too.
+    pub fn balanced(
+        size: [u32; 2],
+        ponds: Option<&Grid>,
+        centre: [f64; 2],
+        reach: f64,
+        depth: f64,
+    ) -> Option<Self> {
+        let stamp = Self::in_pond(size, ponds, centre, reach, depth)?;
         let (mut dent, mut rim) = (0.0, 0.0);
         stamp.for_each_cell(ponds, |_, q, bell| {
             dent += f64::from(bell);
             rim += f64::from(bell * q);
         });
-        (pond >= 0.0 && rim > 1e-9).then(|| Self { rim: (dent / rim) as f32, ..stamp })
+        (rim > 1e-9).then(|| Self { rim: (dent / rim) as f32, ..stamp })
     }
 
     /// Calls `visit(cell, q, (1 − q)⁴)` for each cell that the stamp touches.

@@ -40,6 +40,10 @@ pub enum Edges {
 }
 
 impl Edges {
+    pub fn of(params: &WaveParams) -> Self {
+        [Self::Fixed, Self::Free, Self::Wrap, Self::Absorb][params.edges as usize]
+    }
+
     /// What a formula's neighbours read beyond such a grid.
     pub fn beyond(self) -> Beyond {
         match self {
@@ -164,14 +168,19 @@ pub struct Waves {
     pub keeps: Field,
     /// The number of the pond that each cell belongs to, or [`LAND`]. A stamp touches one pond only.
     pub ponds: Field,
+    /// What presses the surface down, in units of height.
+    pub pressure: Field,
+    /// For [deep water](super::deep) with open edges: the heights now and one substep ago, on a grid that
+    /// takes in the sponge. Their middles are not used.
+    pub sponge: Option<[Field; 2]>,
 }
 
 impl Waves {
     /// One flat, even pond.
     pub fn new(workspace: &Workspace, size: [u32; 2]) -> Self {
-        let [height, previous, ground, keeps, ponds] =
-            [0.0, 0.0, 1.0, 1.0, 0.0].map(|value| Field::filled(workspace, size, value));
-        Self { height, previous, ground, keeps, ponds }
+        let [height, previous, ground, keeps, ponds, pressure] =
+            [0.0, 0.0, 1.0, 1.0, 0.0, 0.0].map(|value| Field::filled(workspace, size, value));
+        Self { height, previous, ground, keeps, ponds, pressure, sponge: None }
     }
 
     /// Sets the ground from each cell's factor on the speed of waves. `None` is 1 everywhere.
@@ -190,7 +199,13 @@ impl Waves {
         self.ponds.even().is_none().then(|| self.ponds.grid())
     }
 
-    pub(in crate::compute) fn versions(&self) -> [u64; 4] {
-        [&self.height, &self.previous, &self.ground, &self.keeps].map(Field::version)
+    pub(in crate::compute) fn versions(&self) -> [u64; 5] {
+        [&self.height, &self.previous, &self.ground, &self.keeps, &self.pressure].map(Field::version)
+    }
+
+    /// Ends a substep that has written the next heights over the previous ones.
+    pub(in crate::compute) fn swap_moments(&mut self) {
+        std::mem::swap(&mut self.height, &mut self.previous);
+        self.sponge.iter_mut().for_each(|moments| moments.swap(0, 1));
     }
 }

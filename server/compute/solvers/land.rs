@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::Landings;
-use super::swarm::Landed;
+use super::landings::Landed;
 use crate::compute::gpu::landing::{ShowerParams, Sums};
 use crate::compute::kernels::flow::FlowParams;
 use crate::compute::kernels::land::Heap;

@@ -1,9 +1,13 @@
-//! What is done to a surface as a whole, and so to the hidden margin of its open edges too.
+//! What is done to a surface as a whole, and so to the hidden margin or sponge of its open edges too.
 
 use super::surface::{Surface, Twin};
 use crate::base::Grid;
+use crate::compute::Field;
+use crate::compute::cpu::deep::CpuDeep;
 use crate::compute::cpu::margin::CpuMargin;
+use crate::compute::gpu::deep::GpuDeep;
 use crate::compute::gpu::margin::GpuMargin;
+use crate::compute::kernels::deep::Extent;
 use crate::compute::kernels::margin::{Margin, MarginCell};
 use crate::compute::kernels::wave::Edges;
 
@@ -29,6 +33,27 @@ impl Surface {
         }
     }
 
+    /// Makes it deep water with these edges, or takes that away. A new sponge starts at rest.
+    pub fn set_deep(&mut self, edges: Option<Edges>) {
+        let extent = edges.map(|edges| Extent::new(self.waves.height.size(), edges));
+        if extent == self.deep() {
+            return;
+        }
+        let at_rest = |extent: Extent| [(); 2].map(|()| Field::filled(&self.workspace, extent.size(), 0.0));
+        self.waves.sponge = extent.filter(|extent| extent.sponge() > 0).map(at_rest);
+        match &mut self.twin {
+            Twin::Cpu(cpu) => cpu.deep = extent.map(|extent| CpuDeep::new(extent, &self.waves)),
+            Twin::Gpu(gpu) => gpu.deep = extent.map(|extent| GpuDeep::new(extent, &self.waves)),
+        }
+    }
+
+    pub(super) fn deep(&self) -> Option<Extent> {
+        match &self.twin {
+            Twin::Cpu(cpu) => cpu.deep.as_ref().map(|deep| deep.extent),
+            Twin::Gpu(gpu) => gpu.deep.as_ref().map(|deep| deep.extent),
+        }
+    }
+
     pub fn flatten(&mut self) {
         self.waves.height.fill(0.0);
         self.come_to_rest();
@@ -37,6 +62,13 @@ impl Surface {
     /// Stops every cell where it is. The margin carries on from the heights.
     pub fn come_to_rest(&mut self) {
         self.waves.previous = self.waves.height.copy();
+        if let Some((extent, [now, before])) = self.deep().zip(self.waves.sponge.as_mut()) {
+            match self.waves.height.even() {
+                Some(height) => now.fill(height),
+                None => now.write(extent.carried_on(self.waves.height.grid())),
+            }
+            *before = now.copy();
+        }
         if let Some(shape) = self.margin() {
             let heights = shape.carried_on(|cells| self.waves.height.at(cells));
             let at_rest = |height| MarginCell { height, previous: height, ..MarginCell::default() };
@@ -47,6 +79,10 @@ impl Surface {
     /// Keeps the velocity after these amounts were added to the heights.
     pub fn follow_addition(&mut self, amounts: &Grid) {
         self.waves.previous.grid_mut().add(amounts);
+        if let Some((extent, moments)) = self.deep().zip(self.waves.sponge.as_mut()) {
+            let amounts = extent.carried_on(amounts);
+            moments.iter_mut().for_each(|heights| heights.grid_mut().add(&amounts));
+        }
         let at = |cells: &[[u32; 2]]| cells.iter().map(|&[column, row]| amounts.at(column, row)).collect();
         let amounts = self.margin().map(|shape| shape.carried_on(at)).unwrap_or_default();
         if amounts.iter().any(|&amount| amount != 0.0) {

@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
+use super::landings::{Heaviest, Landed};
 use super::lookout::Lookout;
-use super::swarm::Landed;
 use super::{Landings, Patch};
 use crate::base::Grid;
-use crate::compute::Workspace;
 use crate::compute::cpu::{self, surface::CpuSurface};
 use crate::compute::gpu::surface::GpuSurface;
 use crate::compute::kernels::drive::{Drive, Span};
 use crate::compute::kernels::landing::Rings;
+use crate::compute::kernels::press;
 use crate::compute::kernels::stamp::StampParams;
-use crate::compute::kernels::wave::{STILL_WITHIN, WaveParams, Waves};
+use crate::compute::kernels::wave::{Edges, STILL_WITHIN, WaveParams, Waves};
+use crate::compute::{Field, Workspace};
 
 pub struct Surface {
     pub waves: Waves,
@@ -20,11 +21,13 @@ pub struct Surface {
     pub(super) twin: Twin,
     /// The coefficients and the fields' versions after the last step, and its last drives. While
     /// they stay the same, nothing has disturbed it.
-    left_as: (Option<(WaveParams, [u64; 4])>, Vec<Drive>),
+    left_as: (Option<(WaveParams, [u64; 5])>, Vec<Drive>),
     is_resting: bool,
     /// The versions of the heights that were last known to be 0 everywhere.
     flat: [u64; 2],
     lookout: Lookout,
+    /// What the press kernel needs, with the versions of the pressure and the ground, and the edges, that gave it.
+    pushes: Option<(([u64; 2], u32), Field)>,
 }
 
 pub(super) enum Twin {
@@ -33,7 +36,7 @@ pub(super) enum Twin {
 }
 
 impl Surface {
-    /// How many fields it takes at most: those of [`Waves`] but `keeps`, and two more to work in.
+    /// How many fields it takes at most: those of [`Waves`] but `keeps` and `pressure`, and two more to work in.
     pub const FIELDS: u64 = 6;
 
     /// Flat, and at rest.
@@ -51,15 +54,42 @@ impl Surface {
             is_resting: true,
             flat: [0; 2],
             lookout: Lookout::new(),
+            pushes: None,
         }
     }
 
     /// Takes substeps, and says whether they may have moved it.
     pub fn step(&mut self, params: &WaveParams, substeps: u64) -> bool {
-        self.run(params, &[], substeps, self.stays_flat(&[]), |twin, waves, range| match twin {
-            Twin::Cpu(cpu) => cpu.step(waves, params, range.end - range.start),
-            Twin::Gpu(gpu) => gpu.step(waves, params, range.end - range.start),
-        })
+        let pushes = self.take_pushes(params);
+        let has_moved = self.run(params, &[], substeps, self.stays_flat(&[]), |twin, waves, range| {
+            match (twin, pushes.as_ref().map(|(_, pushes)| pushes)) {
+                (Twin::Cpu(cpu), None) => cpu.step(waves, params, range.end - range.start),
+                (Twin::Gpu(gpu), None) => gpu.step(waves, params, range.end - range.start),
+                (Twin::Cpu(cpu), Some(pushes)) => range.for_each(|_| {
+                    cpu.step(waves, params, 1);
+                    cpu::surface::press(&mut waves.height, pushes, params.pull);
+                }),
+                (Twin::Gpu(gpu), Some(pushes)) => range.for_each(|_| {
+                    gpu.step(waves, params, 1);
+                    gpu.press(&mut waves.height, pushes, params.pull);
+                }),
+            }
+        });
+        // The native kernel counts as changing the ground, whose padding it fills.
+        self.pushes = pushes.map(|(_, pushes)| (self.pushes_key(params), pushes));
+        has_moved
+    }
+
+    fn pushes_key(&self, params: &WaveParams) -> ([u64; 2], u32) {
+        ([self.waves.pressure.version(), self.waves.ground.version()], params.edges)
+    }
+
+    /// `None` if the press kernel has nothing to do.
+    fn take_pushes(&mut self, params: &WaveParams) -> Option<(([u64; 2], u32), Field)> {
+        let (key, kept) = (self.pushes_key(params), self.pushes.take());
+        let made = || (key, Field::of(&self.workspace, press::pushes(&self.waves, Edges::of(params))));
+        let is_pressed = self.waves.pressure.even() != Some(0.0) && self.deep().is_none();
+        is_pressed.then(|| kept.filter(|(made_for, _)| *made_for == key).unwrap_or_else(made))
     }
 
     /// For each `per_substep` of the drives: takes a substep, then applies them. With `patches` there is
@@ -117,12 +147,14 @@ impl Surface {
         }
     }
 
-    /// Makes a ring for each drop. Snow makes none.
-    pub fn rain(&mut self, landings: &Landings, rings: Rings) {
+    /// Makes a ring for each drop and a wake for each hull, and says whether that may have moved it. Snow
+    /// makes nothing.
+    pub fn catch(&mut self, landings: &Landings, rings: Rings) -> bool {
+        let (before, Heaviest { drop, .. }) = (self.waves.versions(), landings.heaviest);
         match (&mut self.twin, &landings.landed) {
-            _ if landings.heaviest.drop == 0.0 => {}
+            _ if drop == 0.0 && landings.widest_hull == 0.0 => {}
             (Twin::Gpu(gpu), Landed::OnDevice(lists)) => {
-                gpu.rings(&mut self.waves, lists, rings, landings.heaviest.drop)
+                gpu.rings(&mut self.waves, lists, rings, rings.cells(drop, landings.widest_hull))
             }
             (Twin::Cpu(_), Landed::Listed(list)) => {
                 for some in list.chunks(64).take_while(|_| !self.workspace.is_cancelled()) {
@@ -131,6 +163,14 @@ impl Surface {
             }
             _ => {}
         }
+        if landings.seem_empty {
+            self.left_as
+                .0
+                .iter_mut()
+                .filter(|(_, left)| *left == before)
+                .for_each(|(_, left)| *left = self.waves.versions());
+        }
+        !landings.seem_empty && self.waves.versions() != before
     }
 
     /// Keeps the velocity when the number of substeps in a tick changes.
@@ -151,6 +191,11 @@ impl Surface {
         let cells = self.waves.previous.grid_mut().values.iter_mut().zip(&self.waves.height.grid().values);
         cells.enumerate().for_each(|(index, (previous, height))| scale(index, *height, previous));
         self.edit_margin(|nearest, cell| scale(nearest, cell.height, &mut cell.previous));
+        if let Some([now, before]) = &mut self.waves.sponge {
+            // Deep water has one share for all its cells.
+            let cells = before.grid_mut().values.iter_mut().zip(&now.grid().values);
+            cells.for_each(|(previous, height)| scale(0, *height, previous));
+        }
     }
 
     /// Whether it is known to be 0 everywhere.
@@ -161,12 +206,14 @@ impl Surface {
     /// How many to take before asking whether the work is cancelled: whole passes of either kernel.
     fn substeps_between_looks(&self) -> u64 {
         let (updates, pass) = if self.workspace.is_on_device() { (1 << 25, 8) } else { (1 << 30, 12) };
+        let (updates, pass) = if self.deep().is_some() { (updates / 8, 1) } else { (updates, pass) };
         (updates / Grid::cells(self.waves.height.size()).max(1) as u64).max(1).next_multiple_of(pass)
     }
 
     fn stays_flat(&self, drives: &[Drive]) -> bool {
         let heights = [&self.waves.height, &self.waves.previous].into_iter();
         heights.zip(self.flat).all(|(field, flat)| field.even() == Some(0.0) || field.version() == flat)
+            && self.waves.pressure.even() == Some(0.0)
             && drives.iter().all(|drive| drive.keeps_zero())
     }
 

@@ -4,12 +4,11 @@ use std::cell::Cell;
 
 use bytemuck::Zeroable;
 
+use super::landings::{Heaviest, Landed, Landings};
 use super::lookout::Lookout;
 use crate::base::Result;
 use crate::compute::cpu::swarm::CpuSwarm;
-use crate::compute::gpu::landing::LandingLists;
 use crate::compute::gpu::swarm::GpuSwarm;
-use crate::compute::kernels::landing::Landing;
 use crate::compute::kernels::particles::{Census, Particle, Ring, Tick, state};
 use crate::compute::{Field, FrozenParticles, Workspace};
 
@@ -27,31 +26,6 @@ pub struct Swarm {
 enum Twin {
     Cpu(CpuSwarm),
     Gpu(GpuSwarm),
-}
-
-/// The greatest masses that a swarm has held, or 0. They bound the work of landing and drawing.
-#[derive(Clone, Copy, Default)]
-pub struct Heaviest {
-    pub drop: f32,
-    pub flake: f32,
-}
-
-/// What a tick of weather does to the layer that it lands on.
-#[derive(Default)]
-pub struct Landings {
-    /// The share of the snow already lying there that melts.
-    pub melted: f32,
-    pub(super) landed: Landed,
-    pub(super) heaviest: Heaviest,
-}
-
-#[derive(Default)]
-pub(super) enum Landed {
-    #[default]
-    Nothing,
-    /// Oldest first.
-    Listed(Vec<Landing>),
-    OnDevice(LandingLists),
 }
 
 impl Swarm {
@@ -103,7 +77,7 @@ impl Swarm {
                 if lands { Landed::OnDevice(gpu.landings()) } else { Landed::Nothing }
             }
         };
-        Landings { melted: 1.0 - last.snow_kept, landed, heaviest: self.heaviest }
+        Landings { melted: 1.0 - last.snow_kept, landed, heaviest: self.heaviest, ..Landings::default() }
     }
 
     /// Adds particles, oldest first.
@@ -151,9 +125,10 @@ impl Swarm {
         }
     }
 
-    pub fn freeze(&self) -> Result<FrozenParticles> {
+    /// Settled flakes may be left out, unless it is to be `with_settled`.
+    pub fn freeze(&self, with_settled: bool) -> Result<FrozenParticles> {
         match &self.twin {
-            Twin::Cpu(cpu) => cpu.freeze(&self.snow.workspace().account),
+            Twin::Cpu(cpu) => cpu.freeze(&self.snow.workspace().account, with_settled),
             Twin::Gpu(gpu) => gpu.freeze(),
         }
     }

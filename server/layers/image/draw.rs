@@ -10,7 +10,7 @@ use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
 use crate::render::{COLOR, Canvas, Draw, Drawable, Picture, Pipeline, key_of};
 
-pub const BUILT_IN: [&str; 6] = ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow"];
+pub const BUILT_IN: [&str; 7] = ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow", "woods"];
 
 static GENERATORS: [Pipeline; BUILT_IN.len()] = [
     Pipeline::new("draw/pictures/pebbles", "pebbles"),
@@ -19,6 +19,7 @@ static GENERATORS: [Pipeline; BUILT_IN.len()] = [
     Pipeline::new("draw/pictures/checker", "checker"),
     Pipeline::new("draw/pictures/lakeside", "lakeside"),
     Pipeline::new("draw/pictures/meadow", "meadow"),
+    Pipeline::new("draw/pictures/woods", "woods"),
 ];
 
 /// A picture is generated this much at a time, about 50 ms on Mesa, so that other scenes get their turn.

@@ -12,6 +12,7 @@ use super::formulas::FormulaContext;
 use super::{Bounds, Env, FieldInfo, Kind, Needs, Saved};
 use crate::base::declare::Nothing;
 use crate::base::{Georeference, Grid, Object, Result, limits};
+use crate::compute::kernels::deep::{self, Extent};
 use crate::compute::kernels::landing::Rings;
 use crate::compute::kernels::wave::{Edges, Equation, Feedback, LAND, WaveParams};
 use crate::compute::{Field, FieldRef, Landings, Surface};
@@ -41,8 +42,18 @@ impl Params {
         [0, 1].map(|axis| ((f64::from(scene[axis]) / self.cell()[axis] - 1e-9).ceil() as u64).max(1))
     }
 
-    fn edges_in_force(&self) -> Edges {
-        if self.rule == Rule::Classic { Edges::Fixed } else { self.edges }
+    /// The edges of the wave kernel, which has no margin while deep water takes its place.
+    fn wave_edges(&self) -> Edges {
+        if self.rule == Rule::Wave { self.edges } else { Edges::Fixed }
+    }
+
+    /// What sets the number of substeps, if the rule takes more than one.
+    fn demand(&self) -> Option<Equation> {
+        match self.rule {
+            Rule::Wave => Some(self.equation()),
+            Rule::Deep => Some(deep::as_demanding(self.equation())),
+            Rule::Classic => None,
+        }
     }
 
     fn equation(&self) -> Equation {
@@ -71,8 +82,14 @@ impl Kind for Ripples {
         ),
         FieldInfo::writable("medium", "The local factor on the speed of waves, 0 to 1.", Bounds::SHARE),
         FieldInfo::PREVIOUS,
+        FieldInfo::writable(
+            "pressure",
+            "Presses the surface down by this much, until it is written again.",
+            Bounds::ANY,
+        ),
     ];
     const CATCHES: bool = true;
+    const CARRIES: bool = true;
     type Params = Params;
     type Prepared = ();
 
@@ -89,12 +106,17 @@ impl Kind for Ripples {
     fn check(params: &Params, env: &Env) -> Result<(Needs, ())> {
         let grid = limits()
             .check_size("the grid that `size`, `cell_size` and `squash` give", params.grid(env.size))?;
-        if params.rule == Rule::Wave {
-            params.equation().check(env.tick_rate, "lower `speed`, or raise `cell_size` or `tick_rate`")?;
+        if let Some(demand) = params.demand() {
+            demand.check(env.tick_rate, "lower `speed`, or raise `cell_size` or `tick_rate`")?;
         }
-        // Beside the surface: the mask, the medium, and copies of two fields to draw or to save.
-        let bytes =
-            (Surface::FIELDS + 4) * Field::bytes(grid) + Surface::margin_bytes(grid, params.edges_in_force());
+        // Beside the surface: the mask, the medium, and copies of two fields to draw or to save. Pressure is
+        // rare, and a scene that once fitted must still fit, so it counts only once it is written.
+        let mut bytes =
+            (Surface::FIELDS + 4) * Field::bytes(grid) + Surface::margin_bytes(grid, params.wave_edges());
+        if params.rule == Rule::Deep {
+            // The pressure, the levels, the hidden taps, and two sponges with their copies.
+            bytes += 7 * Field::bytes(Extent::new(grid, params.edges).size());
+        }
         Ok((Needs::bytes(bytes).picture("mask", &params.mask, &[]), ()))
     }
 
@@ -125,7 +147,8 @@ impl Kind for Ripples {
     fn configure(&mut self, params: Params, (): (), env: &Env) {
         let new_rule = params.rule != self.params.rule;
         self.params = params;
-        self.surface.set_edges(self.params.edges_in_force());
+        self.surface.set_edges(self.params.wave_edges());
+        self.surface.set_deep((self.params.rule == Rule::Deep).then_some(self.params.edges));
         let picture = env.picture(&self.params.mask);
         let id = picture.as_ref().map(|picture| picture.id);
         if std::mem::replace(&mut self.mask_picture, id) != id {
@@ -146,16 +169,16 @@ impl Kind for Ripples {
         self.surface.change_substeps(self.last_substeps, substeps);
         self.last_substeps = substeps;
         let params = match self.params.rule {
-            Rule::Wave => self.params.equation().params(1.0 / (env.tick_rate * f64::from(substeps))),
+            Rule::Wave | Rule::Deep => {
+                self.params.equation().params(1.0 / (env.tick_rate * f64::from(substeps)))
+            }
             Rule::Classic => WaveParams::classic((-self.params.damping / env.tick_rate).exp() as f32),
         };
         self.surface.step(&params, u64::from(ticks) * u64::from(substeps))
     }
 
     fn catch(&mut self, landings: &Landings, _: &Env) -> bool {
-        let before = self.surface.waves.height.version();
-        self.surface.rain(landings, Rings { cell: self.params.cell() });
-        self.surface.waves.height.version() != before
+        self.surface.catch(landings, Rings { cell: self.params.cell() })
     }
 
     fn layout(&self, _: &str, _: &Env) -> Option<super::Layout<'_>> {
@@ -174,6 +197,7 @@ impl Kind for Ripples {
         Some(FieldRef::Stored(match name {
             "height" => &self.surface.waves.height,
             "previous" => &self.surface.waves.previous,
+            "pressure" => &self.surface.waves.pressure,
             "mask" => &self.mask,
             _ => &self.medium,
         }))
@@ -183,6 +207,7 @@ impl Kind for Ripples {
         Some(match name {
             "height" => &mut self.surface.waves.height,
             "previous" => &mut self.surface.waves.previous,
+            "pressure" => &mut self.surface.waves.pressure,
             "mask" => &mut self.mask,
             _ => &mut self.medium,
         })
@@ -196,6 +221,10 @@ impl Kind for Ripples {
                 self.surface.come_to_rest();
             }
             "previous" => fill_land(&mut waves.previous, &waves.ponds, 0.0),
+            "pressure" if waves.pressure.grid().values.iter().all(|&value| value == 0.0) => {
+                waves.pressure.fill(0.0)
+            }
+            "pressure" => {}
             "mask" => self.follow_mask(),
             _ => self.update_ground(),
         }
@@ -221,6 +250,7 @@ impl Kind for Ripples {
             .with_surface(&self.surface)
             .with_optional_field("mask", &self.mask)
             .with_optional_field("medium", &self.medium)
+            .with_optional_field("pressure", &self.surface.waves.pressure)
             .with_value("last_substeps", self.last_substeps)
     }
 
@@ -229,6 +259,7 @@ impl Kind for Ripples {
         self.mask.fill(1.0);
         saved.restore_optional("medium", &mut self.medium, Bounds::SHARE)?;
         saved.restore_optional("mask", &mut self.mask, Bounds::SHARE)?;
+        saved.restore_optional("pressure", &mut self.surface.waves.pressure, Bounds::ANY)?;
         saved.restore_surface(&mut self.surface)?;
         self.follow_mask();
         Ok(())
@@ -242,10 +273,7 @@ impl Ripples {
     }
 
     fn substeps(&self, env: &Env) -> u32 {
-        match self.params.rule {
-            Rule::Wave => self.params.equation().substeps(env.tick_rate, self.last_substeps),
-            Rule::Classic => 1,
-        }
+        self.params.demand().map_or(1, |demand| demand.substeps(env.tick_rate, self.last_substeps))
     }
 
     /// Rounds the mask to land and water, tells its ponds apart, and dries the land.
@@ -264,7 +292,7 @@ impl Ripples {
 
     fn update_ground(&mut self) {
         let waves = &mut self.surface.waves;
-        waves.set_speeds(Some(&self.medium).filter(|_| self.params.rule == Rule::Wave));
+        waves.set_speeds(Some(&self.medium).filter(|_| self.params.rule != Rule::Classic));
         fill_land(&mut waves.ground, &waves.ponds, LAND);
     }
 }

@@ -14,7 +14,8 @@ pub struct Params {
     #[default = 2.0]
     #[schemars(range(min = 0.1, max = 8193), extend("x-slider" = [1, 8]))]
     pub cell_size: f64,
-    /// `wave` solves the wave equation. `classic` is the averaging rule of old demos: one step a
+    /// `wave` solves the wave equation. In `deep` water long waves outrun short ones, so a drop makes a train
+    /// of rings, and `speed` is that of a wave 16 cells long. `classic` is the averaging rule of old demos: one step a
     /// tick with fixed edges, ignoring `speed` and `medium`.
     pub rule: Rule,
     /// How fast waves travel, in pixels per second.
@@ -60,6 +61,7 @@ pub enum Rule {
     #[default]
     Wave,
     Classic,
+    Deep,
 }
 
 /// Pushes the surface down at a point, with a rim that holds what was displaced.

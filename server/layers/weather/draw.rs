@@ -3,13 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Weather;
+use super::figures::{self, FLAKES, FigureParams};
 use super::sky::Cloud;
 use crate::base::Result;
 use crate::compute::kernels::particles::SNOW_CELL;
 use crate::compute::{Frozen, FrozenParticles};
-use crate::device::{Bind, Texture, uniform};
+use crate::device::{Bind, Binds, Texture, uniform};
 use crate::layers::Env;
-use crate::render::{COLOR, Canvas, Draw, Drawable, Pipeline};
+use crate::render::{COLOR, Canvas, Draw, Drawable, Figure, Pipeline};
 
 const CLOUD_LAYOUT: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: size_of::<Cloud>() as u64,
@@ -50,6 +51,9 @@ pub struct WeatherDrawable {
     particles: Result<FrozenParticles>,
     /// The mass of the largest of them, or more.
     heaviest: f32,
+    /// What flakes are drawn as, if not as specks.
+    figure: Option<Figure>,
+    shows_settled: bool,
 }
 
 /// Its twin is in `shaders/draw/weather/common.wgsl`.
@@ -57,6 +61,7 @@ pub struct WeatherDrawable {
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct WeatherParams {
     tint: [f32; 4],
+    color: [f32; 4],
     scene_size: [f32; 2],
     sky: [f32; 2],
     ground: [f32; 2],
@@ -68,14 +73,23 @@ struct WeatherParams {
     vaporize_distance: f32,
     /// Scene pixels per frame pixel.
     pixel: f32,
-    _padding: [f32; 3],
+    size: f32,
+    /// 1 if flakes are drawn as specks.
+    has_specks: u32,
+    _padding: f32,
 }
 
 impl WeatherDrawable {
     pub fn new(weather: &Weather, env: &Env) -> Self {
         let (sky, scene_size) = (&weather.sky, env.size.map(|side| side as f32));
         let [clock, overcast_drift] = sky.phases(env.size);
+        let sprite = &weather.params.sprite;
+        let figure = sprite.as_ref().and_then(|name| Figure::new(name, env.picture(sprite)));
+        let shows_settled = weather.params.show_settled.unwrap_or(weather.params.onto.is_none());
         let params = WeatherParams {
+            color: weather.params.color.premultiplied(),
+            size: weather.params.size as f32,
+            has_specks: figure.is_none().into(),
             tint: sky.seen.tint.map(|part| part as f32),
             scene_size,
             sky: sky.seen.band.map(|y| y as f32),
@@ -97,10 +111,12 @@ impl WeatherDrawable {
         Self {
             params,
             clouds: sky.clouds(env).into_iter().flat_map(copies).filter(in_view).collect(),
-            snow: (weather.params.show_settled.unwrap_or(weather.params.onto.is_none()) && rows[0] < rows[1])
+            snow: (shows_settled && figure.is_none() && rows[0] < rows[1])
                 .then(|| (weather.swarm.snow.freeze(), rows)),
-            particles: weather.swarm.freeze(),
+            particles: weather.swarm.freeze(shows_settled && figure.is_some()),
             heaviest: weather.swarm.heaviest.drop.max(weather.swarm.heaviest.flake),
+            figure,
+            shows_settled,
         }
     }
 
@@ -155,26 +171,33 @@ impl WeatherDrawable {
     /// The larger they may be, the fewer are drawn at a time, so that other scenes get their turn.
     fn draw_particles(
         &self,
-        canvas: &Canvas,
+        canvas: &mut Canvas,
         particles: &FrozenParticles,
         target: &Texture,
         params: WeatherParams,
     ) {
-        let (recorder, size) = (&canvas.recorder, self.heaviest.cbrt().clamp(1.0, 8.0));
-        let pixels = (SPECK_AREA * size.powi(3) * canvas.scale().powi(2)).max(SPECK_OVERHEAD) as u64;
-        let at_once = (recorder.gpu.cells_per_submission() / pixels).clamp(1, u32::MAX.into()) as u32;
+        let (size, area) = (self.heaviest.cbrt().clamp(1.0, 8.0), (canvas.scale() * params.size).powi(2));
+        let figure = (self.figure.as_ref())
+            .map(|figure| FigureParams::new(canvas, figure, params.size, self.shows_settled));
+        let recorder = &canvas.recorder;
         particles.each_page(recorder, |page, count| {
-            let binds = [("params", uniform(&params)), ("source", Bind::Texture(page))];
-            for first in (0..count).step_by(at_once as usize) {
-                let many = at_once.min(count - first);
-                let draw = Draw {
-                    first: 3 * first,
-                    vertices: 3 * many,
-                    pixels: Some(pixels * u64::from(many)),
-                    ..Draw::SCREEN
-                };
-                recorder.draw(&SPECKS, target, &binds, draw);
+            let binds =
+                [("params", uniform(&params)), ("source", Bind::Texture(page)), ("bilinear", Bind::CLAMP)];
+            let draw = |pipeline, binds: Binds, corners: u32, pixels: f32| {
+                let pixels = pixels.max(SPECK_OVERHEAD) as u64;
+                let at_once = (recorder.gpu.cells_per_submission() / pixels).clamp(1, u32::MAX.into()) as u32;
+                for first in (0..count).step_by(at_once as usize) {
+                    let many = at_once.min(count - first);
+                    let (first, vertices, pixels) =
+                        (corners * first, corners * many, Some(pixels * u64::from(many)));
+                    recorder.draw(pipeline, target, binds, Draw { first, vertices, pixels, ..Draw::SCREEN });
+                }
+            };
+            if let Some((figure, atlas)) = &figure {
+                let own = [("figure", uniform(figure)), ("atlas", Bind::Texture(atlas))];
+                draw(&FLAKES, &[&binds[..], &own].concat(), 6, (figures::SIDE * size).powi(2) * area);
             }
+            draw(&SPECKS, &binds, 3, SPECK_AREA * size.powi(3) * area);
         });
     }
 }

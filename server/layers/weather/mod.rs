@@ -4,6 +4,7 @@ mod births;
 mod dice;
 mod draw;
 mod fields;
+mod figures;
 mod params;
 mod sky;
 mod step;
@@ -18,7 +19,7 @@ use super::{Env, FieldInfo, Kind, Needs, Purpose, Saved};
 use crate::base::{Error, Georeference, Limits, Object, Result, limits};
 use crate::compute::kernels::particles::{Particle, SNOW_CELL, state};
 use crate::compute::{Field, FieldRef, Landings, Swarm, Workspace};
-use crate::render::Drawable;
+use crate::render::{Drawable, FIGURES};
 
 pub struct Weather {
     params: Params,
@@ -74,7 +75,7 @@ impl Kind for Weather {
             }
         }
         let needs = Needs::bytes(Swarm::bytes(params.max_particles, snow_size(env.size)));
-        Ok((needs.link("onto", &params.onto, Purpose::Lands), ()))
+        Ok((needs.picture("sprite", &params.sprite, &FIGURES).link("onto", &params.onto, Purpose::Lands), ()))
     }
 
     fn new(params: Params, (): (), env: &Env) -> Self {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
 use crate::base::declare::Color;
+use crate::render::FIGURES;
 
 /// Clouds, and rain and snow that fall from them as particles.
 #[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +68,16 @@ pub struct Params {
     pub tint: Color,
     /// Whether settled snow is drawn. By default it is, except with `onto`: terrain shows snow itself.
     pub show_settled: Option<bool>,
+    /// A picture for each flake: an asset, or a built-in one such as `leaf`. Settled ones then lie as pictures too.
+    #[schemars(extend("format" = "picture", "examples" = FIGURES))]
+    pub sprite: Option<String>,
+    /// A factor on how large drops and flakes are drawn. At 1, the picture of a flake of mass 1 is 16 pixels.
+    #[default = 1.0]
+    #[schemars(range(min = 0, max = 64), extend("x-slider" = [0.5, 5]))]
+    pub size: f64,
+    /// Multiplies the colour of drops and flakes.
+    #[default(Color::new("white"))]
+    pub color: Color,
 }
 
 impl Params {

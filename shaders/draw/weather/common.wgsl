@@ -3,6 +3,7 @@
 
 struct WeatherParams {
     tint: vec4f,
+    color: vec4f,
     scene_size: vec2f,
     sky: vec2f,
     ground: vec2f,
@@ -13,6 +14,8 @@ struct WeatherParams {
     wind: f32,
     vaporize_distance: f32,
     pixel: f32,
+    size: f32,
+    has_specks: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: WeatherParams;

@@ -24,7 +24,8 @@ fn particle_at(number: u32) -> Particle {
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> Speck {
     let particle = particle_at(index / 3u);
-    if particle.state == GONE || particle.state == SETTLED {
+    let is_water = particle.state == RAIN || particle.state == SPLASH;
+    if particle.state == GONE || particle.state == SETTLED || (params.has_specks == 0u && !is_water) {
         return Speck(vec4f(2.0, 2.0, 0.0, 1.0), vec4f(0.0), 0.0);
     }
     // The triangle around the unit circle, pointing up.
@@ -40,16 +41,16 @@ fn corner(@builtin(vertex_index) index: u32) -> Speck {
         // A streak is its triangle: it ends at the drop, and tapers away behind.
         let velocity = vec2f(params.wind, particle.vy) + vec2f(0.0, 1e-3);
         let forward = normalize(velocity);
-        let trail = clamp(length(velocity) * EXPOSURE_SECONDS * nearness * 1.5, 5.0, 120.0);
-        let half_width = 1.1 * size * nearness;
+        let trail = clamp(length(velocity) * EXPOSURE_SECONDS * nearness * 1.5, 5.0, 120.0) * sqrt(params.size);
+        let half_width = 1.1 * size * nearness * params.size;
         let drawn = max(half_width, 1.3 * params.pixel);
         offset = forward * trail * (local.y - 1.0) / 3.0 + vec2f(forward.y, -forward.x) * local.x / 1.7321 * drawn;
         opacity = 0.55 * nearness * sqrt(half_width / drawn) * saturate(particle.age * 12.0);
     } else if particle.state == SPLASH {
-        offset = local * 5.5 * size * nearness;
+        offset = local * 5.5 * size * nearness * params.size;
         opacity = 0.5 * nearness * (1.0 - spread * spread);
     } else {
-        let radius = 2.0 * size * size / sqrt(max(size / 1.5, 1.0));
+        let radius = 2.0 * params.size * size * size / sqrt(max(size / 1.5, 1.0));
         let drawn = max(radius, 1.1 * params.pixel);
         offset = local * drawn;
         opacity = pow(radius / drawn, 1.5) * saturate(0.65 + 0.2 * size);
@@ -83,5 +84,5 @@ fn speck(speck: Speck) -> @location(0) vec4f {
     let disc = saturate(1.0 - dot(at, at));
     let flake = saturate(1.2 * disc * disc);
     let alpha = select(select(flake, splash(at, speck.spread), is_splash), 1.3 * streak, is_drop);
-    return vec4f(select(vec3f(1.0), RAIN_COLOR, is_drop || is_splash), 1.0) * saturate(alpha * speck.shape.w);
+    return vec4f(select(vec3f(1.0), RAIN_COLOR, is_drop || is_splash), 1.0) * params.color * saturate(alpha * speck.shape.w);
 }

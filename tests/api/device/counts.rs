@@ -3,7 +3,7 @@
 use super::quiet;
 use crate::support::{Server, eventually, json};
 
-const PRESETS: [&str; 5] = ["pond", "rain", "snow", "interference", "storm"];
+const PRESETS: [&str; 7] = ["pond", "rain", "snow", "interference", "storm", "koi", "boats"];
 
 /// Submissions, allocations and waits for each round of `work`, once that is under way.
 fn per_round(server: &Server, work: impl Fn()) -> [f64; 3] {
@@ -38,7 +38,7 @@ fn gpu_ticks_stay_on_the_device() {
 on_both_backends! {
     fn a_steady_frame_allocates_nothing_and_compiles_nothing(server: &Server) {
         server.named("demo").send("DELETE", "");
-        for preset in ["rain", "double-slit", "storm"] {
+        for preset in ["rain", "double-slit", "storm", "boats"] {
             let scene = server.scene(json!({ "preset": preset, "size": [160, 90] }));
             scene.step(60).frame("");
             let programs = server.figure("tarn_programs_compiled_total");
