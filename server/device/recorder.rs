@@ -124,6 +124,11 @@ impl Recorder {
         self.pooled_buffer(label, with_room_to_grow(bytes), usage | BufferUsages::STORAGE)
     }
 
+    /// A lease for what a painter keeps in main memory. A refusal is the recorder's failure.
+    pub fn main_memory(&self, bytes: u64) -> Option<Lease> {
+        self.or_fail(self.lease(bytes, true))
+    }
+
     /// The first failure, if there has been one.
     pub fn check(&self) -> Result<()> {
         self.failure.get().cloned().map_or(Ok(()), Err)

@@ -33,14 +33,25 @@ impl Recorder {
 
     /// Replaces the first rows of a texture with tightly packed ones.
     pub fn write_texture(&self, texture: &Texture, bytes: &[u8]) {
+        self.write_texture_from(texture, 0, bytes);
+    }
+
+    /// Like [`Recorder::write_texture`], from the row `first` on.
+    pub fn write_texture_from(&self, texture: &Texture, first: u32, bytes: &[u8]) {
         let (row_bytes, _) = texture.row_bytes(texture.size()[0]);
-        self.write_rows(texture, bytes.len() / row_bytes, |row, mut out| {
+        self.write_rows(texture, first, bytes.len() / row_bytes, |row, mut out| {
             out.copy_from_slice(&bytes[row * row_bytes..][..row_bytes]);
         });
     }
 
-    /// Replaces the first `rows` of a texture with what `fill(row, bytes)` writes.
-    pub fn write_rows(&self, texture: &Texture, rows: usize, mut fill: impl FnMut(usize, WriteOnly<[u8]>)) {
+    /// Replaces so many `rows` of a texture, from the `first` on, with what `fill(row, bytes)` writes.
+    pub fn write_rows(
+        &self,
+        texture: &Texture,
+        first: u32,
+        rows: usize,
+        mut fill: impl FnMut(usize, WriteOnly<[u8]>),
+    ) {
         let width = texture.size()[0];
         let (row_bytes, stride) = texture.row_bytes(width);
         for top in (0..rows).step_by(BAND_BYTES / stride) {
@@ -51,7 +62,8 @@ impl Recorder {
                 for row in 0..count {
                     fill(top + row, staged.bytes.slice(row * stride..row * stride + row_bytes));
                 }
-                let (from, to) = (staged.buffer.rows(staged.offset, stride)?, texture.at([0, top as u32])?);
+                let (from, to) =
+                    (staged.buffer.rows(staged.offset, stride)?, texture.at([0, first + top as u32])?);
                 recording.encoder(self.gpu).copy_buffer_to_texture(from, to, extent([width, count as u32]));
                 Ok(())
             });

@@ -42,6 +42,8 @@ pub struct Canvas {
     pub(super) below: Option<Texture>,
     /// The still bottom layers. Nothing draws on it.
     pub(super) backdrop: Option<Texture>,
+    /// The key of the layers in the backdrop.
+    pub(super) backdrop_key: Option<u64>,
     /// The layer that is drawing; 0 for the canvas itself.
     pub(super) layer: u64,
     /// The left, top, right and bottom of all that matters of that layer.
@@ -62,6 +64,7 @@ impl Canvas {
             scene_size,
             below: None,
             backdrop: None,
+            backdrop_key: None,
             layer: 0,
             clip: None,
             kept: HashMap::new(),

@@ -78,6 +78,13 @@ impl HeightView {
         Self { grid, camera, origin: Vec2::new(x, y) + (area - extent) / 2.0, extent, area, relief }
     }
 
+    /// Whether it is seen from above, and just covers a scene of this size.
+    pub fn fills(&self, scene: [f32; 2]) -> bool {
+        self.camera.is_none()
+            && self.origin.abs_diff_eq(Vec2::ZERO, 0.01)
+            && self.extent.abs_diff_eq(scene.into(), 0.01)
+    }
+
     /// A cell's side in world units.
     pub fn cell_size(&self) -> f32 {
         2.0 / self.cells().max_element()

@@ -38,8 +38,6 @@ pub type DrawError = Arc<Mutex<Option<String>>>;
 #[derive(Default)]
 pub struct Painter {
     canvas: Option<Canvas>,
-    /// The key of the still layers that the canvas's backdrop holds.
-    backdrop_key: Option<u64>,
     size: [u32; 2],
     /// The second is used only while the first is still being encoded.
     frames: [Arc<Frame>; 2],
@@ -101,7 +99,7 @@ impl Painter {
                     Some(canvas) => canvas,
                     None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
                 };
-            self.draw_layers(&mut canvas, &draw_list.layers, part)?;
+            Self::draw_layers(&mut canvas, &draw_list.layers, part)?;
             let (mut picture, mut origin) =
                 (canvas.below.clone().unwrap_or_else(|| canvas.over()), [part[0] as u32, part[1] as u32]);
             if part[2..] != size.map(f64::from) {
@@ -144,7 +142,6 @@ impl Painter {
     }
 
     fn draw_layers(
-        &mut self,
         canvas: &mut Canvas,
         layers: &[DrawnLayer],
         [left, top, width, height]: [f64; 4],
@@ -152,8 +149,8 @@ impl Painter {
         canvas.forget_all_but(|serial| layers.iter().any(|layer| layer.serial == serial));
         let keys: Vec<_> = layers.iter().map_while(|layer| layer.drawable.still()).collect();
         let ((still, moving), key) = (layers.split_at(keys.len()), Some(key_of(&keys)));
-        if self.backdrop_key != key {
-            (canvas.below, canvas.backdrop, self.backdrop_key) = (None, None, key);
+        if canvas.backdrop_key != key {
+            (canvas.below, canvas.backdrop, canvas.backdrop_key) = (None, None, key);
             still.iter().try_for_each(|layer| layer.draw(canvas))?;
             canvas.backdrop = canvas.below.clone();
         }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wgpu::TextureFormat;
 
-use super::{Camera, Canvas, DEPTH, Draw, HeightView, Pipeline, Relief, Sheet};
+use super::{COLOR, Camera, Canvas, DEPTH, Draw, HeightView, Pipeline, Relief, Sheet};
 use crate::device::{Bind, Binds, Texture, uniform};
 
 static SHAPE: Pipeline = Pipeline::new("draw/sheet/shape", "measure");
@@ -29,6 +29,9 @@ const SMALL_FACET_PIXELS: Range<f32> = 4.5..14.0;
 const FACETS: [(f32, f32); 2] = [(1.5, 1024.0), (9.0, 256.0)];
 /// Lines closer than this many frame pixels blur into a haze, so some are left out.
 const WIRE_PIXELS: f32 = 5.0;
+/// With at least this many, each of at most so many frame pixels, enlarging a map looks like drawing it large.
+const MAP_TEXELS_PER_CELL: u32 = 2;
+const MAP_PIXELS_PER_TEXEL: u32 = 3;
 const MOST_COLORS: usize = 7;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -131,7 +134,6 @@ impl SheetLook {
         );
         let depth = canvas.recorder.texture("depth", canvas.size, DEPTH);
         let sheet = Sheet::new(canvas, params.facets);
-        let target = canvas.over();
         let binds = [
             ("params", uniform(&params)),
             ("heights", Bind::Texture(heights)),
@@ -148,8 +150,31 @@ impl SheetLook {
             View::Map => &MAP,
         };
         let sheet = Draw { depth: (self.view == View::Surface).then_some((&depth, true)), ..sheet.draw() };
-        canvas.recorder.draw(pipeline, &target, &binds, sheet);
+        let target = match self.coarse_map(canvas) {
+            Some(coarse) => {
+                canvas.recorder.draw(pipeline, &coarse, &binds, Draw { clear: true, ..sheet });
+                canvas.cover_natively(&coarse)
+            }
+            None => {
+                let target = canvas.over();
+                canvas.recorder.draw(pipeline, &target, &binds, sheet);
+                target
+            }
+        };
         then(DrawnSheet { canvas, target: &target, depth: &depth, binds: &binds });
+    }
+
+    /// A smaller target that holds all the detail of a smooth map which hides the rest, where that is faster.
+    fn coarse_map(&self, canvas: &Canvas) -> Option<Texture> {
+        let grid = self.height_view.grid;
+        let texels = MAP_TEXELS_PER_CELL.max(canvas.size[0].div_ceil(MAP_PIXELS_PER_TEXEL * grid[0]));
+        let size = grid.map(|side| side * texels);
+        let suits = self.view == View::Map
+            && self.height_view.fills(canvas.scene_size)
+            && self.colors.iter().all(|color| color[3] == 1.0)
+            && !matches!(self.tones, Tones::Even { blocky: true });
+        let is_faster = canvas.is_faster_natively() && 4 * size[0] <= 3 * canvas.size[0];
+        (suits && is_faster).then(|| canvas.recorder.texture("map", size, COLOR))
     }
 
     fn params(&self, canvas: &Canvas) -> SheetParams {

@@ -1,6 +1,7 @@
 // The pass at frame size: refracts what lies below a rippled surface, and lights it.
 //
 // On a software adapter it is most of a frame's cost, so it keeps to three samples and one root.
+// For large frames there, `server/layers/ripples/light.rs` is its native twin.
 // include draw/ripples_common
 
 // What `trace` in `ripples_shape.wgsl` gives.

@@ -28,7 +28,7 @@ pub fn filled(recorder: &Recorder, size: [u32; 2], value: f32) -> Texture {
 
 pub fn of(recorder: &Recorder, label: &'static str, grid: &Grid) -> Texture {
     let (texture, mut with_marks) = (recorder.texture(label, grid.size, R32Float), Vec::new());
-    recorder.write_rows(&texture, grid.rows(), |row, mut out| {
+    recorder.write_rows(&texture, 0, grid.rows(), |row, mut out| {
         let mut values = &grid.values[row * grid.columns()..][..grid.columns()];
         if Grid::any_void(values) {
             with_marks = values.iter().copied().map(marked).collect();

@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2, Vec2};
 use wgpu::TextureFormat::{R8Unorm, Rgba16Float};
 
 use super::params::Params;
-use super::ponds;
+use super::{light, ponds};
 use crate::base::{Grid, limits};
 use crate::compute::Frozen;
 use crate::compute::kernels::wave::Waves;
@@ -60,15 +60,15 @@ struct Basin {
 /// Its twin is in `shaders/draw/ripples_common.wgsl`, which says what each field means.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct RipplesParams {
-    scene_in_grid: Vec2,
+pub struct RipplesParams {
+    pub scene_in_grid: Vec2,
     step_in_grid: Vec2,
-    shift_in_scene: Vec2,
+    pub shift_in_scene: Vec2,
     steps_per_cell: f32,
-    reflection: f32,
-    glint: f32,
+    pub reflection: f32,
+    pub glint: f32,
     caustics: f32,
-    narrowest: f32,
+    pub narrowest: f32,
     _padding: f32,
 }
 
@@ -161,7 +161,10 @@ impl Drawable for RipplesDrawable {
         if of_frame.rows != Some([0, canvas.size[1]]) {
             canvas.recorder.copy(&below, &target);
         }
-        pass(surface, canvas, &shape, &target, of_frame);
+        match of_frame.rows.filter(|_| size != self.grid && canvas.is_faster_natively()) {
+            Some(rows) => light::draw(canvas, &params, [&optics, &below, &target], rows),
+            None => pass(surface, canvas, &shape, &target, of_frame),
+        }
     }
 }
 

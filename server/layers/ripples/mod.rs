@@ -1,6 +1,7 @@
 //! The `ripples` layer: a simulated water surface.
 
 mod draw;
+mod light;
 mod params;
 mod ponds;
 mod touch;

@@ -289,6 +289,12 @@ impl Drawable for TerrainDrawable {
             [("params", uniform(&params)), ("painting", Bind::Texture(&painting)), ("bilinear", Bind::CLAMP)];
         if self.view.camera.is_some() {
             self.draw_surface(canvas, quads, &binds);
+        } else if self.is_moving
+            && !self.is_cut
+            && self.view.fills(canvas.scene_size)
+            && canvas.is_faster_natively()
+        {
+            canvas.cover_natively(&painting);
         } else {
             let target = canvas.over();
             canvas.recorder.draw(&MAP, &target, &binds, QUAD);
