@@ -12,35 +12,53 @@ use serde::Serialize;
 use super::call::{self, Call};
 use super::conditions::{self, Current, tag_of};
 use super::route::Route;
-use crate::assets::{AssetFile, AssetInfo, Assets};
+use crate::assets::{Asset, AssetFile, AssetInfo, AssetKind, Assets};
 use crate::base::{Error, Result};
-use crate::formats::picture;
+use crate::formats::{font, picture};
 use crate::host::blocking;
-use crate::render::Picture;
 
 const PIECE_BYTES: usize = 128 << 10;
-const PICTURES: [&str; 6] = ["image/png", "image/jpeg", "image/webp", "image/gif", "image/bmp", "image/tiff"];
+const MEDIA_TYPES: [&str; 9] = [
+    "image/png",
+    "image/jpeg",
+    "image/webp",
+    "image/gif",
+    "image/bmp",
+    "image/tiff",
+    "font/ttf",
+    "font/otf",
+    "font/collection",
+];
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::new("GET /v1/assets", "Lists the assets", list).gives::<Vec<AssetInfo>>(),
+        Route::new("GET /v1/assets", "Lists the assets", list).gives::<Vec<Listed>>(),
         Route::new("GET /v1/assets/{asset}", "An asset's file, as it was uploaded", get)
             .tagged()
-            .gives_files(&PICTURES),
+            .gives_files(&MEDIA_TYPES),
         Route::new(
             "PUT /v1/assets/{asset}",
-            "Adds a picture, or replaces it in every scene that uses it",
+            "Adds a picture or a font, or replaces it in every scene that uses it",
             put,
         )
         .tagged()
         .needs_body()
-        .takes_files(&PICTURES)
+        .takes_files(&MEDIA_TYPES)
         .statuses(&[200, 201])
         .gives::<Stored>(),
         Route::new("DELETE /v1/assets/{asset}", "Deletes an asset that no scene uses", delete)
             .tagged()
             .statuses(&[204]),
     ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    #[serde(flatten)]
+    info: AssetInfo,
+    /// True for a font, and left out for a picture.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    font: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -53,7 +71,13 @@ struct Stored {
 }
 
 async fn list(call: Call) -> Result<Response> {
-    blocking(move || call::json(&call.app.host.setup.assets.list())).await
+    let assets = call.app.host.setup.assets.clone();
+    blocking(move || {
+        let listed =
+            |info: AssetInfo| Listed { font: assets.kind(&info.name) == Some(AssetKind::Font), info };
+        call::json(&assets.list().into_iter().map(listed).collect::<Vec<_>>())
+    })
+    .await
 }
 
 /// It is read as it is sent, so a slow client holds only a piece of it.
@@ -68,7 +92,7 @@ async fn get(call: Call) -> Result<Response> {
         Ok((file, tag, start.map_err(|error| Error::unavailable(format!("cannot read the asset: {error}")))?))
     });
     let (file, tag, (length, first)) = opened.await?;
-    let media_type = picture::media_type(&first);
+    let media_type = font::media_type(&first).unwrap_or_else(|| picture::media_type(&first));
     let rest = stream::try_unfold(file, async |mut file| {
         let (piece, file) = tokio::task::spawn_blocking(move || (piece(&mut file), file)).await?;
         piece.map(|piece| (!piece.is_empty()).then_some((piece, file)))
@@ -88,13 +112,13 @@ async fn put(mut call: Call) -> Result<Response> {
     let (file, conditions) = (call.file().await?, call.conditions.clone());
     let info = AssetInfo { name: name.clone(), bytes: file.len() as u64 };
     let stored = blocking(move || {
-        let picture = Picture::decode(file).map_err(|error| error.within(&name))?;
-        let is_new = assets.put(&name, &picture, || conditions.check(|| current(&assets, &name)))?;
-        Ok((is_new, tag_of(&*picture.file)?, picture::warning(&picture.file), picture))
+        let asset = Asset::decode(file).map_err(|error| error.within(&name))?;
+        let is_new = assets.put(&name, &asset, || conditions.check(|| current(&assets, &name)))?;
+        Ok((is_new, tag_of(&**asset.file())?, picture::warning(asset.file()), asset))
     });
-    // The picture is held meanwhile, so that the scenes need not decode it again. A new name may
+    // The asset is held meanwhile, so that the scenes need not decode it again. A new name may
     // be that of a built-in picture, which it then replaces.
-    let ((is_new, tag, warning, _picture), host) = (stored.await?, &call.app.host);
+    let ((is_new, tag, warning, _asset), host) = (stored.await?, &call.app.host);
     let users = host.setup.assets.users(&info.name);
     host.refresh_scenes(|live| users.iter().any(|user| user.scene == live.id && !user.is_save)).await;
     host.wake_dormant().await;

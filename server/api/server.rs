@@ -12,6 +12,7 @@ use super::call::{self, Call};
 use super::route::Route;
 use crate::base::{Limits, Object, Result, limits};
 use crate::device;
+use crate::formats::font;
 use crate::host::blocking;
 use crate::host::metrics;
 use crate::layers::{KINDS, KindInfo};
@@ -33,6 +34,8 @@ pub fn routes() -> Vec<Route> {
             .statuses(&[204]),
         Route::new("DELETE /v1/drain", "Takes new scenes again", drain).statuses(&[204]),
         Route::new("GET /v1/openapi.json", "This document", openapi).gives::<Object>(),
+        Route::new("GET /v1/font-license", "The terms of the built-in font", font_license)
+            .gives_files(&["text/plain"]),
         Route::new("GET /v1/kinds", "The kinds of layer, with their parameters, actions and fields", kinds)
             .gives::<Vec<KindInfo>>(),
         Route::new("GET /v1/effects", "The effects that a mesh can use", effects).gives::<Vec<EffectInfo>>(),
@@ -96,6 +99,10 @@ async fn drain(call: Call) -> Result<Response> {
 
 async fn openapi(_: Call) -> Result<Response> {
     call::json(&super::openapi::document())
+}
+
+async fn font_license(_: Call) -> Result<Response> {
+    call::file("text/plain; charset=utf-8", font::built_in_license())
 }
 
 async fn kinds(_: Call) -> Result<Response> {

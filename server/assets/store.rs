@@ -12,11 +12,15 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::asset::{Asset, AssetKind};
 use super::holds::{Hold, Holds, User};
 use crate::base::budget::{self, Lease};
 use crate::base::files::{self, FileVersion};
 use crate::base::{Error, Result, limits, names};
-use crate::render::Picture;
+use crate::formats::{font, picture};
+
+/// Enough of a file to tell what it is.
+const SIGNATURE_BYTES: u64 = 256;
 
 pub struct Assets {
     /// With a folder, it is the truth, and `entries` only remembers what was decoded from it.
@@ -34,7 +38,7 @@ impl<T: Read + Seek + Send> AssetFile for T {}
 struct Entry {
     file: Stored,
     /// Decoded for as long as a scene uses it.
-    picture: Weak<Picture>,
+    decoded: Weak<Asset>,
 }
 
 enum Stored {
@@ -114,6 +118,14 @@ impl Assets {
         path.is_file().then(|| Ok(Box::new(open()?) as _)).transpose()
     }
 
+    /// What an asset is, going by its first bytes.
+    pub fn kind(&self, name: &str) -> Option<AssetKind> {
+        let mut start = Vec::new();
+        self.open_file(name).ok()??.take(SIGNATURE_BYTES).read_to_end(&mut start).ok()?;
+        let font = font::media_type(&start).map(|_| AssetKind::Font);
+        font.or(picture::is_picture(&start).then_some(AssetKind::Picture))
+    }
+
     /// The file as it was uploaded.
     fn file(&self, name: &str) -> Result<Option<Bytes>> {
         if let Some(path) = self.path(name) {
@@ -129,51 +141,55 @@ impl Assets {
         })
     }
 
-    pub fn picture(&self, name: &str) -> Result<Option<Arc<Picture>>> {
+    pub fn get(&self, name: &str) -> Result<Option<Arc<Asset>>> {
         let version = self.version(name);
         let current = |entry: &&Entry| !matches!(entry.file, Stored::Disk(known) if known != version);
-        if let Some(picture) =
-            self.entries.lock().get(name).filter(current).and_then(|entry| entry.picture.upgrade())
+        if let Some(asset) =
+            self.entries.lock().get(name).filter(current).and_then(|entry| entry.decoded.upgrade())
         {
-            return Ok(Some(picture));
+            return Ok(Some(asset));
         }
         let Some(file) = self.file(name)? else { return Ok(None) };
-        let picture = Picture::decode(file).map_err(|error| error.within(format_args!("asset `{name}`")))?;
+        let asset = Asset::decode(file).map_err(|error| error.within(format_args!("asset `{name}`")))?;
         let mut entries = self.entries.lock();
         match entries.get_mut(name) {
             // It may have been replaced while we decoded.
-            Some(Entry { file: Stored::Memory { file, .. }, picture: kept }) if *file == picture.file => {
-                *kept = Arc::downgrade(&picture);
+            Some(Entry { file: Stored::Memory { file, .. }, decoded: kept }) if *file == *asset.file() => {
+                *kept = Arc::downgrade(&asset);
             }
             _ if self.folder.is_some() => {
                 entries.insert(
                     name.to_owned(),
-                    Entry { file: Stored::Disk(version), picture: Arc::downgrade(&picture) },
+                    Entry { file: Stored::Disk(version), decoded: Arc::downgrade(&asset) },
                 );
             }
             _ => {}
         }
-        Ok(Some(picture))
+        Ok(Some(asset))
     }
 
-    /// Stores a picture, and says whether the name is new. No other change comes between `check` and that.
-    pub fn put(
-        &self,
-        name: &str,
-        picture: &Arc<Picture>,
-        check: impl FnOnce() -> Result<()>,
-    ) -> Result<bool> {
+    /// Stores an asset, and says whether the name is new. No other change comes between `check` and that.
+    pub fn put(&self, name: &str, asset: &Arc<Asset>, check: impl FnOnce() -> Result<()>) -> Result<bool> {
         let _writing = self.writing.lock();
         check()?;
-        self.store(name, picture)
+        if let Some(old) = self.kind(name).filter(|old| *old != asset.kind())
+            && let Some(user) = self.users(name).first()
+        {
+            return Err(Error::conflict(format!(
+                "the scene {} uses `{name}` as a {old}, so a {} cannot replace it; choose another name",
+                user.scene,
+                asset.kind()
+            )));
+        }
+        self.store(name, asset)
     }
 
-    /// Stores a picture unless its name is taken. Says whether the asset is now that same file.
-    pub fn offer(&self, name: &str, picture: &Arc<Picture>) -> bool {
+    /// Stores an asset unless its name is taken. Says whether the asset is now that same file.
+    pub fn offer(&self, name: &str, asset: &Arc<Asset>) -> bool {
         let _writing = self.writing.lock();
         match self.file(name) {
-            Ok(None) => self.store(name, picture).is_ok(),
-            Ok(Some(file)) => file == picture.file,
+            Ok(None) => self.store(name, asset).is_ok(),
+            Ok(Some(file)) => file == *asset.file(),
             Err(_) => false,
         }
     }
@@ -204,7 +220,7 @@ impl Assets {
         let mut entries = self.entries.lock();
         let before = entries.len();
         entries.retain(|name, entry| match entry.file {
-            Stored::Disk(known) if entry.picture.strong_count() > 0 => {
+            Stored::Disk(known) if entry.decoded.strong_count() > 0 => {
                 self.version(name).is_none_or(|version| Some(version) == known)
             }
             _ => true,
@@ -212,9 +228,9 @@ impl Assets {
         entries.len() < before
     }
 
-    fn store(&self, name: &str, picture: &Arc<Picture>) -> Result<bool> {
+    fn store(&self, name: &str, asset: &Arc<Asset>) -> Result<bool> {
         Self::check_name(name)?;
-        let (assets, bytes) = (self.list(), picture.file.len() as u64);
+        let (assets, bytes) = (self.list(), asset.file().len() as u64);
         let is_new = assets.iter().all(|asset| asset.name != name);
         if is_new
             && let Some(twin) = assets.iter().find(|asset| asset.name.eq_ignore_ascii_case(name))
@@ -233,12 +249,12 @@ impl Assets {
                 .hint("--max-assets"));
         }
         let file = match self.path(name) {
-            Some(path) => files::write(&path, &picture.file).map(|()| Stored::Disk(files::version(&path)))?,
+            Some(path) => files::write(&path, asset.file()).map(|()| Stored::Disk(files::version(&path)))?,
             None => {
-                Stored::Memory { file: picture.file.clone(), _lease: budget::reserve(bytes, "the asset")? }
+                Stored::Memory { file: asset.file().clone(), _lease: budget::reserve(bytes, "the asset")? }
             }
         };
-        self.entries.lock().insert(name.to_owned(), Entry { file, picture: Arc::downgrade(picture) });
+        self.entries.lock().insert(name.to_owned(), Entry { file, decoded: Arc::downgrade(asset) });
         Ok(is_new)
     }
 

@@ -15,12 +15,14 @@ mod render;
 mod serve;
 mod signals;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
 
 use crate::base::{Error, Result};
+use crate::formats::font;
 use crate::script::{COMPILER_COMMAND, CompilerProcess};
 
 /// Simulated water, spring meshes, weather and terrain, scripted in Lua and streamed to thin clients.
@@ -49,6 +51,8 @@ enum Command {
     Render(render::Render),
     /// Load scene files, and report errors as FILE:LINE.
     Check(check::Check),
+    /// Print the terms of the built-in font.
+    FontLicense,
     /// Print completions for a shell.
     Completions { shell: clap_complete::Shell },
     #[command(name = COMPILER_COMMAND, hide = true)]
@@ -105,6 +109,10 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(check) => return check.run(),
         Command::Compiler(compiler) => {
             return compiler.run().map_err(|error| Error::unavailable(error.to_string()));
+        }
+        Command::FontLicense => {
+            // The reader may stop early, as `head` does.
+            std::io::stdout().write_all(font::built_in_license().as_bytes()).ok();
         }
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "tarn", &mut std::io::stdout())

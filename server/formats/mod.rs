@@ -2,6 +2,7 @@
 
 pub mod animation;
 pub mod field;
+pub mod font;
 pub mod frame;
 pub mod picture;
 pub mod quantized;

@@ -8,6 +8,7 @@ use super::effect::Effects;
 use crate::assets::Named;
 use crate::base::hash::hash2;
 use crate::compute::{FieldRef, Workspace};
+use crate::formats::font::Font;
 use crate::render::Picture;
 
 #[derive(Clone)]
@@ -62,7 +63,11 @@ impl<'a> Env<'a> {
     }
 
     pub fn picture(&self, name: &Option<String>) -> Option<Arc<Picture>> {
-        self.pictures.get(name.as_ref()?).cloned()
+        self.pictures.get(name.as_ref()?)?.picture().cloned()
+    }
+
+    pub fn font(&self, name: &Option<String>) -> Option<Arc<Font>> {
+        self.pictures.get(name.as_ref()?)?.font().cloned()
     }
 
     /// A field that it has a link to, as it stands, and wherever it lives.

@@ -1,6 +1,7 @@
-//! What a layer asks of its scene: room in the budget, pictures, and links to other layers.
+//! What a layer asks of its scene: room in the budget, pictures and fonts, and links to other layers.
 
 use super::Origin;
+use crate::assets::AssetKind;
 use crate::expression::Source;
 
 /// The scene admits a layer by these before anything is changed.
@@ -9,6 +10,7 @@ pub struct Needs {
     /// The most memory that it should use, frozen copies for drawing and saving included. That much
     /// is set aside, and what it really holds counts itself.
     pub bytes: u64,
+    /// Its fonts too.
     pub pictures: Vec<PictureNeed>,
     pub links: Vec<Link>,
 }
@@ -17,6 +19,7 @@ pub struct PictureNeed {
     /// Where it is named.
     pub origin: Origin,
     pub name: String,
+    pub kind: AssetKind,
     /// Names that the layer can do without an asset for.
     pub built_in: &'static [&'static str],
 }
@@ -53,8 +56,17 @@ impl Needs {
         self.pictures.extend(name.clone().map(|name| PictureNeed {
             origin: Origin::new(&[key]),
             name,
+            kind: AssetKind::Picture,
             built_in,
         }));
+        self
+    }
+
+    /// Adds the font that the parameter `key` names, if it names one.
+    pub fn font(mut self, key: &'static str, name: &Option<String>) -> Self {
+        let need =
+            |name| PictureNeed { origin: Origin::new(&[key]), name, kind: AssetKind::Font, built_in: &[] };
+        self.pictures.extend(name.clone().map(need));
         self
     }
 
@@ -73,7 +85,9 @@ impl Needs {
             Source::Linked { layer, field } => {
                 self.links.push(Link { origin, layer, purpose: Purpose::Reads(field) })
             }
-            Source::Picture(name) => self.pictures.push(PictureNeed { origin, name, built_in: &[] }),
+            Source::Picture(name) => {
+                self.pictures.push(PictureNeed { origin, name, kind: AssetKind::Picture, built_in: &[] })
+            }
             Source::Own(_) => {}
         }
     }

@@ -94,14 +94,16 @@ impl Runner {
         let (layer, keys, mut scene) = (&setting.path[0], &setting.path[1..], self.scene_mut());
         let spec = scene.shown_layer(layer)?;
         let patch = setting.patch(keys, |patch| spec.patched(patch).map(drop))?;
-        if takes_picture(&spec, &keys[0]) && Path::new(&setting.text).is_file() {
+        if takes_asset(&spec, &keys[0]) && Path::new(&setting.text).is_file() {
             scene.pictures.keep_file(&setting.text, files::read(Path::new(&setting.text))?)?;
         }
         scene.patch_layer(layer, patch)
     }
 }
 
-fn takes_picture(spec: &LayerSpec, key: &str) -> bool {
+fn takes_asset(spec: &LayerSpec, key: &str) -> bool {
     let modes = spec.kind.params["oneOf"].as_array().into_iter().flatten();
-    modes.chain([spec.kind.params]).any(|schema| schema["properties"][key]["format"] == "picture")
+    modes
+        .chain([spec.kind.params])
+        .any(|schema| matches!(schema["properties"][key]["format"].as_str(), Some("picture" | "font")))
 }

@@ -72,7 +72,7 @@ impl Runner {
             // A local picture's name is a path, which must not become one inside the zip.
             let entry = Assets::check_name(&name)
                 .map_or(format!("pictures/{}", entries.len()), |()| format!("assets/{name}"));
-            pictures.insert(entry.clone(), picture.file.clone());
+            pictures.insert(entry.clone(), picture.file().clone());
             entries.insert(name, entry);
         }
         let layers = scene.save()?;

@@ -86,7 +86,7 @@ impl Scene {
         kind.plan(params, None, &self.env()).map(drop)
     }
 
-    /// The pictures that the layers use.
+    /// The pictures and fonts that the layers use.
     pub fn pictures_in_use(&self) -> Named {
         self.slots.iter().flat_map(|slot| slot.pictures.clone()).collect()
     }
@@ -172,14 +172,16 @@ impl Scene {
             let found = match held {
                 // A picture that is in use outlives its file being removed from a shared folder.
                 Some(held) if refresh || !is_its_own => {
-                    self.pictures.find(&need.name).ok().flatten().or(Some(held))
+                    let found = self.pictures.find(&need.name).ok().flatten();
+                    found.filter(|asset| asset.kind() == need.kind).or(Some(held))
                 }
                 Some(held) => Some(held),
                 None => self.pictures.find(&need.name)?,
             };
             match found {
-                Some(picture) => drop(pictures.insert(need.name.clone(), picture)),
-                None if need.built_in.contains(&&*need.name) => {}
+                Some(asset) if asset.kind() == need.kind => drop(pictures.insert(need.name.clone(), asset)),
+                _ if need.built_in.contains(&&*need.name) => {}
+                Some(asset) => return Err(need.origin.blame(asset.mistaken_for(need.kind, &need.name))),
                 None => {
                     return Err(need.origin.blame(self.pictures.assets.unknown(&need.name, need.built_in)));
                 }
@@ -239,7 +241,7 @@ impl Scene {
                 self.news.fresh_layers.push(spec.name.clone());
             }
             let serial = kept.as_ref().map_or(self.changes.structure, |slot| slot.serial);
-            let ids = |pictures: &Named| pictures.values().map(|picture| picture.id).collect::<Vec<_>>();
+            let ids = |pictures: &Named| pictures.values().map(|asset| asset.id()).collect::<Vec<_>>();
             new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
             let names = plan.needs.pictures.iter().map(|need| need.name.clone());
             let built_in = names.filter(|name| !pictures.contains_key(name)).collect();

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::{Scene, Slot};
+use crate::assets::AssetKind;
 use crate::base::{Grid, Result};
 use crate::compute::kernels::formula::{Given, Window};
 use crate::compute::{Evaluator, Field, FieldRef};
@@ -88,8 +89,9 @@ impl Scene {
     }
 
     fn brightness(&mut self, name: &str, size: [u32; 2]) -> Result<Field> {
-        let picture = self.pictures.find(name)?.or_else(|| self.pictures_in_use().remove(name));
-        let picture = picture.ok_or_else(|| self.pictures.assets.unknown(name, &[]))?;
-        Ok(formulas::brightness(&self.workspace, &picture, size))
+        let asset = self.pictures.find(name)?.or_else(|| self.pictures_in_use().remove(name));
+        let asset = asset.ok_or_else(|| self.pictures.assets.unknown(name, &[]))?;
+        let picture = asset.picture().ok_or_else(|| asset.mistaken_for(AssetKind::Picture, name))?;
+        Ok(formulas::brightness(&self.workspace, picture, size))
     }
 }

@@ -98,7 +98,7 @@ pub fn is_picture(file: &[u8]) -> bool {
 fn unknown_format(file: &[u8]) -> Error {
     Error::unreadable(match foreign_format(file) {
         Some(name) => format!("this is {name} picture, which cannot be read; export it as a JPEG or a PNG"),
-        None => "not a PNG, JPEG, WebP, GIF, BMP or TIFF picture".into(),
+        None => "not a PNG, JPEG, WebP, GIF, BMP or TIFF picture, nor a TTF or OTF font".into(),
     })
 }
 

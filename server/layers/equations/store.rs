@@ -35,8 +35,9 @@ impl Store {
     }
 
     pub fn follow_pictures(&mut self, env: &Env) {
-        self.pictures.retain(|name, (id, _)| env.pictures.get(name).is_some_and(|picture| picture.id == *id));
-        for (name, picture) in env.pictures {
+        self.pictures.retain(|name, (id, _)| env.pictures.get(name).is_some_and(|asset| asset.id() == *id));
+        for (name, picture) in env.pictures.iter().filter_map(|(name, asset)| Some((name, asset.picture()?)))
+        {
             let made = || (picture.id, formulas::brightness(&env.workspace, picture, self.grid));
             self.pictures.entry(name.clone()).or_insert_with(made);
         }
