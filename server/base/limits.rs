@@ -140,6 +140,14 @@ pub struct Limits {
         default_value_t = 4_000_000
     )]
     pub particles: u32,
+    /// Characters in a text layer.
+    #[arg(id = "max-text-length", long, value_name = "N", env = "TARN_MAX_TEXT_LENGTH")]
+    #[arg(default_value_t = 4096, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub text_length: u32,
+    /// Work to fill a text's outlines, of which a pixel that they cross is about three.
+    #[arg(id = "max-text-work", long, value_name = "N", env = "TARN_MAX_TEXT_WORK")]
+    #[arg(default_value_t = 100_000_000)]
+    pub text_work: u64,
     /// Fields of an `equations` layer.
     #[arg(id = "max-fields", long, value_name = "N", env = "TARN_MAX_FIELDS", default_value_t = 16)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=32))]

@@ -17,6 +17,7 @@ mod pointing;
 mod ripples;
 mod saved;
 mod terrain;
+mod text;
 mod water;
 mod weather;
 
@@ -44,6 +45,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),
         KindInfo::of::<equations::Equations>(),
+        KindInfo::of::<text::Text>(),
     ]
 });
 

@@ -22,6 +22,12 @@ pub trait Drawable: Send + Sync {
     fn looks_below(&self) -> bool {
         false
     }
+
+    /// Whether it only blends onto [`Canvas::over`], and goes by that target's size and [`Canvas::shown`].
+    /// Such layers at the top of a scene stay sharp in a crop so close that the others are enlarged.
+    fn can_draw_close_up(&self) -> bool {
+        false
+    }
 }
 
 /// A key for [`Drawable::still`] and [`Canvas::keep`].
@@ -31,7 +37,7 @@ pub fn key_of(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// It always shows the whole scene, so `uv` from 0 to 1 spans both.
+/// It shows the whole scene, so `uv` from 0 to 1 spans both.
 pub struct Canvas {
     pub recorder: Recorder,
     /// In pixels of the frame.
@@ -46,6 +52,8 @@ pub struct Canvas {
     pub(super) layer: u64,
     /// The left, top, right and bottom of all that matters of that layer.
     pub(super) clip: Option<[u32; 4]>,
+    /// What [`Canvas::shown`] is, while the target holds an enlarged part of the scene.
+    pub(super) close_up: Option<[f64; 4]>,
     kept: HashMap<(u64, &'static str), Kept>,
 }
 
@@ -64,6 +72,7 @@ impl Canvas {
             backdrop: None,
             layer: 0,
             clip: None,
+            close_up: None,
             kept: HashMap::new(),
         }
     }
@@ -76,6 +85,11 @@ impl Canvas {
     /// Frame pixels per scene pixel.
     pub fn scale(&self) -> f32 {
         self.size[0] as f32 / self.scene_size[0]
+    }
+
+    /// The left, top, width and height of what the target shows, in scene pixels.
+    pub fn shown(&self) -> [f64; 4] {
+        self.close_up.unwrap_or([0.0, 0.0, self.scene_size[0].into(), self.scene_size[1].into()])
     }
 
     /// A target that holds the layers below, to blend onto.

@@ -101,17 +101,22 @@ impl Painter {
                     Some(canvas) => canvas,
                     None => self.start(&draw_list.account, canvas_size, scene_size, size)?,
                 };
-            self.draw_layers(&mut canvas, &draw_list.layers, part)?;
+            let (layers, is_enlarged) = (&draw_list.layers, part[2..] != size.map(f64::from));
+            canvas.forget_all_but(|serial| layers.iter().any(|layer| layer.serial == serial));
+            let on_top =
+                layers.iter().rev().take_while(|layer| is_enlarged && layer.drawable.can_draw_close_up());
+            let (layers, close_up) = layers.split_at(layers.len() - on_top.count());
+            self.draw_layers(&mut canvas, layers, part)?;
             let (mut picture, mut origin) =
                 (canvas.below.clone().unwrap_or_else(|| canvas.over()), [part[0] as u32, part[1] as u32]);
-            if part[2..] != size.map(f64::from) {
+            if is_enlarged {
                 let enlarged = canvas.recorder.texture("cropped", size, COLOR);
-                crop(
-                    &canvas.recorder,
-                    &picture,
-                    [0, 1, 2, 3].map(|index| (part[index] / f64::from(canvas_size[index % 2])) as f32),
-                    &enlarged,
-                );
+                let shares = [0, 1, 2, 3].map(|index| part[index] / f64::from(canvas_size[index % 2]));
+                crop(&canvas.recorder, &picture, shares.map(|share| share as f32), &enlarged);
+                let shown = [0, 1, 2, 3].map(|index| shares[index] * f64::from(scene_size[index % 2]));
+                (canvas.below, canvas.close_up) = (Some(enlarged.clone()), Some(shown));
+                close_up.iter().try_for_each(|layer| layer.draw(&mut canvas))?;
+                canvas.close_up = None;
                 (picture, origin) = (enlarged, [0, 0]);
             }
             let result = read(self, &canvas.recorder, &picture, origin);
@@ -149,7 +154,6 @@ impl Painter {
         layers: &[DrawnLayer],
         [left, top, width, height]: [f64; 4],
     ) -> Result<()> {
-        canvas.forget_all_but(|serial| layers.iter().any(|layer| layer.serial == serial));
         let keys: Vec<_> = layers.iter().map_while(|layer| layer.drawable.still()).collect();
         let ((still, moving), key) = (layers.split_at(keys.len()), Some(key_of(&keys)));
         if self.backdrop_key != key {
