@@ -43,13 +43,9 @@ fn normal_map(pixel: Pixel) -> @location(0) vec4f {
     return seen(pixel.uv, shift, vec3f(1.0), params.shine * (0.25 * near * near + 0.75 * tight * tight * tight * tight));
 }
 
-fn shorter_side() -> f32 {
-    return min(params.scene_size.x, params.scene_size.y);
-}
-
 // The formula's `p`.
 fn from_center(uv: vec2f) -> vec2f {
-    return (uv * params.scene_size - params.center) * (2.0 / shorter_side());
+    return (uv * params.scene_size - params.center) * (2.0 / params.ring_span);
 }
 
 // The formula's `h`.
@@ -60,5 +56,5 @@ fn ring(p: vec2f) -> f32 {
 fn ring_shift(p: vec2f) -> vec2f {
     // The centre has no direction. Rounding can leave it this far off, and it must still stay put.
     let outward = select(p / length(p), vec2f(0.0), length(p) < 1e-5);
-    return ring(p) * outward * (shorter_side() / params.scene_size);
+    return ring(p) * outward * (params.ring_span / params.scene_size);
 }

@@ -21,6 +21,8 @@ struct WaterParams {
     cells: vec2f,
     margin_cells: vec2f,
     margin_cell_size: vec2f,
+    // The scene pixels over which the rings' `p` grows by 2, along each axis.
+    ring_span: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> params: WaterParams;

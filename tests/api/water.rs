@@ -98,6 +98,17 @@ fn lit_rings_stay_round_in_a_wide_scene_and_have_a_centre() {
 }
 
 #[test]
+fn rings_that_are_not_round_stretch_with_the_scene() {
+    let server = Server::new(&[]);
+    let scene =
+        water(&server, json!({ "mode": "radial", "amplitude": 0.03, "round": false, "center": [100, 30] }));
+    assert_shows(scene.step(1), |uv| {
+        let p = 2.0 * (uv - dvec2(100.0, 30.0) / SIZE);
+        Some(clamped(uv + 0.03 * (4.0 + 12.0 * p.length()).cos() * p.normalize()))
+    });
+}
+
+#[test]
 fn a_normal_map_slides_repeats_and_refracts() {
     let server = Server::new(&[]);
     let texels = [dvec3(110.0, 150.0, 250.0), dvec3(150.0, 120.0, 240.0)];

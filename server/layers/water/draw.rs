@@ -53,6 +53,8 @@ struct WaterParams {
     cells: Vec2,
     margin_cells: Vec2,
     margin_cell_size: Vec2,
+    ring_span: Vec2,
+    _padding: Vec2,
 }
 
 impl WaterDrawable {
@@ -78,6 +80,8 @@ impl WaterDrawable {
                 params.frequency = Vec2::splat(mode.frequency as f32);
                 params.amplitude = Vec2::splat(mode.amplitude as f32);
                 params.center = mode.center.map_or(params.scene_size / 2.0, narrow);
+                let shorter_side = Vec2::splat(params.scene_size.min_element());
+                params.ring_span = if mode.round { shorter_side } else { params.scene_size };
                 let Some(light) = mode.light else { return &RADIAL };
                 let [red, green, blue, _] = mode.light_color.premultiplied();
                 (params.light, params.light_color) = (light.map(|part| part as f32), [red, green, blue]);

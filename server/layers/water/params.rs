@@ -80,6 +80,9 @@ pub struct Radial {
     /// `[x, y]` in scene pixels; by default the middle.
     #[schemars(inner(range(min = -1e6, max = 1e6)))]
     pub center: Option<[f64; 2]>,
+    /// When false, the rings stretch with the scene: each axis is measured in its own side, not the shorter one.
+    #[default = true]
+    pub round: bool,
     /// `[x, y, z]` toward a light, with z out of the picture. Its length is its brightness.
     #[schemars(inner(range(min = -1000, max = 1000)))]
     pub light: Option<[f64; 3]>,
