@@ -5,10 +5,15 @@ struct ImageParams {
     placed: vec4f,
     color: vec4f,
     tint: vec4f,
+    bounds: vec4f,
+    upright_x: vec2f,
+    upright_y: vec2f,
+    upright_offset: vec2f,
     scene_size: vec2f,
     pixel: vec2f,
     spread: vec2f,
     tiled: u32,
+    opacity: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: ImageParams;
@@ -19,7 +24,7 @@ struct ImageParams {
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     let unit = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u));
-    let point = params.rect.xy - params.pixel + unit * (params.rect.zw + 2.0 * params.pixel);
+    let point = mix(params.bounds.xy - params.pixel, params.bounds.zw + params.pixel, unit);
     let uv = saturate(point / params.scene_size);
     return vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0);
 }
@@ -38,10 +43,11 @@ fn tap(point: vec2f, corner: vec2f) -> vec4f {
 
 @fragment
 fn image(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let point = position.xy * params.pixel;
+    let in_scene = position.xy * params.pixel;
+    let point = in_scene.x * params.upright_x + in_scene.y * params.upright_y + params.upright_offset;
     let sum = tap(point, vec2f(-0.5, -0.5)) + tap(point, vec2f(0.5, -0.5)) + tap(point, vec2f(-0.5, 0.5)) + tap(point, vec2f(0.5, 0.5));
     let in_rect = coverage(point, params.rect);
     let in_picture = select(min(coverage(point, params.placed), in_rect), in_rect, params.tiled == 1u);
     let front = sum / 4.0 * params.tint * in_picture;
-    return front + params.color * (in_rect - front.a);
+    return params.opacity * (front + params.color * (in_rect - front.a));
 }

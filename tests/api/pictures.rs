@@ -67,6 +67,20 @@ fn colours_blend_as_in_a_browser_and_jpeg_is_over_black() {
 }
 
 #[test]
+fn a_picture_turns_clockwise_about_its_middle_and_fades() {
+    let server = Server::on("cpu");
+    server.put_asset("flag.png", flag());
+    let scene =
+        showing(&server, [60, 60], json!({ "source": "flag.png", "rect": [10, 20, 40, 20], "angle": 90 }));
+    let frame = scene.frame("");
+    assert_eq!([(30, 12), (30, 47), (12, 30), (30, 52)].map(|at| frame[at].0), [RED, BLUE, CLEAR, CLEAR]);
+    let frame = scene.set("image", json!({ "angle": -330, "opacity": 0.5, "color": "white" })).frame("");
+    assert_near(frame.pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>(), 0.5 * 40.0 * 20.0, 5.0);
+    assert!(frame[(45, 39)][2] > 250 && frame[(45, 39)][0] < 5 && frame[(45, 39)][3].abs_diff(128) <= 1);
+    assert!(scene.set("image", json!({ "opacity": 0 })).frame("").pixels().all(|pixel| pixel.0 == CLEAR));
+}
+
+#[test]
 fn one_side_scales_a_frame_and_two_crop_it() {
     let server = Server::on("cpu");
     server.put_asset("flag.png", flag());

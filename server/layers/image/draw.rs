@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
+use glam::{DAffine2, DMat2, DVec2};
 
 use super::{Fit, Params};
 use crate::base::limits;
@@ -10,7 +11,8 @@ use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
 use crate::render::{COLOR, Canvas, Draw, Drawable, Picture, Pipeline, key_of};
 
-pub const BUILT_IN: [&str; 6] = ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow"];
+pub const BUILT_IN: [&str; 10] =
+    ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow", "highlands", "stars", "glow", "emblem"];
 
 static GENERATORS: [Pipeline; BUILT_IN.len()] = [
     Pipeline::new("draw/pictures/pebbles", "pebbles"),
@@ -19,6 +21,10 @@ static GENERATORS: [Pipeline; BUILT_IN.len()] = [
     Pipeline::new("draw/pictures/checker", "checker"),
     Pipeline::new("draw/pictures/lakeside", "lakeside"),
     Pipeline::new("draw/pictures/meadow", "meadow"),
+    Pipeline::new("draw/pictures/highlands", "highlands"),
+    Pipeline::new("draw/pictures/stars", "stars"),
+    Pipeline::new("draw/pictures/glow", "glow"),
+    Pipeline::new("draw/pictures/emblem", "emblem"),
 ];
 
 /// A picture is generated this much at a time, about 50 ms on Mesa, so that other scenes get their turn.
@@ -47,13 +53,17 @@ struct ImageParams {
     placed: [f32; 4],
     color: [f32; 4],
     tint: [f32; 4],
+    /// The left, top, right and bottom of the rectangle once it is turned.
+    bounds: [f32; 4],
+    /// Takes a point of the scene to where it lies on the upright rectangle: two columns, and an offset.
+    upright: [f32; 6],
     scene_size: [f32; 2],
     /// Scene pixels per frame pixel.
     pixel: [f32; 2],
     /// How far apart the four samples of a shrunk picture are, in frame pixels.
     spread: [f32; 2],
     tiled: u32,
-    _padding: u32,
+    opacity: f32,
 }
 
 impl ImageDrawable {
@@ -66,7 +76,11 @@ impl ImageDrawable {
             Some(picture) => (Source::Asset(picture.clone()), place(picture.size(), rect, params.fit)),
             None => (built_in.map_or(Source::None, Source::BuiltIn), rect),
         };
+        let (bounds, upright) = turn(rect, params.angle);
         let params = ImageParams {
+            bounds,
+            upright,
+            opacity: params.opacity as f32,
             rect,
             placed,
             color: params.color.premultiplied(),
@@ -75,7 +89,7 @@ impl ImageDrawable {
             tiled: (params.fit == Fit::Tile).into(),
             ..Zeroable::zeroed()
         };
-        (rect[2].min(rect[3]) > 1e-3).then_some(Self { source, params })
+        (rect[2].min(rect[3]) > 1e-3 && params.opacity > 0.0).then_some(Self { source, params })
     }
 
     /// A built-in picture with a texel for each frame pixel of the rectangle.
@@ -96,6 +110,20 @@ impl ImageDrawable {
             texture
         })
     }
+}
+
+/// The `bounds` and `upright` of a rectangle that is turned about its middle.
+fn turn(rect: [f32; 4], degrees: f64) -> ([f32; 4], [f32; 6]) {
+    let [x, y, width, height] = rect.map(f64::from);
+    let (half, rotation) =
+        (DVec2::new(width, height) / 2.0, DMat2::from_angle(degrees.rem_euclid(360.0).to_radians()));
+    let (middle, reach, back) = (DVec2::new(x, y) + half, rotation.abs() * half, rotation.transpose());
+    let (least, most) = (middle - reach, middle + reach);
+    let upright = DAffine2::from_mat2_translation(back, middle - back * middle);
+    (
+        [least.x, least.y, most.x, most.y].map(|edge| edge as f32),
+        upright.to_cols_array().map(|part| part as f32),
+    )
 }
 
 fn place(picture: [u32; 2], [x, y, width, height]: [f32; 4], fit: Fit) -> [f32; 4] {

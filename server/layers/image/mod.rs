@@ -29,6 +29,13 @@ pub struct Params {
     rect: Option<[f64; 4]>,
     /// How the picture is fitted to the rectangle. Built-in pictures are made to fit it.
     fit: Fit,
+    /// How much of the picture and its `color` shows.
+    #[default = 1.0]
+    #[schemars(range(min = 0, max = 1))]
+    opacity: f64,
+    /// Degrees clockwise, about the middle of the rectangle.
+    #[schemars(range(min = -1e9, max = 1e9), extend("x-slider" = [-180, 180]))]
+    angle: f64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
