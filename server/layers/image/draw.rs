@@ -64,6 +64,7 @@ struct ImageParams {
     spread: [f32; 2],
     tiled: u32,
     opacity: f32,
+    _padding: [u32; 2],
 }
 
 impl ImageDrawable {
