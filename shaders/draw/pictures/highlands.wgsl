@@ -9,7 +9,7 @@ const NEAR = vec3f(0.1, 0.25, 0.28);
 const MIST = vec3f(0.76, 0.84, 0.92);
 const SNOW = vec3f(1.0, 0.99, 0.98);
 const FOREST = vec3f(0.03, 0.1, 0.11);
-const DEEP = vec3f(0.02, 0.11, 0.19);
+const DEEP = vec3f(0.02, 0.13, 0.3);
 
 @fragment
 fn highlands(pixel: Pixel) -> @location(0) vec4f {
@@ -22,7 +22,7 @@ fn highlands(pixel: Pixel) -> @location(0) vec4f {
     let swell = noise(on_water * vec2f(5.0, 30.0), 1u) + 0.5 * noise(on_water * vec2f(13.0, 80.0), 2u);
     let seen = vec2f(at.x, abs(at.y - SHORE)) + swell.xy * vec2f(0.014, 0.035) * near;
     let color = land(seen, blur + 0.02 * near);
-    let depth = (0.78 - 0.56 * exp(-4.0 * near) + 0.12 * near * swell.z) * covered(at.y - SHORE, blur);
+    let depth = (0.62 - 0.48 * exp(-3.0 * near) + 0.12 * near * swell.z) * covered(at.y - SHORE, blur);
     let dither = (unit(cell_hash(pixel.position.xy, 0u)) - 0.5) / 255.0;
     let lit = mix(color, vec4f(DEEP, 1.0), depth);
     return vec4f(lit.rgb + dither * lit.a, lit.a);
@@ -34,7 +34,7 @@ fn land(at: vec2f, blur: f32) -> vec4f {
     for (var range = 0u; range < 3u; range++) {
         // The hills part around a valley, and each range rises out of the mist before the next.
         let nearness = f32(range) / 2.0;
-        let valley = 1.0 - exp(-pow(abs(at.x - 0.32 + 0.25 * nearness * f32(range % 2u)) * 1.5, 2.0));
+        let valley = 1.0 - exp(-pow(abs(at.x - 0.48 + 0.25 * nearness * f32(range % 2u)) * 1.5, 2.0));
         let ridge = rough(vec2f(at.x * 3.0, 0.0), 10u * range + 40u).x;
         let top = mix(0.045, 0.008, nearness) + valley * mix(0.08, 0.05, nearness) + ridge * mix(0.045, 0.02, nearness);
         let woods = noise(at * vec2f(280.0, 160.0), range).x * nearness;
@@ -51,7 +51,7 @@ fn land(at: vec2f, blur: f32) -> vec4f {
 
 // The farthest range, with snow on it, and lit from the left.
 fn peaks(at: vec2f, blur: f32) -> vec4f {
-    let valley = 1.0 - exp(-pow(abs(at.x - 0.36) * 2.2, 2.0));
+    let valley = 1.0 - exp(-pow(abs(at.x - 0.52) * 2.2, 2.0));
     let top = 0.05 + (0.35 + 0.65 * valley) * 0.2 * crags(vec2f(at.x, 0.0));
     // Spurs run down from the skyline, and wander as they go.
     let below = max(top - at.y, 0.0);
