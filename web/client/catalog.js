@@ -24,7 +24,7 @@ export const catalog = {
   kinds: /** @type {Kind[]} */ ([]),
   effects: /** @type {(Named & { params: Schema })[]} */ ([]),
   presets: /** @type {Named[]} */ ([]),
-  assets: /** @type {Named[]} */ ([]),
+  assets: /** @type {{ name: string, font?: boolean }[]} */ ([]),
 };
 
 export async function loadCatalog() {
@@ -37,6 +37,11 @@ export async function loadCatalog() {
  */
 export async function reload(part) {
   catalog[part] = await call({ path: part === "openapi" ? "/v1/openapi.json" : `/v1/${part}` });
+}
+
+/** @param {"picture" | "font"} kind */
+export function assetNames(kind) {
+  return catalog.assets.filter(({ font }) => (font ? "font" : "picture") === kind).map(({ name }) => name);
 }
 
 /** @param {Layer} layer */

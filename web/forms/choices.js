@@ -1,6 +1,6 @@
 // Controls for switches, lists of names, pictures and text.
 
-import { catalog, reload } from "../client/catalog.js";
+import { assetNames, reload } from "../client/catalog.js";
 import { same } from "../client/schema.js";
 import { fill, h, iconButton } from "../ui/dom.js";
 import { pickFile } from "../ui/files.js";
@@ -39,7 +39,7 @@ export function fieldName(schema, wiring) {
 
 /** @type {Maker} */
 export function picture(schema, wiring) {
-  const names = () => [...(schema.examples ?? []), ...catalog.assets.map(({ name }) => name)];
+  const names = () => [...(schema.examples ?? []), ...assetNames("picture")];
   const control = menu(schema, wiring, names, () => reload("assets"));
   const choose = async () => {
     const file = await pickFile("image/*");
@@ -100,7 +100,7 @@ export function textBox(attributes, commit) {
  * @param {() => Promise<void>} [update] Brings `names` up to date as the user comes near.
  * @returns {Control}
  */
-function menu(schema, { label, change }, names, update) {
+export function menu(schema, { label, change }, names, update) {
   /** @type {string[]} */
   let offered = [];
   const show = (/** @type {string | null} */ value) => {

@@ -7,6 +7,7 @@ import { button, fill, h, iconButton, keyedList, prose, titled } from "../ui/dom
 import { choice, fieldName, json, layerName, picture, text, toggle } from "./choices.js";
 import { colour, colours } from "./colours.js";
 import { formula } from "./formula.js";
+import { font, lines } from "./lettering.js";
 import { named } from "./named.js";
 import { number, numbers } from "./numbers.js";
 
@@ -36,7 +37,7 @@ import { number, numbers } from "./numbers.js";
  */
 
 /** @type {Record<string, Maker>} The controls for texts, by their format. */
-const STRINGS = { color: colour, picture, layer: layerName, field: fieldName, expression: formula };
+const STRINGS = { color: colour, picture, layer: layerName, field: fieldName, expression: formula, text: lines, font };
 
 /**
  * A form that shows an object and reports changes to its keys. It changes nothing itself.
