@@ -34,6 +34,7 @@ mod scripts;
 mod streams;
 mod terrain;
 mod terrain_control;
+mod text;
 mod video;
 mod water;
 mod weather;

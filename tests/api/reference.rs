@@ -139,7 +139,8 @@ fn values(schema: &Value) -> String {
     let most = schema.get("maximum").filter(|most| **most != u32::MAX).map(short);
     match (type_of(schema), schema.get("minimum").map(short), most) {
         _ if schema.get("anyOf").is_some() => {
-            alternatives(schema).map(values).collect::<Vec<_>>().join(", or ")
+            let options: Vec<_> = alternatives(schema).map(values).collect();
+            options.join(if options.len() > 2 { "; " } else { ", or " })
         }
         _ if schema.get("enum").is_some() => items(&schema["enum"])
             .filter_map(Value::as_str)
@@ -154,6 +155,9 @@ fn values(schema: &Value) -> String {
         ("array", ..) => "list".into(),
         ("string", ..) => schema["format"].as_str().unwrap_or("text").into(),
         ("", ..) => "any".into(),
+        ("object", ..) if schema.get("properties").is_some() => {
+            format!("`{{{}}}`", properties(schema).map(|(key, _)| &**key).collect::<Vec<_>>().join(", "))
+        }
         (name, ..) => name.into(),
     }
 }
