@@ -5,7 +5,7 @@ local daylight = {}
 -- CSS colours: the top of the sky, its glow at the horizon, and the light on the land, on clouds and of the sun.
 export type Light = { zenith: string, horizon: string, land: string, clouds: string, sun: string, day: number }
 
-daylight.SUNRISE, daylight.SUNSET = 6, 19
+local SUNRISE, SUNSET = 6, 19
 
 -- The hour, the five colours, and how much of a day it is, from 0 to 1.
 local MOMENTS = {
@@ -24,7 +24,7 @@ local MOMENTS = {
 
 local function blend(from: number, to: number, share: number): string
   local function part(shift: number): number
-    return math.round(math.lerp(bit32.extract(from, shift, 8), bit32.extract(to, shift, 8), share))
+    return math.round((1 - share) * bit32.extract(from, shift, 8) + share * bit32.extract(to, shift, 8))
   end
   return string.format("#%02x%02x%02x", part(16), part(8), part(0))
 end
@@ -43,14 +43,14 @@ function daylight.at(hour: number): Light
     land = blend(before[4], after[4], share),
     clouds = blend(before[5], after[5], share),
     sun = blend(before[6], after[6], share),
-    day = math.lerp(before[7], after[7], share),
+    day = (1 - share) * before[7] + share * after[7],
   }
 end
 
 -- How far the sun has come on its way, from 0 as it rises to 1 as it sets; then the same for the moon.
 function daylight.courses(hour: number): (number, number)
-  local day = daylight.SUNSET - daylight.SUNRISE
-  return (hour - daylight.SUNRISE) / day, (hour - daylight.SUNSET) % 24 / (24 - day)
+  local day = SUNSET - SUNRISE
+  return (hour - SUNRISE) / day, (hour - SUNSET) % 24 / (24 - day)
 end
 
 return daylight

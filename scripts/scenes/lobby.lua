@@ -91,7 +91,7 @@ local function forecast(hour: number, month: number)
   gloom.opacity, orb.opacity = 0.55 * shower, 1 - shower
 end
 
-local function show()
+local function show(_control: any?)
   local now = scene.state.now or SOME_EVENING
   local hour = (now.hour + now.minute / 60 + scene.controls.hours_ahead) % 24
   clock.text = if scene.controls.twelve_hours
