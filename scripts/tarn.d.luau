@@ -88,6 +88,10 @@ export type ImageParams = {
 	rect: { number }?,
 	--- How the picture is fitted to the rectangle. Built-in pictures are made to fit it.
 	fit: ("cover" | "contain" | "stretch" | "tile")?,
+	--- How much of the picture and its `color` shows.
+	opacity: number?,
+	--- Degrees clockwise, about the middle of the rectangle.
+	angle: number?,
 }
 
 --- A picture, or a plain colour.
@@ -100,6 +104,8 @@ export type Image = {
 	tint: string,
 	rect: { number }?,
 	fit: "cover" | "contain" | "stretch" | "tile",
+	opacity: number,
+	angle: number,
 	--- Runs whenever the layer is made or restarts.
 	on_start: (self: Image, handler: () -> ()) -> Timer,
 }
@@ -120,6 +126,8 @@ export type WaterParams = {
 	amplitude: (number | { number })?,
 	--- `[x, y]` in scene pixels; by default the middle.
 	center: { number }?,
+	--- When false, the rings stretch with the scene: each axis is measured in its own side, not the shorter one.
+	round: boolean?,
 	--- `[x, y, z]` toward a light, with z out of the picture. Its length is its brightness.
 	light: { number }?,
 	--- The colour of the light, if there is one.
@@ -154,6 +162,7 @@ export type Water = {
 	frequency: number | { number },
 	amplitude: number | { number },
 	center: { number }?,
+	round: boolean,
 	light: { number }?,
 	light_color: string,
 	map: string?,
@@ -532,6 +541,62 @@ export type Equations = {
 	fill: (self: Equations, field: string, value: Filling, mode: ("set" | "add")?) -> (),
 }
 
+export type TextParams = {
+	name: string?,
+	visible: boolean?,
+	--- What it says. A line break starts a new line, and nothing is markup.
+	text: string?,
+	--- Where each line's left end, middle or right end lies, by `align`; by default the middle of the scene.
+	x: number?,
+	--- The middle of all the lines, from top to bottom; by default that of the scene.
+	y: number?,
+	--- The font's size in scene pixels, as in CSS.
+	size: number?,
+	--- Of the letters.
+	color: string?,
+	--- Which part of each line lies at `x`.
+	align: ("left" | "center" | "right")?,
+	--- Lines that are longer than this many scene pixels wrap.
+	width: number?,
+	--- A TTF or OTF asset. Characters that it lacks come from the built-in font, which is the default.
+	font: string?,
+	--- Of the built-in font, or of a variable one.
+	weight: ("light" | "regular" | "bold")?,
+	--- From one line to the next, as a multiple of `size`.
+	line_height: number?,
+	--- How much of the text and its shadow shows.
+	opacity: number?,
+	--- Degrees clockwise, about `x` and `y`.
+	angle: number?,
+	--- The blur radius of a soft shadow behind the letters, in scene pixels; 0 for none.
+	shadow: number?,
+	--- A bright one makes the shadow a glow.
+	shadow_color: string?,
+}
+
+--- Lines of text, which are sharp at any frame size.
+export type Text = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	text: string,
+	x: number?,
+	y: number?,
+	size: number,
+	color: string,
+	align: "left" | "center" | "right",
+	width: number?,
+	font: string?,
+	weight: "light" | "regular" | "bold",
+	line_height: number,
+	opacity: number,
+	angle: number,
+	shadow: number,
+	shadow_color: string,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Text, handler: () -> ()) -> Timer,
+}
+
 declare scene: {
 	--- Scene time in seconds. This and the next three are read-only.
 	time: number,
@@ -552,7 +617,8 @@ declare scene: {
 		& ((kind: "mesh", params: any?) -> Mesh)
 		& ((kind: "weather", params: any?) -> Weather)
 		& ((kind: "terrain", params: any?) -> Terrain)
-		& ((kind: "equations", params: any?) -> Equations),
+		& ((kind: "equations", params: any?) -> Equations)
+		& ((kind: "text", params: any?) -> Text),
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
 	effect: (name: string, definition: Effect) -> (),
