@@ -18,6 +18,7 @@ mod ripples;
 mod saved;
 mod sprites;
 mod terrain;
+mod text;
 mod water;
 mod weather;
 
@@ -46,6 +47,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),
         KindInfo::of::<equations::Equations>(),
+        KindInfo::of::<text::Text>(),
     ]
 });
 

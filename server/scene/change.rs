@@ -211,7 +211,7 @@ impl Scene {
                 self.news.fresh_layers.push(spec.name.clone());
             }
             let serial = kept.as_ref().map_or(self.changes.structure, |slot| slot.serial);
-            let ids = |pictures: &Named| pictures.values().map(|picture| picture.id).collect::<Vec<_>>();
+            let ids = |pictures: &Named| pictures.values().map(|asset| asset.id()).collect::<Vec<_>>();
             new_pictures |= kept.as_ref().is_some_and(|slot| ids(&slot.pictures) != ids(&pictures));
             let names = plan.needs.pictures.iter().map(|need| need.name.clone());
             let built_in = names.filter(|name| !pictures.contains_key(name)).collect();

@@ -1,36 +1,36 @@
-//! Finds the pictures that layers name, in their parameters or in their state.
+//! Finds the pictures and fonts that layers name, in their parameters or in their state.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Scene;
-use crate::assets::Named;
+use crate::assets::{Asset, Named};
 use crate::base::Result;
 use crate::layers::PictureNeed;
-use crate::render::Picture;
 
 impl Scene {
-    /// The pictures that the layers use.
+    /// The pictures and fonts that the layers use.
     pub fn pictures_in_use(&self) -> Named {
         self.slots.iter().flat_map(|slot| slot.pictures.clone()).collect()
     }
 
     /// `None` for a built-in picture. One that a layer holds is only looked up again if `is_stale`.
-    pub(super) fn find_picture(
-        &mut self,
-        need: &PictureNeed,
-        is_stale: bool,
-    ) -> Result<Option<Arc<Picture>>> {
+    pub(super) fn find_picture(&mut self, need: &PictureNeed, is_stale: bool) -> Result<Option<Arc<Asset>>> {
         let found = match self.slots.iter().find_map(|slot| slot.pictures.get(&need.name).cloned()) {
             // A picture that is in use outlives its file being removed from a shared folder.
-            Some(held) if is_stale => self.pictures.find(&need.name).ok().flatten().or(Some(held)),
+            Some(held) if is_stale => {
+                let found = self.pictures.find(&need.name).ok().flatten();
+                found.filter(|asset| asset.kind() == need.kind).or(Some(held))
+            }
             Some(held) => Some(held),
             None => self.pictures.find(&need.name)?,
         };
-        if found.is_none() && !need.built_in.contains(&&*need.name) {
-            return Err(need.origin.blame(self.pictures.assets.unknown(&need.name, need.built_in)));
+        match found {
+            Some(asset) if asset.kind() == need.kind => Ok(Some(asset)),
+            _ if need.built_in.contains(&&*need.name) => Ok(None),
+            Some(asset) => Err(need.origin.blame(asset.mistaken_for(need.kind, &need.name))),
+            None => Err(need.origin.blame(self.pictures.assets.unknown(&need.name, need.built_in))),
         }
-        Ok(found)
     }
 
     /// Gives a layer more pictures, for its state to show.

@@ -36,6 +36,7 @@ mod sprites;
 mod streams;
 mod terrain;
 mod terrain_control;
+mod text;
 mod video;
 mod water;
 mod weather;

@@ -15,6 +15,7 @@ use sprite::Sprite;
 
 use super::action::Action;
 use super::{Env, FieldInfo, Kind, Layout, Needs, Origin, PictureNeed, Purpose, Saved};
+use crate::assets::AssetKind;
 use crate::base::declare::Nothing;
 use crate::base::{Error, Grid, Limits, Object, Result, limits};
 use crate::compute::kernels::drift::{BODY_VALUES, Body, MOST};
@@ -193,7 +194,12 @@ impl Sprites {
 }
 
 fn picture_need(name: &str) -> PictureNeed {
-    PictureNeed { origin: Origin::new(&["source"]), name: name.into(), built_in: &FIGURES }
+    PictureNeed {
+        origin: Origin::new(&["source"]),
+        name: name.into(),
+        kind: AssetKind::Picture,
+        built_in: &FIGURES,
+    }
 }
 
 fn whole_angle(body: &Body) -> f64 {
