@@ -28,6 +28,8 @@ mod formats;
 
 mod expression;
 
+mod glsl;
+
 mod base;
 
 fn main() -> std::process::ExitCode {

@@ -126,6 +126,11 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// This program, to start again. On Linux it is the running one even after an upgrade has replaced its file.
+pub fn own_program() -> io::Result<std::path::PathBuf> {
+    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+}
+
 pub fn failure(path: &Path, verb: &str, error: &io::Error) -> Error {
     let missing = verb == "read" && error.kind() == io::ErrorKind::NotFound;
     let fault = if missing { Fault::NotFound } else { Fault::Unavailable };

@@ -144,9 +144,38 @@ pub struct Limits {
     #[arg(id = "max-fields", long, value_name = "N", env = "TARN_MAX_FIELDS", default_value_t = 16)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=32))]
     pub fields: u32,
-    /// Constants of an `equations` layer.
+    /// Constants of an `equations` or `shader` layer.
     #[arg(id = "max-constants", long, value_name = "N", env = "TARN_MAX_CONSTANTS", default_value_t = 256)]
     pub constants: usize,
+    /// Characters in a shader's code.
+    #[arg(id = "max-shader-length", long, value_name = "N", env = "TARN_MAX_SHADER_LENGTH")]
+    #[arg(default_value_t = 200_000)]
+    pub shader_length: usize,
+    /// Operations in a shader with its functions inlined, of which an addition is one and a `sin` twenty.
+    #[arg(id = "max-shader-size", long, value_name = "N", env = "TARN_MAX_SHADER_SIZE")]
+    #[arg(default_value_t = 250_000)]
+    pub shader_size: u32,
+    /// Operations in all the loops of a shader's pixel.
+    #[arg(id = "max-shader-work", long, value_name = "N", env = "TARN_MAX_SHADER_WORK")]
+    #[arg(default_value_t = 20_000_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000_000))]
+    pub shader_work: u32,
+    /// CPU seconds to translate a shader.
+    #[arg(
+        id = "max-shader-compile-seconds",
+        long,
+        value_name = "N",
+        env = "TARN_MAX_SHADER_COMPILE_SECONDS"
+    )]
+    #[arg(default_value_t = 5.0, value_parser = seconds_or_none)]
+    pub shader_compile_seconds: f64,
+    /// CPU seconds for Mesa or a GL driver to compile a shader, during which no scene is drawn.
+    #[arg(id = "max-shader-driver-seconds", long, value_name = "N", env = "TARN_MAX_SHADER_DRIVER_SECONDS")]
+    #[arg(default_value_t = 1.5, value_parser = seconds_or_none)]
+    pub shader_driver_seconds: f64,
+    /// Seconds to draw a shader, before that frame of it is given up.
+    #[arg(id = "max-shader-frame-seconds", long, value_name = "N", env = "TARN_MAX_SHADER_FRAME_SECONDS")]
+    #[arg(default_value_t = 3.0, value_parser = seconds_or_none)]
+    pub shader_frame_seconds: f64,
     /// Characters in a formula.
     #[arg(id = "max-formula-length", long, value_name = "N", env = "TARN_MAX_FORMULA_LENGTH")]
     #[arg(default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]

@@ -12,7 +12,7 @@ use crate::script::Library;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// Lua scripts, scene documents, mesh files, snapshots, or effects in a folder called `effects`.
+    /// Lua scripts, scene documents, mesh files, shaders, snapshots, or effects in a folder called `effects`.
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

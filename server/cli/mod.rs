@@ -21,6 +21,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
 
 use crate::base::{Error, Result};
+use crate::layers::{SHADER_COMPILER_COMMAND, run_shader_compiler};
 use crate::script::{COMPILER_COMMAND, CompilerProcess};
 
 /// Simulated water, spring meshes, weather and terrain, scripted in Lua and streamed to thin clients.
@@ -53,6 +54,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     #[command(name = COMPILER_COMMAND, hide = true)]
     Compiler(CompilerProcess),
+    #[command(name = SHADER_COMPILER_COMMAND, hide = true)]
+    ShaderCompiler,
 }
 
 pub fn main() -> ExitCode {
@@ -83,12 +86,14 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Only a server has others to protect from a slow script, and nothing in `erode` could undo.
+/// Only a server has others to protect from a slow script or shader, and nothing in `erode` could undo.
 fn definition() -> clap::Command {
     Arguments::command().mut_subcommands(|command| {
         let [is_server, is_erode] = ["serve", "erode"].map(|name| command.get_name() == name);
         command.mut_args(|flag| match flag.get_id().as_str() {
             "max-handler-seconds" | "max-load-seconds" if !is_server => flag.default_value("none"),
+            "max-shader-driver-seconds" if !is_server => flag.default_value("20"),
+            "max-shader-frame-seconds" if !is_server => flag.default_value("60"),
             "max-undo" if is_erode => flag.default_value("0"),
             _ => flag,
         })
@@ -105,6 +110,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(check) => return check.run(),
         Command::Compiler(compiler) => {
             return compiler.run().map_err(|error| Error::unavailable(error.to_string()));
+        }
+        Command::ShaderCompiler => {
+            run_shader_compiler().map_err(|error| Error::unavailable(error.to_string()))?
         }
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Arguments::command(), "tarn", &mut std::io::stdout())

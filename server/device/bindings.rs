@@ -29,6 +29,8 @@ pub enum Bind<'a> {
     Buffer(&'a Buffer),
     /// A bilinear sampler.
     Sampler(AddressMode),
+    /// A sampler that repeats, and blends mip levels.
+    Trilinear,
 }
 
 /// A `#[repr(C)]` struct as a shader's `var<uniform>`.
@@ -48,6 +50,7 @@ impl Bind<'_> {
             Self::Sampler(AddressMode::Repeat) => 1,
             Self::Sampler(AddressMode::MirrorRepeat) => 2,
             Self::Sampler(_) => 0,
+            Self::Trilinear => 3,
         }
     }
 
@@ -55,7 +58,7 @@ impl Bind<'_> {
         match self {
             Self::Texture(texture) => Some(texture.allocation.watch()),
             Self::Buffer(buffer) => Some(buffer.allocation.watch()),
-            Self::Uniform(_) | Self::Sampler(_) => None,
+            Self::Uniform(_) | Self::Sampler(_) | Self::Trilinear => None,
         }
     }
 }
@@ -139,7 +142,9 @@ impl Bindings {
                 }),
                 Bind::Texture(texture) => BindingResource::TextureView(texture.view()?),
                 Bind::Buffer(buffer) => buffer.raw()?.as_entire_binding(),
-                Bind::Sampler(_) => BindingResource::Sampler(&gpu.samplers[bind.id() as usize]),
+                Bind::Sampler(_) | Bind::Trilinear => {
+                    BindingResource::Sampler(&gpu.samplers[bind.id() as usize])
+                }
             };
             Ok(wgpu::BindGroupEntry { binding: entry.binding, resource })
         });

@@ -28,6 +28,7 @@ pub use program::shader_text;
 pub use readback::Readback;
 pub use recorder::{Owner, Recorder};
 pub use resources::{Buffer, Texture};
+use wgpu::AddressMode::{ClampToEdge, MirrorRepeat, Repeat};
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
 use crate::base::{Error, Result};
@@ -77,8 +78,8 @@ pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     info: wgpu::AdapterInfo,
-    /// Linear samplers that clamp, repeat and mirror.
-    samplers: [wgpu::Sampler; 3],
+    /// Bilinear samplers that clamp, repeat and mirror, and a trilinear one that repeats.
+    samplers: [wgpu::Sampler; 4],
 }
 
 impl Gpu {
@@ -89,6 +90,11 @@ impl Gpu {
 
     pub fn is_software(&self) -> bool {
         self.abilities.is_software
+    }
+
+    /// Whether all other work waits while the driver compiles a shader.
+    pub fn stalls_to_compile(&self) -> bool {
+        self.is_software() || self.info.backend == wgpu::Backend::Gl
     }
 
     /// How many cell updates fit in one short submission: about 50 ms on Mesa, less on hardware.
@@ -108,17 +114,17 @@ impl Gpu {
             Error::unavailable(format!("cannot open the graphics adapter {}: {error}", info.name))
         })?;
         device.set_device_lost_callback(|_, message| health::give_up(message));
-        let modes =
-            [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat, wgpu::AddressMode::MirrorRepeat];
-        let samplers = modes.map(|mode| {
+        let modes = [(ClampToEdge, false), (Repeat, false), (MirrorRepeat, false), (Repeat, true)];
+        let samplers = modes.map(|(mode, has_levels)| {
             device.create_sampler(&wgpu::SamplerDescriptor {
-                label: Some("bilinear"),
+                label: Some("linear"),
                 address_mode_u: mode,
                 address_mode_v: mode,
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
-                // No texture has mip levels, so the driver need not choose one.
-                lod_max_clamp: 0.0,
+                mipmap_filter: if has_levels { wgpu::MipmapFilterMode::Linear } else { Default::default() },
+                // Without mip levels, the driver need not choose one.
+                lod_max_clamp: if has_levels { 32.0 } else { 0.0 },
                 ..Default::default()
             })
         });

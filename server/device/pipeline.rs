@@ -11,7 +11,9 @@ pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 /// A shader's vertex and fragment entry points with their fixed state, compiled on first use.
 /// It always draws on the format that it first drew on.
 pub struct Pipeline {
+    /// The name of its file or, for one that was made at run time, its label.
     shader: &'static str,
+    text: Option<String>,
     fragment: &'static str,
     vertex: &'static str,
     buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
@@ -63,6 +65,7 @@ impl Pipeline {
         let topology = wgpu::PrimitiveTopology::TriangleList;
         Self {
             shader,
+            text: None,
             fragment,
             vertex: "screen",
             buffers: &[],
@@ -71,6 +74,11 @@ impl Pipeline {
             depth: None,
             compiled: OnceLock::new(),
         }
+    }
+
+    /// Like [`Pipeline::new`], for WGSL that was made at run time.
+    pub fn from_text(label: &'static str, text: String, fragment: &'static str) -> Self {
+        Self { text: Some(text), ..Self::new(label, fragment) }
     }
 
     pub const fn vertex(
@@ -106,8 +114,8 @@ impl Pipeline {
         if let Some(compiled) = self.compiled.get() {
             return Ok(compiled);
         }
-        let program =
-            Program::compile(gpu, self.shader, &shader_text(self.shader), &[self.vertex, self.fragment])?;
+        let text = self.text.clone().unwrap_or_else(|| shader_text(self.shader));
+        let program = Program::compile(gpu, self.shader, &text, &[self.vertex, self.fragment])?;
         let descriptor = wgpu::RenderPipelineDescriptor {
             label: Some(&program.label),
             layout: Some(&program.layout),

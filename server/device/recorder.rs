@@ -99,7 +99,18 @@ impl Recorder {
     pub fn lasting_texture(&self, label: &'static str, size: [u32; 2], format: TextureFormat) -> Texture {
         let lease = budget::reserve(Texture::bytes(size, format), label);
         let texture =
-            lease.and_then(|lease| Texture::new(self.gpu, label, size, format, self.usage(format), lease));
+            lease.and_then(|lease| Texture::new(self.gpu, label, size, 1, format, self.usage(format), lease));
+        self.or_fail(texture).unwrap_or_else(|| Texture::missing(size, format))
+    }
+
+    /// A new texture with all its mip levels, which only copies can fill.
+    pub fn texture_with_levels(&self, label: &'static str, size: [u32; 2], format: TextureFormat) -> Texture {
+        let (levels, usage) =
+            (Texture::levels(size), TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST);
+        let bytes = (0..levels).map(|level| Texture::bytes(size.map(|side| (side >> level).max(1)), format));
+        let lease = self.lease(bytes.sum(), true);
+        let texture =
+            lease.and_then(|lease| Texture::new(self.gpu, label, size, levels, format, usage, lease));
         self.or_fail(texture).unwrap_or_else(|| Texture::missing(size, format))
     }
 
@@ -227,7 +238,7 @@ impl Recorder {
             return Ok(texture);
         }
         let lease = self.lease(Texture::bytes(size, format), is_refusable)?;
-        let texture = Texture::new(self.gpu, label, size, format, self.usage(format), lease)?;
+        let texture = Texture::new(self.gpu, label, size, 1, format, self.usage(format), lease)?;
         self.pool.borrow_mut().add(label, Resource::Texture(texture.clone()));
         Ok(texture)
     }

@@ -67,6 +67,11 @@ impl Texture {
         Grid::cells(size) as u64 * u64::from(texel_bytes(format))
     }
 
+    /// How many mip levels one of this size can have.
+    pub fn levels([width, height]: [u32; 2]) -> u32 {
+        1 + width.max(height).ilog2()
+    }
+
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
@@ -79,6 +84,7 @@ impl Texture {
         gpu: &Gpu,
         label: &str,
         size: [u32; 2],
+        levels: u32,
         format: TextureFormat,
         usage: TextureUsages,
         lease: Lease,
@@ -86,7 +92,7 @@ impl Texture {
         let descriptor = wgpu::TextureDescriptor {
             label: Some(label),
             size: extent(size),
-            mip_level_count: 1,
+            mip_level_count: levels,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,

@@ -68,10 +68,15 @@ impl Recorder {
 
     /// Copies a texture to one of the same size and format.
     pub fn copy(&self, from: &Texture, to: &Texture) {
+        self.copy_to_level(from, to, 0);
+    }
+
+    /// Like [`Recorder::copy`], to a mip level of that size.
+    pub fn copy_to_level(&self, from: &Texture, to: &Texture, mip_level: u32) {
         self.record(copy_cost(from.size()), |recording| {
             recording.encoder(self.gpu).copy_texture_to_texture(
                 from.at([0, 0])?,
-                to.at([0, 0])?,
+                wgpu::TexelCopyTextureInfo { mip_level, ..to.at([0, 0])? },
                 extent(from.size()),
             );
             Ok(())

@@ -16,6 +16,7 @@ mod origin;
 mod pointing;
 mod ripples;
 mod saved;
+mod shader;
 mod terrain;
 mod water;
 mod weather;
@@ -31,6 +32,7 @@ pub use layout::Layout;
 pub use needs::{Link, Needs, Purpose};
 pub use origin::Origin;
 pub use saved::Saved;
+pub use shader::{SHADER_COMPILER_COMMAND, run_shader_compiler};
 
 use crate::base::{Result, names};
 
@@ -44,6 +46,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<weather::Weather>(),
         KindInfo::of::<terrain::Terrain>(),
         KindInfo::of::<equations::Equations>(),
+        KindInfo::of::<shader::Shader>(),
     ]
 });
 

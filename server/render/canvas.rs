@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::COLOR;
+use crate::base::Error;
 use crate::device::{Recorder, Texture};
 
 /// An immutable copy of what one layer looks like at one moment. It is drawn off the scene's thread.
@@ -46,6 +47,8 @@ pub struct Canvas {
     pub(super) layer: u64,
     /// The left, top, right and bottom of all that matters of that layer.
     pub(super) clip: Option<[u32; 4]>,
+    /// See [`Canvas::complain`].
+    pub(super) complaint: Option<Error>,
     kept: HashMap<(u64, &'static str), Kept>,
 }
 
@@ -64,6 +67,7 @@ impl Canvas {
             backdrop: None,
             layer: 0,
             clip: None,
+            complaint: None,
             kept: HashMap::new(),
         }
     }
@@ -76,6 +80,19 @@ impl Canvas {
     /// Frame pixels per scene pixel.
     pub fn scale(&self) -> f32 {
         self.size[0] as f32 / self.scene_size[0]
+    }
+
+    /// The left, top, right and bottom of all that matters of the layer that is drawing.
+    pub fn shown(&self) -> [u32; 4] {
+        let [width, height] = self.size;
+        self.clip.map_or([0, 0, width, height], |[left, top, right, bottom]| {
+            [left, top, right.min(width), bottom.min(height)]
+        })
+    }
+
+    /// Says in the layer's status that it is not drawn as it should be. The frame goes on.
+    pub fn complain(&mut self, error: Error) {
+        self.complaint = Some(error);
     }
 
     /// A target that holds the layers below, to blend onto.

@@ -1,10 +1,12 @@
 //! Draws layers into frames, in WGSL, on a GPU or on Mesa.
 
+mod built_in;
 mod camera;
 mod canvas;
 mod crop;
 mod framing;
 mod height_view;
+mod mipmaps;
 mod painter;
 mod picture;
 mod sheet;
@@ -12,10 +14,12 @@ mod sheet_look;
 #[cfg(test)]
 mod tests;
 
+pub use built_in::{BUILT_IN, built_in_picture};
 pub use camera::Camera;
 pub use canvas::{Canvas, Drawable, key_of};
 pub use framing::Framing;
 pub use height_view::{HeightView, Relief};
+pub use mipmaps::with_mipmaps;
 pub use painter::{DrawError, DrawList, DrawnLayer, Painter};
 pub use picture::Picture;
 pub use sheet::Sheet;

@@ -177,7 +177,8 @@ impl DrawnLayer {
         canvas.layer = 0;
         canvas.recorder.clip(None);
         let outcome = canvas.recorder.check();
-        *self.error.lock() = outcome.as_ref().err().map(|error| format!("it could not be drawn: {error}"));
+        let failure = outcome.as_ref().err().map(|error| format!("it could not be drawn: {error}"));
+        *self.error.lock() = failure.or(canvas.complaint.take().map(|error| error.to_string()));
         outcome
     }
 }

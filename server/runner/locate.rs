@@ -17,7 +17,8 @@ impl Source {
         let is_this_file = |name: &str| name == "script" || file.file_name().is_some_and(|own| own == name);
         let Location { pointer, file: inner, line, .. } = &mut *error.location;
         let line = match inner {
-            None if line.is_some() => *line,
+            // With a pointer into JSON, it is a line of the text that is there.
+            None if line.is_some() && !(is_json && pointer.is_some()) => *line,
             Some(name) if is_json => {
                 if is_this_file(name) {
                     *name = "script".into();

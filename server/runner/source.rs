@@ -1,4 +1,4 @@
-//! Reads what a scene can be made from: a document, a script, a mesh file or a snapshot.
+//! Reads what a scene can be made from: a document, a script, a mesh file, a shader or a snapshot.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use super::{Override, Reading, Snapshot};
 use crate::base::budget::Lease;
 use crate::base::{Error, Object, Result, declare, files, hash, limits, names, text};
 use crate::formats::picture::{self, Meaning};
+use crate::glsl;
 use crate::scene::mesh_file;
 use crate::script::Library;
 
@@ -25,6 +26,7 @@ pub enum SourceFormat {
     Lua,
     Mesh,
     Snapshot,
+    Glsl,
 }
 
 #[derive(Default)]
@@ -76,6 +78,7 @@ impl Source {
         let mut lease = Lease::default();
         let document = match format.unwrap_or_else(|| guess(&text)) {
             SourceFormat::Mesh => return Ok(Self { mesh_file: Some(text), ..Self::default() }),
+            SourceFormat::Glsl => shader_document(text),
             SourceFormat::Lua => Object::from_iter([("script".into(), Self::check_script(text)?.into())]),
             _ => {
                 lease.resize(declare::parsing_bytes(text.as_bytes()), "the parsed document")?;
@@ -114,6 +117,7 @@ impl Source {
             file.as_ref().map_or(Some("lua".into()), |file| Some(file.extension()?.to_str()?.to_lowercase()));
         let format = match extension.as_deref() {
             Some("lua" | "luau") => Some(SourceFormat::Lua),
+            Some("frag") => Some(SourceFormat::Glsl),
             other => other.and_then(|name| serde_json::from_value(name.into()).ok()),
         };
         // Whatever a file is called, an empty one is no scene.
@@ -176,10 +180,17 @@ impl Source {
     }
 }
 
+/// One layer, and a script only if there is an `iMouse` for the pointer to move.
+fn shader_document(code: String) -> Object {
+    let script = code.contains("iMouse").then_some("require(\"mouse\").follow(\"shader\")\n");
+    declare::to_object(&json!({ "layers": [{ "kind": "shader", "code": code }], "script": script }))
+}
+
 fn guess(text: &str) -> SourceFormat {
     // No Lua statement starts like a JSON value.
     match text.trim_start().chars().next() {
         None | Some('{' | '[' | '"') => SourceFormat::Json,
+        _ if glsl::recognises(text) => SourceFormat::Glsl,
         _ if mesh_file::recognises(text) => SourceFormat::Mesh,
         _ => SourceFormat::Lua,
     }

@@ -1,14 +1,13 @@
 //! Compiles Luau. The compiler cannot be interrupted, so a large script goes to a process that can be ended.
 
 use std::io::{Read, Write};
-use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
 use mlua::chunk::Compiler;
 
 use super::failure;
-use crate::base::{Cancel, Error, Result, budget, limits};
+use crate::base::{Cancel, Error, Result, budget, files, limits};
 
 /// The hidden command of that process. No file or preset is likely to have this name.
 pub const COMMAND: &str = "luau:compile";
@@ -52,13 +51,7 @@ fn compile_apart(source: &str, cancel: &Cancel) -> Result<Result<Vec<u8>, String
     let (_lease, seconds) = (budget::reserve(bytes, "compiling the script")?, limits().load_seconds);
     let failed =
         |error: std::io::Error| Error::unavailable(format!("cannot run the script compiler: {error}"));
-    // On Linux this is the running program even after an upgrade has replaced its file.
-    let program = if cfg!(target_os = "linux") {
-        PathBuf::from("/proc/self/exe")
-    } else {
-        std::env::current_exe().map_err(failed)?
-    };
-    let mut command = Command::new(program);
+    let mut command = Command::new(files::own_program().map_err(failed)?);
     command.args([COMMAND, &seconds.to_string(), &(bytes + IDLE_PROCESS_BYTES).to_string()]);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(failed)?;

@@ -31,6 +31,7 @@ mod ripples_look;
 mod saving;
 mod scenes;
 mod scripts;
+mod shader;
 mod streams;
 mod terrain;
 mod terrain_control;

@@ -117,6 +117,7 @@ fn rows(schema: &Value, prefix: &str) -> String {
         let default = match &property["default"] {
             Value::Object(entries) if entries.is_empty() => String::new(),
             Value::Object(_) if name == "fields" => "an example".into(),
+            _ if property["format"] == "glsl" => "an example".into(),
             _ if items(&schema["required"]).any(|required| required == name) => "required".into(),
             Value::Null => String::new(),
             Value::String(word) => format!("`{word}`"),

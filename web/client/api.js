@@ -51,11 +51,13 @@ export class Refusal extends Error {
    * @param {string} detail
    * @param {number} [status] The HTTP status, if there was an answer.
    * @param {number} [column] Where the mistake is in a formula, from 1.
+   * @param {number} [line] Where it is in code, from 1.
    */
-  constructor(detail, status = 0, column = 0) {
+  constructor(detail, status = 0, column = 0, line = 0) {
     super(detail);
     this.status = status;
     this.column = column;
+    this.line = line;
   }
 }
 
@@ -76,7 +78,7 @@ export async function send({ method = "GET", path, query, json, body }) {
   if (answer.ok) return answer;
   const problem = await answer.json().catch(() => null);
   const message = problem?.message ?? problem?.detail ?? `The server answered ${answer.status}.`;
-  throw new Refusal(message, answer.status, problem?.column);
+  throw new Refusal(message, answer.status, problem?.column, problem?.line);
 }
 
 /**

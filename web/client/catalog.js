@@ -100,8 +100,9 @@ export function pictureKey(kind) {
  * @param {string} name What its id starts with.
  * @param {Values | File} content A scene document, or a file of any kind that makes a scene.
  * @returns {Promise<SceneDocument>}
+ * @param {string | null} [format] What a file is; by default its content decides.
  */
-export async function createScene(name, content) {
+export async function createScene(name, content, format = null) {
   const { node } = catalog.info;
   const id = [node, plainName(name), Math.random().toString(36).slice(2, 6)].filter(Boolean).join("-");
   const request = { method: "POST", path: "/v1/scenes" };
@@ -110,7 +111,7 @@ export async function createScene(name, content) {
     return call({ ...request, query: { id: node ? null : id }, json: { ...content, ttl: TTL_SECONDS } });
   }
   // A file always gets a new id, since its own may be taken.
-  const scene = await call({ ...request, query: { id }, body: content });
+  const scene = await call({ ...request, query: { id, format }, body: content });
   return call({ method: "PATCH", path: scenePath(scene.id), json: { ttl: TTL_SECONDS } });
 }
 

@@ -1,10 +1,12 @@
 // A code editor: a plain textarea, with its undo, selection and input methods, over a coloured copy of its text.
 
 import { fill, h } from "../ui/dom.js";
-import { highlight } from "./lua.js";
+import { highlight } from "./highlight.js";
+import { LUA } from "./lua.js";
+
+/** @import { Language } from "./highlight.js" */
 
 const INDENT = "  ";
-const OPENS_BLOCK = /(\b(do|then|else|repeat)|\bfunction\b[^()]*\([^()]*\)|[{(])\s*$/;
 
 export class Editor {
   #lines = h("div", { class: "lines", "aria-hidden": "true" });
@@ -12,16 +14,21 @@ export class Editor {
     spellcheck: "false",
     autocapitalize: "off",
     autocorrect: "off",
-    "aria-label": "Lua script",
     "aria-description": "Ctrl-Enter runs it. Tab indents; Escape and then Tab moves on.",
   });
   element = h("div", { class: "editor" }, h("div", {}, this.#lines, this.#input));
   /** What each line was last drawn from. @type {string[]} */
   #drawn = [];
   #tabLeaves = true;
+  #language;
 
-  /** @param {{ edited: () => void, run: () => void }} listeners */
-  constructor({ edited, run }) {
+  /**
+   * @param {{ edited: () => void, run: () => void }} listeners
+   * @param {Language} [language]
+   */
+  constructor({ edited, run }, language = LUA) {
+    this.#language = language;
+    this.#input.ariaLabel = language.label;
     this.#input.addEventListener("input", () => {
       this.#paint();
       edited();
@@ -74,7 +81,7 @@ export class Editor {
   }
 
   #paint() {
-    const lines = highlight(this.text);
+    const lines = highlight(this.text, this.#language);
     const elements = this.#lines.children;
     while (elements.length > lines.length) elements[elements.length - 1].remove();
     this.#drawn = lines.map((pieces, index) => {
@@ -88,7 +95,7 @@ export class Editor {
 
   #breakLine() {
     const before = this.text.slice(this.#lineStart(), this.#input.selectionStart);
-    const deeper = OPENS_BLOCK.test(before.replace(/--.*/, "")) ? INDENT : "";
+    const deeper = this.#language.opensBlock(before) ? INDENT : "";
     type(`\n${before.match(/^[ \t]*/)?.[0]}${deeper}`);
   }
 

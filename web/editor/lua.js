@@ -1,4 +1,4 @@
-// Splits Luau source into lines of coloured pieces.
+// Luau, as the editor sees it.
 
 const KEYWORDS = "and break continue do else elseif end for function if in local not or repeat return then until while";
 
@@ -15,26 +15,10 @@ const TOKEN = new RegExp(
   ].join("|"),
   "g",
 );
-const KINDS = ["comment", "string", "constant", "keyword", "library", "call"];
 
-/** @typedef {{ text: string, kind?: string }} Piece */
-
-/**
- * @param {string} source
- * @returns {Piece[][]}
- */
-export function highlight(source) {
-  /** @type {Piece[][]} */
-  const lines = [[]];
-  for (const match of source.matchAll(TOKEN)) {
-    const kind = KINDS.find((name) => match.groups?.[name] !== undefined);
-    match[0].split("\n").forEach((text, index) => {
-      if (index > 0) lines.push([]);
-      const line = lines[lines.length - 1];
-      const last = line.at(-1);
-      if (last && last.kind === kind) last.text += text;
-      else if (text) line.push({ text, kind });
-    });
-  }
-  return lines;
-}
+/** @type {import("./highlight.js").Language} */
+export const LUA = {
+  label: "Lua script",
+  token: TOKEN,
+  opensBlock: (line) => /(\b(do|then|else|repeat)|\bfunction\b[^()]*\([^()]*\)|[{(])\s*$/.test(line.replace(/--.*/, "")),
+};

@@ -6,6 +6,7 @@ import { choose } from "../ui/dialog.js";
 import { toast } from "../ui/toast.js";
 import { upload } from "../ui/upload.js";
 import { importHeights } from "./heights.js";
+import { asShader, SHADERS } from "./shader.js";
 
 /** @import { SceneDocument } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
@@ -58,9 +59,10 @@ async function usesOf(file, studio) {
   const asScene = {
     name: "A new scene",
     description: "This one runs on as it is.",
-    run: async () => openStudio(await createScene(file.name, file)),
+    run: async () => openStudio(await createScene(file.name, file, SHADERS.includes(extension) ? "glsl" : null)),
   };
   if (isDocument || ["zip", "mesh"].includes(extension)) return [asScene];
+  if (SHADERS.includes(extension)) return [...asShader(file, studio?.scene), asScene];
   if (SCRIPTS.includes(extension)) {
     if (!studio) return [asScene];
     const run = async () => studio.runScript(await file.text());
@@ -71,7 +73,7 @@ async function usesOf(file, studio) {
   if (PHOTOS_OR_HEIGHTS.includes(extension)) {
     return [...asPicture(file, studio?.scene), ...asHeights(file, extension.slice(0, 3), studio?.scene)];
   }
-  const known = [...PHOTOS, ...PHOTOS_OR_HEIGHTS, ...HEIGHTS, ...SCRIPTS, "mesh", "zip"];
+  const known = [...PHOTOS, ...PHOTOS_OR_HEIGHTS, ...HEIGHTS, ...SCRIPTS, ...SHADERS, "mesh", "zip"];
   throw new Refusal(`${file.name} is not a kind of file that Tarn opens. It takes ${known.join(", ")}.`);
 }
 

@@ -5,6 +5,7 @@ import { newest } from "../client/newest.js";
 import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
 import { button, fill, h, iconButton, keyedList, prose, titled } from "../ui/dom.js";
 import { choice, fieldName, json, layerName, picture, text, toggle } from "./choices.js";
+import { code } from "./code.js";
 import { colour, colours } from "./colours.js";
 import { formula } from "./formula.js";
 import { named } from "./named.js";
@@ -19,7 +20,7 @@ import { number, numbers } from "./numbers.js";
  * @property {HTMLElement} element
  * @property {(value: any) => void} show
  * @property {boolean} [isGroup]
- * @property {(refusal: { column: number } | null) => void} [mark] Hears how its last change fared.
+ * @property {(refusal: Refusal | null) => void} [mark] Hears how its last change fared.
  *
  * @typedef {object} Wiring
  * @property {string} label
@@ -36,7 +37,7 @@ import { number, numbers } from "./numbers.js";
  */
 
 /** @type {Record<string, Maker>} The controls for texts, by their format. */
-const STRINGS = { color: colour, picture, layer: layerName, field: fieldName, expression: formula };
+const STRINGS = { color: colour, picture, layer: layerName, field: fieldName, expression: formula, glsl: code };
 
 /**
  * A form that shows an object and reports changes to its keys. It changes nothing itself.

@@ -19,7 +19,7 @@ const DEFAULT_JPEG_QUALITY: u8 = 85;
 
 #[derive(clap::Args)]
 pub struct Render {
-    /// A Lua script, scene document, mesh file, snapshot or preset; or a photo, to put a pond over.
+    /// A Lua script, scene document, mesh file, shader, snapshot or preset; or a photo, to put a pond over.
     #[arg(value_name = "FILE|PRESET")]
     source: PathBuf,
     /// Its name picks the format: .png, .jpg, .gif, .apng, numbered frames (%04d.png), or through

@@ -83,8 +83,12 @@ impl Shoot {
         Ok(seconds)
     }
 
+    /// Fails if a layer is not drawn as it should be. With nobody reading its status, that would go unnoticed.
     fn paint(&mut self) -> Result<Arc<Frame>> {
-        self.painter.paint(&self.playback.runner.scene().draw_list()?, self.framing)
+        let draw_list = self.playback.runner.scene().draw_list()?;
+        let frame = self.painter.paint(&draw_list, self.framing)?;
+        let complaint = draw_list.layers.iter().find_map(|layer| layer.error.lock().clone());
+        complaint.map_or(Ok(frame), |complaint| Err(Error::invalid(complaint)))
     }
 }
 

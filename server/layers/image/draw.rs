@@ -8,21 +8,7 @@ use super::{Fit, Params};
 use crate::base::limits;
 use crate::device::{Bind, Texture, uniform};
 use crate::layers::Env;
-use crate::render::{COLOR, Canvas, Draw, Drawable, Picture, Pipeline, key_of};
-
-pub const BUILT_IN: [&str; 6] = ["pebbles", "tiles", "sky", "checker", "lakeside", "meadow"];
-
-static GENERATORS: [Pipeline; BUILT_IN.len()] = [
-    Pipeline::new("draw/pictures/pebbles", "pebbles"),
-    Pipeline::new("draw/pictures/tiles", "tiles"),
-    Pipeline::new("draw/pictures/sky", "sky"),
-    Pipeline::new("draw/pictures/checker", "checker"),
-    Pipeline::new("draw/pictures/lakeside", "lakeside"),
-    Pipeline::new("draw/pictures/meadow", "meadow"),
-];
-
-/// A picture is generated this much at a time, about 50 ms on Mesa, so that other scenes get their turn.
-const BAND_PIXELS: u32 = 1 << 18;
+use crate::render::{BUILT_IN, Canvas, Draw, Drawable, Picture, Pipeline, built_in_picture, key_of};
 
 static IMAGE: Pipeline = Pipeline::new("draw/image", "image").vertex("corner", &[]).over();
 
@@ -86,14 +72,7 @@ impl ImageDrawable {
             pixels.clamp(1, limits().side.min(2 * canvas.size[axis]))
         });
         canvas.keep("generated", key_of((index, area.map(f32::to_bits))), |canvas| {
-            let texture = canvas.recorder.texture("built-in picture", size, COLOR);
-            let band_rows = BAND_PIXELS / size[0];
-            for top in (0..size[1]).step_by(band_rows as usize) {
-                let band = Draw { rows: Some([top, size[1].min(top + band_rows)]), ..Draw::SCREEN };
-                canvas.recorder.draw(&GENERATORS[index], &texture, &[("area", uniform(&area))], band);
-                canvas.recorder.submit();
-            }
-            texture
+            built_in_picture(&canvas.recorder, index, area, size)
         })
     }
 }

@@ -9,14 +9,14 @@ use smart_default::SmartDefault;
 use super::{Env, Kind, Needs};
 use crate::base::declare::Color;
 use crate::base::{Error, Result};
-use crate::render::Drawable;
+use crate::render::{BUILT_IN, Drawable};
 
 /// A picture, or a plain colour.
 #[derive(Clone, SmartDefault, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Params {
     /// An asset, or one of the built-in pictures.
-    #[schemars(extend("format" = "picture", "examples" = draw::BUILT_IN))]
+    #[schemars(extend("format" = "picture", "examples" = BUILT_IN))]
     source: Option<String>,
     /// Fills the rectangle behind the picture.
     #[default(Color::new("transparent"))]
@@ -56,7 +56,7 @@ impl Kind for Image {
                 "`rect` cannot be {rect:?}; its width and height must be at least 0"
             )));
         }
-        Ok((Needs::default().picture("source", &params.source, &draw::BUILT_IN), ()))
+        Ok((Needs::default().picture("source", &params.source, &BUILT_IN), ()))
     }
 
     fn new(params: Params, (): (), _: &Env) -> Self {
