@@ -532,6 +532,35 @@ export type Equations = {
 	fill: (self: Equations, field: string, value: Filling, mode: ("set" | "add")?) -> (),
 }
 
+export type ShaderParams = {
+	name: string?,
+	visible: boolean?,
+	--- GLSL ES 3.00 with a `void mainImage(out vec4 color, in vec2 at)`.
+	code: string?,
+	--- What `iChannel0` to `iChannel3` read: `"below"`, `{"picture": NAME}` or `{"field": "LAYER.FIELD"}`.
+	inputs: ({ "below" | { picture: string } | { field: string } })?,
+	--- Uniforms by name, each a number or a list of 2 to 4; null removes one.
+	constants: { [string]: any }?,
+	--- `iMouse`, in scene pixels from the bottom left.
+	mouse: { number }?,
+	--- Whether the colour's alpha lets what is below show through. If not, the colour is opaque.
+	alpha: boolean?,
+}
+
+--- Draws your own GLSL, written as for Shadertoy.
+export type Shader = {
+	kind: string,
+	name: string,
+	visible: boolean,
+	code: string,
+	inputs: { "below" | { picture: string } | { field: string } },
+	constants: { [string]: any },
+	mouse: { number },
+	alpha: boolean,
+	--- Runs whenever the layer is made or restarts.
+	on_start: (self: Shader, handler: () -> ()) -> Timer,
+}
+
 declare scene: {
 	--- Scene time in seconds. This and the next three are read-only.
 	time: number,
@@ -552,7 +581,8 @@ declare scene: {
 		& ((kind: "mesh", params: any?) -> Mesh)
 		& ((kind: "weather", params: any?) -> Weather)
 		& ((kind: "terrain", params: any?) -> Terrain)
-		& ((kind: "equations", params: any?) -> Equations),
+		& ((kind: "equations", params: any?) -> Equations)
+		& ((kind: "shader", params: any?) -> Shader),
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
 	effect: (name: string, definition: Effect) -> (),
