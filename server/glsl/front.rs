@@ -79,7 +79,6 @@ fn worded(complaint: &str) -> String {
     match word {
         "" => what,
         "#version" | "#include" | "gl_FragColor" => rewrite::unsupported(word),
-        "@" => "there is a character that GLSL allows only in comments".into(),
         _ if word.starts_with("tex") && what.starts_with("no matching") => {
             format!("`{word}`: {what}; channels are 2D, as cube maps and 3D textures are not supported")
         }

@@ -9,6 +9,7 @@ mod declarations;
 mod front;
 mod loops;
 mod rewrite;
+mod spirv;
 mod switches;
 mod tidy;
 mod tokens;
@@ -101,10 +102,20 @@ fn expand(source: &Source) -> Result<String, Mistake> {
     let mut code = tidy::without_uniforms(&tidy::in_ascii(&source.code), &declarations::uniforms(source));
     loop {
         match front::expand(&declarations::for_webgl(source, &code)) {
-            Err(mistake) => code = tidy::without_unfolded_const(&code, &mistake).ok_or(mistake)?,
+            Err(mistake) => match tidy::without_unfolded_const(&code, &mistake) {
+                Some(mended) => code = mended,
+                None => return Err(stray_character(&code, &mistake.place).unwrap_or(mistake)),
+            },
             expanded => return expanded,
         }
     }
+}
+
+/// glslang calls one `<bad token>`, and then complains of `bad`.
+fn stray_character(code: &str, place: &Place) -> Option<Mistake> {
+    let is_stray = |token: &tokens::Token| *place == Place::Line(token.line) && "@$`".contains(token.text);
+    let line = tokens::split(code, 1).into_iter().find(is_stray)?.line;
+    Some(Mistake::at_line(line, "there is a character that GLSL allows only in comments"))
 }
 
 /// Whether a text is a shader. A Lua script may hold one, but cannot start as one does.

@@ -3,17 +3,13 @@
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Module};
 
-use super::{Mistake, loops};
+use super::{Mistake, loops, spirv};
 use crate::base::names;
 
-const SPIRV_HEADER_WORDS: usize = 5;
-const OP_SIGNED_REMAINDER: u32 = 138;
-const OP_SIGNED_MODULO: u32 = 139;
-
 /// Gives the text, its size, and whether it has loops.
-pub fn of_spirv(mut spirv: Vec<u32>, most_size: u64) -> Result<(String, u64, bool), Mistake> {
-    use_remainders(&mut spirv);
-    let mut module = naga::front::spv::parse_u8_slice(bytemuck::cast_slice(&spirv), &Default::default())
+pub fn of_spirv(mut words: Vec<u32>, most_size: u64) -> Result<(String, u64, bool), Mistake> {
+    spirv::mend(&mut words);
+    let mut module = naga::front::spv::parse_u8_slice(bytemuck::cast_slice(&words), &Default::default())
         .map_err(|error| untranslatable(&error))?;
     module.entry_points.clear();
     make_finite(&mut module);
@@ -34,18 +30,6 @@ pub fn of_spirv(mut spirv: Vec<u32>, most_size: u64) -> Result<(String, u64, boo
     let text = format!("{functions}\nconst tarn_HAS_LOOPS = {has_loops};\n{}", include_str!("entry.wgsl"));
     validate(&naga::front::wgsl::parse_str(&text).map_err(|error| untranslatable(&error))?)?;
     Ok((text, size, has_loops))
-}
-
-/// naga works out a signed modulo in floats, which loses the low bits of a hash. GLSL defines `%` only where the
-/// remainder is the same.
-fn use_remainders(spirv: &mut [u32]) {
-    let mut at = SPIRV_HEADER_WORDS;
-    while let Some(word) = spirv.get_mut(at) {
-        if *word & 0xffff == OP_SIGNED_MODULO {
-            *word = *word & !0xffff | OP_SIGNED_REMAINDER;
-        }
-        at += (*word as usize >> 16).max(1);
-    }
 }
 
 /// WGSL has no way to write what glslang makes of `1. / 0.`.

@@ -23,8 +23,8 @@ pub const COMMAND: &str = "glsl:compile";
 /// What translating may take, if the budget has twice that left. The process needs some more to start.
 const MOST_BYTES: u64 = 256 << 20;
 const IDLE_PROCESS_BYTES: u64 = 64 << 20;
-/// That of the server's threads that draw, which parse the translation again.
-const STACK_BYTES: usize = 2 << 20;
+/// Less than the server's threads that draw have, so what does not overflow it here will not there.
+const STACK_BYTES: usize = 1536 << 10;
 const LOOK_EVERY: Duration = Duration::from_millis(5);
 
 #[derive(Serialize, Deserialize)]

@@ -7,7 +7,7 @@ void mainImage(out vec4 color, in vec2 at) {
     for (float j, k = 1., l; j++ < at.x / 16.; l += k) {
       float sum, list[2];
       Pair pair;
-      mediump vec2[2] more;
+      highp vec2 more[2];
       sum += .02 + l * .01;
       list[int(j) % 2] += .03;
       pair.other.y += at.y / 900.;
