@@ -18,13 +18,18 @@ test("code runs as it is typed, and a mistake is marked at its line while the ol
 
   const wrong = shader("color = glow;");
   await editor(page).fill(wrong);
-  await page.getByRole("alert").getByText(/line 3.*glow.*undeclared/).waitFor();
+  await page
+    .getByRole("alert")
+    .getByText(/line 3.*glow.*undeclared/)
+    .waitFor();
   assert.equal(await page.locator(".code .wrong").textContent(), "  color = glow;");
   await scene.call("PATCH", "/layers/shader", { alpha: true });
   await becomes(() => page.getByRole("switch", { name: "Alpha" }).isChecked(), true);
   assert.deepEqual([await editor(page).inputValue(), await running()], [wrong, RED]);
 
-  await button(page, "Back to the running code").click();
+  await button(page, "Go to the mistake").click();
+  assert.equal(await editor(page).evaluate((input) => input.selectionStart), wrong.indexOf("  color = glow"));
+  await button(page.locator(".code"), "Revert").click();
   await becomes(() => page.locator(".code .wrong").count(), 0);
   assert.equal(await editor(page).inputValue(), RED);
 

@@ -20,5 +20,6 @@ const TOKEN = new RegExp(
 export const LUA = {
   label: "Lua script",
   token: TOKEN,
-  opensBlock: (line) => /(\b(do|then|else|repeat)|\bfunction\b[^()]*\([^()]*\)|[{(])\s*$/.test(line.replace(/--.*/, "")),
+  opensBlock: (line) =>
+    /(\b(do|then|else|repeat)|\bfunction\b[^()]*\([^()]*\)|[{(])\s*$/.test(line.replace(/--.*/, "")),
 };

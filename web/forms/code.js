@@ -28,7 +28,7 @@ export function code(_, { change }) {
   const edited = () => {
     isOwn = true;
     // A line number only holds for the text that it was given for.
-    editor.mark(null);
+    markLine(0);
     clearTimeout(timer);
     timer = setTimeout(run, PAUSE_MS);
   };
@@ -48,17 +48,23 @@ export function code(_, { change }) {
     if (!isAboutThisText) return;
     isOwn = refusal !== null;
     reverter.hidden = !isOwn;
-    editor.mark(refusal?.line || null);
-    if (!editor.element.matches(":focus-within")) editor.reveal();
+    markLine(refusal?.line ?? 0);
   };
+  let wrongLine = 0;
+  const markLine = (/** @type {number} */ line) => {
+    wrongLine = line;
+    finder.hidden = !line;
+    editor.mark(line || null);
+  };
+  const finder = button("Go to the mistake", () => editor.goTo(wrongLine), { class: "bare" });
   const revert = () => {
     editor.text = accepted;
     run();
   };
-  const reverter = button("Back to the running code", revert, { class: "bare" });
-  reverter.hidden = true;
+  const reverter = button("Revert", revert, { class: "bare" });
+  finder.hidden = reverter.hidden = true;
 
-  const element = h("div", { class: "code" }, editor.element, reverter);
+  const element = h("div", { class: "code" }, editor.element, finder, reverter);
   addEventListener("beforeunload", (event) => isOwn && element.isConnected && event.preventDefault());
   return { element, show, mark };
 }
