@@ -16,6 +16,7 @@ mod origin;
 mod pointing;
 mod ripples;
 mod saved;
+mod shader;
 mod sprites;
 mod terrain;
 mod text;
@@ -33,6 +34,7 @@ pub use layout::Layout;
 pub use needs::{Link, Needs, PictureNeed, Purpose};
 pub use origin::Origin;
 pub use saved::Saved;
+pub use shader::{SHADER_COMPILER_COMMAND, run_shader_compiler};
 
 use crate::base::{Result, names};
 
@@ -48,6 +50,7 @@ pub static KINDS: LazyLock<Vec<KindInfo>> = LazyLock::new(|| {
         KindInfo::of::<terrain::Terrain>(),
         KindInfo::of::<equations::Equations>(),
         KindInfo::of::<text::Text>(),
+        KindInfo::of::<shader::Shader>(),
     ]
 });
 

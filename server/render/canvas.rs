@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::COLOR;
+use crate::base::Error;
 use crate::device::{Recorder, Texture};
 
 /// An immutable copy of what one layer looks like at one moment. It is drawn off the scene's thread.
@@ -56,6 +57,8 @@ pub struct Canvas {
     pub(super) clip: Option<[u32; 4]>,
     /// What [`Canvas::shown`] is, while the target holds an enlarged part of the scene.
     pub(super) close_up: Option<[f64; 4]>,
+    /// See [`Canvas::complain`].
+    pub(super) complaint: Option<Error>,
     kept: HashMap<(u64, &'static str), Kept>,
 }
 
@@ -76,6 +79,7 @@ impl Canvas {
             layer: 0,
             clip: None,
             close_up: None,
+            complaint: None,
             kept: HashMap::new(),
         }
     }
@@ -93,6 +97,19 @@ impl Canvas {
     /// The left, top, width and height of what the target shows, in scene pixels.
     pub fn shown(&self) -> [f64; 4] {
         self.close_up.unwrap_or([0.0, 0.0, self.scene_size[0].into(), self.scene_size[1].into()])
+    }
+
+    /// The left, top, right and bottom of all that matters of the layer that is drawing.
+    pub fn shown(&self) -> [u32; 4] {
+        let [width, height] = self.size;
+        self.clip.map_or([0, 0, width, height], |[left, top, right, bottom]| {
+            [left, top, right.min(width), bottom.min(height)]
+        })
+    }
+
+    /// Says in the layer's status that it is not drawn as it should be. The frame goes on.
+    pub fn complain(&mut self, error: Error) {
+        self.complaint = Some(error);
     }
 
     /// A target that holds the layers below, to blend onto.

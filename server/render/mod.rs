@@ -1,11 +1,13 @@
 //! Draws layers into frames, in WGSL, on a GPU or on Mesa.
 
 mod atlas;
+mod built_in;
 mod camera;
 mod canvas;
 mod crop;
 mod framing;
 mod height_view;
+mod mipmaps;
 mod native;
 mod painter;
 mod picture;
@@ -15,10 +17,12 @@ mod sheet_look;
 mod tests;
 
 pub use atlas::{Atlas, FIGURES, Figure, Tile};
+pub use built_in::{BUILT_IN, built_in_picture};
 pub use camera::Camera;
 pub use canvas::{Canvas, Drawable, key_of};
 pub use framing::Framing;
 pub use height_view::{HeightView, Relief};
+pub use mipmaps::with_mipmaps;
 pub use native::{Stretcher, Texels, blend};
 pub use painter::{DrawError, DrawList, DrawnLayer, Painter};
 pub use picture::Picture;

@@ -32,6 +32,7 @@ mod ripples_look;
 mod saving;
 mod scenes;
 mod scripts;
+mod shader;
 mod sprites;
 mod streams;
 mod terrain;
