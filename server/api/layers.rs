@@ -1,10 +1,12 @@
 //! Routes for a scene's layers, of whatever kind.
 
 use axum::response::Response;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::call::{self, Call};
 use super::route::{Route, component};
-use crate::base::{Object, Result};
+use crate::base::{Object, Result, declare};
 use crate::host::Live;
 use crate::scene::LayerSpec;
 
@@ -21,6 +23,10 @@ pub fn routes() -> Vec<Route> {
             .takes::<Object>()
             .gives_json(layer()),
         Route::new("DELETE L", "Removes a layer", remove).statuses(&[204]),
+        Route::new("POST L/move", "Moves a layer up or down the stack, and changes nothing else", shift)
+            .takes::<MoveArgs>()
+            .needs_body()
+            .statuses(&[204]),
         Route::new(
             "POST L/actions/{action}",
             "Runs one of the actions that /v1/kinds lists, and answers when it is done",
@@ -29,6 +35,12 @@ pub fn routes() -> Vec<Route> {
         .takes::<Object>()
         .gives::<Object>(),
     ]
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct MoveArgs {
+    /// How many layers it passes: upward, or downward if negative. It stops at the top or the bottom.
+    by: i32,
 }
 
 async fn add(mut call: Call) -> Result<Response> {
@@ -51,6 +63,13 @@ async fn patch(mut call: Call) -> Result<Response> {
 async fn remove(call: Call) -> Result<Response> {
     let name = call.param("name");
     call.scene()?.edit(move |runner| runner.scene_mut().remove_layer(&name)).await?;
+    call::nothing()
+}
+
+async fn shift(mut call: Call) -> Result<Response> {
+    let (live, name, MoveArgs { by }) =
+        (call.scene()?, call.param("name"), declare::parse(call.json().await?)?);
+    live.edit(move |runner| runner.scene_mut().move_layer(&name, by)).await?;
     call::nothing()
 }
 

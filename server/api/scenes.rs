@@ -89,6 +89,9 @@ struct CreateOptions {
     seed: Option<u64>,
     /// Overrides the body's.
     running: Option<bool>,
+    /// With false, the scene is never written to the data folder.
+    #[serde(skip_serializing)]
+    save: Option<bool>,
 }
 
 #[derive(SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -124,7 +127,8 @@ async fn create(mut call: Call) -> Result<Response> {
     let (body, format) = (call.file().await?, options.format);
     let mut source = blocking(move || Source::read(&body, format)).await?;
     source.document.extend(declare::to_object(&options).into_iter().filter(|(_, value)| !value.is_null()));
-    let live = call.app.host.create(source, SaveMode::Saved).await?;
+    let save_mode = if options.save == Some(false) { SaveMode::NotSaved } else { SaveMode::Saved };
+    let live = call.app.host.create(source, save_mode).await?;
     live.note_use();
     call::created(format!("/v1/scenes/{}", live.id), call::document(live.document().await)?)
 }

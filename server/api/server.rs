@@ -55,6 +55,8 @@ struct Info {
     /// The UDP address that it takes OSC and TUIO on; null if there is none.
     osc: Option<String>,
     node: Option<String>,
+    /// Whether scenes are saved; false with `--in-memory`.
+    saves: bool,
     /// For making watch-only links.
     view_token: Option<String>,
     limits: Limits,
@@ -84,6 +86,7 @@ async fn info(call: Call) -> Result<Response> {
         video: call.app.host.video_encoder().await.ok().map(|encoder| encoder.name),
         osc: call.app.osc.map(|address| address.to_string()),
         node: call.app.host.node.clone(),
+        saves: call.app.host.saves(),
         view_token: call.app.access.view_token.clone(),
         limits: limits().clone(),
     })

@@ -51,7 +51,7 @@ pub(super) struct Starting(oneshot::Receiver<Result<Revision>>);
 impl Live {
     /// It has no scene until one is [`Live::load`]ed. With `data`, it is saved there.
     pub(super) fn new(setup: &Arc<Setup>, id: &str, data: Option<&DataFolder>) -> Result<Arc<Self>> {
-        let shared = Arc::new(Shared::new(id, setup.backend.name()));
+        let shared = Arc::new(Shared::new(id, setup.backend.name(), data.is_some()));
         let ((requests, request_queue), (glances, glance_queue)) =
             (mpsc::channel(QUEUE_LENGTH), mpsc::channel(QUEUE_LENGTH));
         let writer = data.map(|data| Writer::start(data.paths(id), data.copies_assets, shared.clone()));

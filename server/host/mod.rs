@@ -121,6 +121,11 @@ impl Host {
         self.scenes.lock().values().cloned().collect()
     }
 
+    /// Whether it has a data folder.
+    pub fn saves(&self) -> bool {
+        self.data.is_some()
+    }
+
     pub fn scene(&self, id: &str) -> Result<Arc<Live>> {
         let live = self.scenes.lock().get(id).cloned();
         live.ok_or_else(|| {

@@ -83,17 +83,22 @@ pub struct Status {
     pub progress: Option<f64>,
     /// While it runs, its speed over the one that `time_scale` asks for: below 1 if it cannot keep up.
     pub pace: Option<f64>,
+    /// Whether it is saved, and so outlives the server's process.
+    pub saved: bool,
     /// Why its last save failed, if it did.
     pub save_error: Option<String>,
     /// Why it has failed, or is dormant.
     pub error: Option<String>,
     /// The controls that its script declares, in order.
     pub controls: Arc<[Control]>,
+    /// Which of a viewer's events, `pointer` and `key`, its script has a handler for.
+    pub inputs: Vec<&'static str>,
 }
 
 impl Shared {
-    pub fn new(id: &str, backend: &'static str) -> Self {
-        let (status, now) = (Status { backend, progress: Some(0.0), ..Status::default() }, Instant::now());
+    pub fn new(id: &str, backend: &'static str, saved: bool) -> Self {
+        let status = Status { backend, saved, progress: Some(0.0), ..Status::default() };
+        let now = Instant::now();
         Self {
             id: id.into(),
             report: Report {

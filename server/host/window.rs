@@ -141,8 +141,10 @@ impl Window {
 
     fn post_document(&self, scene: &Scene) {
         let began = ThreadTime::now();
-        let controls = self.runner.borrow().upgrade().map(|runner| runner.controls());
-        self.shared.report.lock().status.controls = controls.unwrap_or_default().into();
+        let declared = self.runner.borrow().upgrade().map(|runner| (runner.controls(), runner.inputs()));
+        let ((controls, inputs), mut report) = (declared.unwrap_or_default(), self.shared.report.lock());
+        (report.status.controls, report.status.inputs) = (controls.into(), inputs);
+        drop(report);
         self.shared.document.send_replace(self.document(scene).into());
         self.posted.set(Posted {
             changes: scene.changes().document,

@@ -164,6 +164,8 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T> {
 /// Reads a zip's entries, taking each one's unpacked size from the budget first.
 struct Reader<R> {
     zip: ZipArchive<R>,
+    /// What the entries' names start with. A snapshot that was unpacked is often zipped again with its folder.
+    folder: String,
     reading: Reading,
     unpacked: u64,
     lease: Lease,
@@ -171,12 +173,14 @@ struct Reader<R> {
 
 impl<R: Read + Seek> Reader<R> {
     fn new(input: R, reading: Reading) -> Result<Self> {
-        Ok(Self {
-            zip: ZipArchive::new(input).map_err(damaged)?,
-            reading,
-            unpacked: 0,
-            lease: Lease::default(),
-        })
+        let mut zip = ZipArchive::new(input).map_err(damaged)?;
+        let folders = (0..zip.len()).filter_map(|index| {
+            let entry = zip.by_index_raw(index).ok()?;
+            let folder = str::from_utf8(entry.name_raw()).ok()?.strip_suffix(MANIFEST)?;
+            (folder.is_empty() || folder.ends_with('/')).then(|| folder.to_owned())
+        });
+        let folder = folders.min_by_key(String::len).unwrap_or_default();
+        Ok(Self { zip, folder, reading, unpacked: 0, lease: Lease::default() })
     }
 
     fn reserve(&mut self, bytes: u64) -> Result<()> {
@@ -191,9 +195,10 @@ impl<R: Read + Seek> Reader<R> {
 
     fn entry<T>(&mut self, name: &str, read: impl FnOnce(&mut dyn Read, u64) -> Result<T>) -> Result<T> {
         let within = |error: Error| error.within(format_args!("{} in the snapshot", names::quoted(name)));
-        let bytes = self.zip.by_name(name).map_err(|error| within(damaged(error)))?.size();
+        let path = format!("{}{name}", self.folder);
+        let bytes = self.zip.by_name(&path).map_err(|error| within(damaged(error)))?.size();
         self.reserve(bytes)?;
-        let mut input = BufReader::new(self.zip.by_name(name).map_err(damaged)?);
+        let mut input = BufReader::new(self.zip.by_name(&path).map_err(damaged)?);
         let value = read(&mut (&mut input).take(bytes), bytes).map_err(within)?;
         // The checksum is compared on reaching the end.
         match input.read(&mut [0]) {

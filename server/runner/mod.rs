@@ -160,6 +160,12 @@ impl Runner {
         self.running_script().map(|script| script.controls()).unwrap_or_default()
     }
 
+    /// Those of a viewer's events that the script has a handler for.
+    pub fn inputs(&self) -> Vec<&'static str> {
+        let script = self.running_script();
+        ["pointer", "key"].into_iter().filter(|name| script.iter().any(|script| script.hears(name))).collect()
+    }
+
     pub fn module_files(&self) -> ModuleFiles {
         self.context.module_files.clone()
     }

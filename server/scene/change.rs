@@ -81,6 +81,13 @@ impl Scene {
         self.apply(blueprint).map_err(Error::outside_body)
     }
 
+    pub fn move_layer(&mut self, layer: &str, by: i32) -> Result<()> {
+        let (index, mut blueprint) = (self.index(layer)?, self.blueprint());
+        let spec = blueprint.layers.remove(index);
+        blueprint.layers.insert(index.saturating_add_signed(by as isize).min(blueprint.layers.len()), spec);
+        self.apply(blueprint).map_err(Error::outside_body)
+    }
+
     /// Whether a layer with these parameters could be added, memory and pictures aside.
     pub(super) fn try_layer(&self, kind: &KindInfo, params: Object) -> Result<()> {
         kind.plan(params, None, &self.env()).map(drop)

@@ -61,6 +61,10 @@ impl Script {
         }
     }
 
+    pub fn hears(&self, event: &str) -> bool {
+        self.world.schedule.borrow().has(&Trigger::Event(event.into()))
+    }
+
     pub fn hears_clock(&self) -> bool {
         self.world.schedule.borrow().has(&Trigger::Clock)
     }

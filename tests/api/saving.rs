@@ -342,3 +342,39 @@ fn a_save_brings_back_an_asset_that_went_missing_from_a_shared_folder() {
     std::fs::write(folder.path().join("shared/dot.png"), dot(99)).unwrap();
     assert_eq!(shown(&serve()), 99);
 }
+
+#[test]
+fn a_scene_says_whether_it_is_saved_and_can_be_made_not_to_be() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = saving_in(folder.path());
+    let saved = ["id=kept", "id=passing&save=false"]
+        .map(|query| server.load_with(query, "{}").status()["saved"].take());
+    assert_eq!(saved, [true, false]);
+    assert!(
+        server.get("/v1/info").json()["saves"] == true && server.named("demo").status()["saved"] == false
+    );
+    drop(server);
+    assert_eq!(saving_in(folder.path()).ids(), ["kept"]);
+    let server = Server::on("cpu");
+    assert!(
+        server.get("/v1/info").json()["saves"] == false && server.scene(json!({})).status()["saved"] == false
+    );
+}
+
+#[test]
+fn a_snapshot_that_was_zipped_again_with_its_folder_opens() {
+    let server = Server::on("cpu");
+    let scene = world(&server);
+    let mut from = zip::ZipArchive::new(Cursor::new(scene.step(5).snapshot())).unwrap();
+    let (mut to, options) =
+        (zip::ZipWriter::new(Cursor::new(Vec::new())), zip::write::SimpleFileOptions::default());
+    to.start_file("__MACOSX/._scene.json", options).unwrap();
+    for index in 0..from.len() {
+        let mut entry = from.by_index(index).unwrap();
+        to.start_file(format!("my old world/{}", String::from_utf8_lossy(entry.name_raw())), options)
+            .unwrap();
+        std::io::copy(&mut entry, &mut to).unwrap();
+    }
+    let copy = server.load_with("id=copy", to.finish().unwrap().into_inner());
+    assert!(copy.status()["tick"] == 5 && copy.frame("width=64") == scene.frame("width=64"));
+}

@@ -181,3 +181,27 @@ fn with_no_adapter_fields_work_and_frames_name_the_package() {
         scene.get(path).refused(503, &["mesa-vulkan-drivers"]);
     }
 }
+
+#[test]
+fn a_layer_moves_through_the_stack_with_its_state() {
+    let server = Server::on("cpu");
+    let layers = json!([{ "kind": "ripples", "speed": 50 }, { "kind": "image" }, { "kind": "water" }]);
+    let scene = server.scene(json!({ "size": [32, 32], "layers": layers }));
+    scene.act("ripples", "drop", json!({ "x": 16, "y": 16 }));
+    let before = scene.field("ripples", "height").values;
+    for (by, place) in [(1, 1), (9, 2), (-1, 1), (i32::MIN, 0)] {
+        scene.send_json("POST /layers/ripples/move", json!({ "by": by })).ok();
+        assert_eq!(scene.document()["layers"][place]["name"], "ripples");
+    }
+    assert!(scene.layer("ripples")["speed"] == 50 && scene.field("ripples", "height").values == before);
+    scene.send_json("POST /layers/ripple/move", json!({ "by": 1 })).refused(404, &["ripples"]);
+}
+
+#[test]
+fn the_status_lists_the_inputs_that_a_script_or_its_modules_hear() {
+    let server = Server::on("cpu");
+    let scene = server.scene(json!({ "preset": "rain" }));
+    assert_eq!(scene.status()["inputs"], json!(["pointer", "key"]));
+    scene.send("PUT /script", "scene.on('secret', print) scene.on('key', print)").ok();
+    assert_eq!(scene.status()["inputs"], json!(["key"]));
+}

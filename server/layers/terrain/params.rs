@@ -29,7 +29,7 @@ pub struct Params {
     #[schemars(range(min = -1e12, max = 1e12))]
     pub sea_level: Option<f64>,
     /// Erosions that run in every tick, each with the arguments of `erode`; `iterations` is 1 by default.
-    #[schemars(length(max = 16))]
+    #[schemars(length(max = 16), extend("examples" = [[{ "method": "rivers", "strength": 0.02, "creep": 0.02 }]]))]
     pub live: Vec<Erosion>,
     /// The water that a raindrop of mass 1 adds to its cell, in height units. By default it scales
     /// with the map, so that some thousands of drops a second make a downpour.
