@@ -133,4 +133,28 @@ function lesson.on_drag(tank: any, act: (cell: { number }) -> ()): (pointer: Poi
   end
 end
 
+-- Sets a control to what `value_at` gives for the cell under a pointer that is down, kept from `least` to `most`.
+function lesson.steer(tank: any, name: string, least: number, most: number, value_at: (column: number, row: number) -> number): Timer
+  return scene.on("pointer", lesson.on_drag(tank, function(cell: { number })
+    scene.set { controls = { [name] = math.clamp(math.round(value_at(cell[1], cell[2])), least, most) } }
+  end))
+end
+
+-- Has a pointer turn the beam of `add_beam`, so that it comes from that side of the upright.
+function lesson.steer_beam(tank: any): Timer
+  return lesson.steer(tank, "angle", 0, 70, function(column: number, row: number)
+    return math.deg(math.atan2(math.abs(column - lesson.COLUMNS / 2), math.abs(row - lesson.ROWS / 2)))
+  end)
+end
+
+-- Has a click start a ring.
+function lesson.splash(tank: any): Timer
+  return scene.on("pointer", function(pointer: Pointer)
+    local cell = pointer.phase == "down" and tank:pick({ x = pointer.x, y = pointer.y }).cell
+    if cell then
+      tank:poke { cell = cell, amount = 3, radius = 8 }
+    end
+  end)
+end
+
 return lesson

@@ -1,4 +1,5 @@
--- Fair-weather cumulus that drift, swell and fade. Keys: up and down change the cover, left and right the wind.
+-- Fair-weather cumulus that drift, swell and fade. Click for a shower. Keys: up and down change the cover, left and
+-- right the wind.
 
 local sky = require("sky")
 
@@ -14,3 +15,10 @@ scene.on_resize(function()
 end)
 
 sky.steer(weather, { parameter = "clouds", step = 0.1, most = 1, wind = 10 })
+
+scene.on("pointer", function(pointer: Pointer)
+  if pointer.phase ~= "up" then
+    local count = if pointer.phase == "down" then 300 else 30
+    weather:emit { kind = "rain", x = pointer.x, y = pointer.y, mass = 2, count = count, spread = 70 }
+  end
+end)

@@ -1,5 +1,5 @@
 -- A round drum rings in patterns with still diameters and still circles. Their frequencies follow the zeros of Bessel's
--- functions and are no whole multiples of the lowest, which is why a drum has no clear pitch.
+-- functions and are no whole multiples of the lowest, which is why a drum has no clear pitch. Click for the next pattern.
 
 local SIDE, RADIUS, SPEED = 111, 52, 50
 local MIDDLE = (SIDE - 1) / 2
@@ -49,3 +49,10 @@ end
 drum:on_start(strike)
 declare_count("diameters", 2, 3, "How many lines across the drum stay still.")
 declare_count("circles", 1, 2, "How many circles stay still, besides the rim.")
+
+scene.on("pointer", function(pointer: Pointer)
+  if pointer.phase == "down" then
+    local pattern = 4 * math.round(scene.controls.circles) + math.round(scene.controls.diameters) + 1
+    scene.set { controls = { diameters = pattern % 4, circles = pattern // 4 % 3 } }
+  end
+end)

@@ -1,5 +1,5 @@
 -- A clap at one focus of an ellipse gathers again at the other, all at once: every path by way of the wall is as long
--- as the room.
+-- as the room. Click to clap anywhere else.
 
 local lesson = require("lesson")
 local COLUMN, ROW, DOWN = lesson.COLUMNS // 2, lesson.ROWS // 2, 122
@@ -13,7 +13,7 @@ scene.effect("clap", {
   end,
 })
 
-lesson.tank({
+local tank = lesson.tank({
   { "length", default = 340, min = 2 * DOWN, max = 460, description = "Of the room, in mm. The shortest is a circle." },
   { "every", default = 8, min = 2, max = 20, description = "Seconds between claps." },
 }, function(values: { [string]: any })
@@ -29,3 +29,5 @@ lesson.tank({
     },
   }
 end)
+
+lesson.splash(tank)

@@ -1,10 +1,10 @@
 -- Many slits in a row send waves only a few ways, where sin θ is a whole number of wavelength / spacing. More slits
--- make those beams sharper.
+-- make those beams sharper. Click to start a ring.
 
 local lesson = require("lesson")
 local WALL, MIDDLE = 50, lesson.ROWS // 2
 
-lesson.tank({
+local tank = lesson.tank({
   { "slits", default = 4, min = 2, max = 9, description = "How many there are." },
   { "spacing", default = 28, min = 16, max = 40, description = "From one slit to the next, in mm." },
   lesson.wavelength(14, 12, 24),
@@ -24,3 +24,5 @@ lesson.tank({
     effects = { lesson.plane_wave(4, values.wavelength, 1), { id = "grating", type = "stationary", at = { cells = cells } } },
   }
 end)
+
+lesson.splash(tank)

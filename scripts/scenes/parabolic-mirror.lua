@@ -1,10 +1,10 @@
 -- A parabola gathers straight waves at its focus, one focal length in front of its middle. Put the source at the focus,
--- and it sends straight waves out.
+-- and it sends straight waves out. Click to start a ring.
 
 local lesson = require("lesson")
 local VERTEX, MIDDLE, REACH, THICKNESS = 400, lesson.ROWS // 2, 120, 4
 
-lesson.tank({
+local tank = lesson.tank({
   { "focal_length", default = 70, min = 35, max = 160, description = "From the mirror to its focus, in mm." },
   { "source", default = "far away", choices = { "far away", "at the focus" }, description = "Where the waves come from." },
   lesson.wavelength(16, 10, 32),
@@ -27,3 +27,5 @@ lesson.tank({
     effects = { source, { id = "mirror", type = "stationary", at = { polygon = corners } } },
   }
 end)
+
+lesson.splash(tank)

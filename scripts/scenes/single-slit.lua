@@ -1,10 +1,10 @@
 -- Straight waves spread out behind a slit. The narrower it is, the wider they fan: the first still lines lie where
--- sin θ = wavelength / width.
+-- sin θ = wavelength / width. Drag up and down to change the width.
 
 local lesson = require("lesson")
 local WALL, MIDDLE = 70, lesson.ROWS // 2
 
-lesson.tank({
+local tank = lesson.tank({
   { "width", default = 44, min = 8, max = 120, description = "Of the slit, in mm." },
   lesson.wavelength(16, 10, 40),
   lesson.show(),
@@ -19,4 +19,8 @@ lesson.tank({
       { id = "bottom", type = "stationary", at = { line = { WALL, MIDDLE + half, WALL, lesson.ROWS - 1 } } },
     },
   }
+end)
+
+lesson.steer(tank, "width", 8, 120, function(_: number, row: number)
+  return 2 * math.abs(row - MIDDLE)
 end)

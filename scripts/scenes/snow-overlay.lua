@@ -1,5 +1,5 @@
--- Snow over nothing, to lay over a stream. The event `burst` throws a flurry: at {"x", "y"} if given,
--- with {"count"} flakes. Keys: b bursts, e vaporizes what has settled.
+-- Snow over nothing, to lay over a stream. A click or the event `burst` throws a flurry: at {"x", "y"} if
+-- given, with {"count"} flakes. Keys: b bursts, e vaporizes what has settled.
 
 local sky = require("sky")
 
@@ -42,6 +42,12 @@ local function burst(data: Burst?)
 end
 
 scene.on("burst", burst)
+
+scene.on("pointer", function(pointer: Pointer)
+  if pointer.phase == "down" then
+    burst { x = pointer.x, y = pointer.y }
+  end
+end)
 
 scene.on("key", function(press: Key)
   if press.down and press.key == "b" then

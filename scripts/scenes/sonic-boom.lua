@@ -1,5 +1,5 @@
 -- A source that outruns its own waves piles them up in a cone, and nothing is heard ahead of that. Its half angle has
--- sin θ = 1 / Mach.
+-- sin θ = 1 / Mach. Click to start a ring.
 
 local lesson, traveller = require("lesson"), require("traveller")
 local MACH = 1.6
@@ -15,3 +15,5 @@ local description = "Its speed over that of its waves."
 scene.control("mach", { default = MACH, min = 0.5, max = 3, description = description, public = true }, function(mach: any)
   traveller.set_speed(tank, mach * lesson.SPEED)
 end)
+
+lesson.splash(tank)

@@ -1,10 +1,10 @@
 -- A row of sources that never moves sends a beam any way, just by each lagging behind its neighbour. Space them more
--- than half a wavelength apart, and a second beam can appear.
+-- than half a wavelength apart, and a second beam can appear. Click or drag to aim the beam.
 
 local lesson = require("lesson")
 local COUNT, COLUMN, WAVELENGTH = 12, 24, 16
 
-lesson.tank({
+local tank = lesson.tank({
   { "angle", default = 15, min = -60, max = 60, description = "Of the beam, in degrees downwards." },
   { "spacing", default = 8, min = 4, max = 22, description = `Between the sources, in mm. The waves are {WAVELENGTH} long.` },
   lesson.show(),
@@ -22,4 +22,8 @@ lesson.tank({
     })
   end
   return { show = values.show, contrast = 2.4, colors = { "#7b6cff", "#0b0d1e", "#ffc247" }, effects = effects }
+end)
+
+lesson.steer(tank, "angle", -60, 60, function(column: number, row: number)
+  return math.deg(math.atan2(row - lesson.ROWS // 2, column - COLUMN))
 end)

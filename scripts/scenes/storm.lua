@@ -16,6 +16,7 @@ local land = scene.add("terrain", {
 })
 local weather = scene.add("weather", {
   clouds = 0.45,
+  rain = 1100,
   wind = 45,
   sky = { -160, 240 },
   tint = "#d8dde8",
@@ -36,11 +37,12 @@ end
 land:on_start(renew)
 scene.every(LIFETIME, renew)
 
-local function blow()
-  weather.rain = 700 + 400 * math.cos(math.floor(scene.time) / 8)
-end
-scene.on_load(blow)
-scene.every(1, blow)
+-- It only scales the rain, so that can be set by hand as well.
+scene.every(1, function()
+  local share = (7 + 4 * math.cos(math.floor(scene.time) / 8)) / 11
+  weather.rain *= share / (scene.state.share or 1)
+  scene.state.share = share
+end)
 
 require("touch").cells(land, 10, function(column: number, row: number)
   land:brush { cell = { column, row }, radius = 10, amount = -0.04 }

@@ -1,9 +1,9 @@
 -- A beam cannot leave a slow medium once sin θ is over 1 / index: all of it turns back, and only a fringe clings to the
--- far side. Lower the angle below 42° to let it out.
+-- far side. Drag the beam to under 42° to let it out.
 
 local lesson = require("lesson")
 
-lesson.tank({
+local tank = lesson.tank({
   { "angle", default = 56, min = 0, max = 70, description = "Of the beam from the upright, in degrees." },
   { "index", default = 1.5, min = 1, max = 2, description = "How many times slower the waves are above." },
   lesson.show(),
@@ -17,3 +17,5 @@ lesson.tank({
     effects = lesson.add_beam({ glass }, values.angle, lesson.hertz(18)),
   }
 end)
+
+lesson.steer_beam(tank)

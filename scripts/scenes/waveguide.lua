@@ -1,11 +1,11 @@
 -- The same waves enter three channels, 56, 28 and 18 mm wide. The narrower the channel, the longer they are stretched,
--- and none can travel one that is under half a wavelength wide.
+-- and none can travel one that is under half a wavelength wide. Click to start a ring.
 
 local lesson = require("lesson")
 -- The rows of the walls on each side of a channel.
 local CHANNELS = { { 36, 92 }, { 140, 168 }, { 216, 234 } }
 
-lesson.tank({ lesson.wavelength(40, 20, 130), lesson.show() }, function(values: { [string]: any })
+local tank = lesson.tank({ lesson.wavelength(40, 20, 130), lesson.show() }, function(values: { [string]: any })
   local effects, top = { lesson.plane_wave(40, values.wavelength, 0.5) }, 0
   for index = 1, #CHANNELS + 1 do
     local channel = CHANNELS[index] or { lesson.ROWS - 1, 0 }
@@ -14,3 +14,5 @@ lesson.tank({ lesson.wavelength(40, 20, 130), lesson.show() }, function(values: 
   end
   return { show = values.show, damping = 0.15, effects = effects }
 end)
+
+lesson.splash(tank)
