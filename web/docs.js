@@ -13,6 +13,8 @@ for (const style of document.querySelectorAll(".for-sign-in")) style.remove();
   dom_id: "#api",
   deepLinking: true,
   validatorUrl: null,
+  // Otherwise its curl lines would show the token that is added below.
+  showMutatedRequest: false,
   requestInterceptor: (/** @type {{ headers: Record<string, string> }} */ request) => {
     if (token()) request.headers.Authorization ??= `Bearer ${token()}`;
     return request;

@@ -5,7 +5,7 @@ import { SceneSocket } from "./client/socket.js";
 import { controlsForm } from "./player/controls.js";
 import { listen } from "./player/gestures.js";
 import { Picture } from "./player/picture.js";
-import { h, setText } from "./ui/dom.js";
+import { h, setMessage } from "./ui/dom.js";
 import { signedIn } from "./ui/sign-in.js";
 
 /** With no `fit`, the whole scene is shown where filling the window would leave less than this share of it. */
@@ -45,9 +45,9 @@ picture.onState = async (trouble) => {
   if (!trouble) document.querySelector(".sign-in")?.remove();
   isAsking &&= trouble !== null;
   // Once there is a picture, it stays up without comment: this page may be on air.
-  if (!trouble || trouble.status === 401 || picture.element.dataset.tick) setText(notice, "");
+  if (!trouble || trouble.status === 401 || picture.element.dataset.tick) setMessage(notice, "");
   else
-    setText(
+    setMessage(
       notice,
       await tryOptions().then(
         () => unexplained(trouble),
@@ -84,6 +84,7 @@ if (hasControls) {
         values,
       );
       controls.element.disabled = !touch;
+      document.body.classList.toggle("with-controls", !controls.element.hidden);
     },
     state: (trouble) => trouble instanceof Refusal && (controls.element.disabled = true),
   });

@@ -1,11 +1,14 @@
 // Requests to the HTTP API, and the shapes of its answers.
 
 import { token } from "./token.js";
+import { transfer } from "./transfer.js";
 
 /**
  * @typedef {Record<string, any>} Values
  * @typedef {Record<string, string | number | boolean | null | undefined>} Query
- * @typedef {{ method?: string, path: string, query?: Query, json?: unknown, body?: BodyInit }} Request
+ * @typedef {{
+ *   method?: string, path: string, query?: Query, headers?: Record<string, string>, json?: unknown, body?: string | Blob
+ * }} Request
  *
  * @typedef {Values & { kind: string, name: string, visible: boolean, status: LayerStatus }} Layer
  * @typedef {Values & { fields: Record<string, [number, number]> }} LayerStatus
@@ -39,6 +42,9 @@ import { token } from "./token.js";
  * @property {string} backend
  * @property {number} viewers
  * @property {SceneControl[]} controls
+ * @property {("pointer" | "key")[]} inputs
+ * @property {boolean} saved
+ * @property {string | null} save_error
  * @property {number | null} progress
  * @property {string | null} script_error
  * @property {string | null} [error]
@@ -59,23 +65,38 @@ export class Refusal extends Error {
   }
 }
 
+/** A request that ended early because someone asked for that. It is no failure. */
+export class Cancelled extends Refusal {}
+
+/** Hears, as `rejected`, of each request whose token the server would not take. */
+export const access = new EventTarget();
+
 /**
  * Sends a request with this page's token, and throws a {@link Refusal} unless it succeeds.
  * @param {Request} request
  */
-export async function send({ method = "GET", path, query, json, body }) {
-  const headers = new Headers();
+export async function send({ method = "GET", path, query, headers: given, json, body }) {
+  const headers = new Headers(given);
   // A header cannot hold every character.
   if (/[^ -~]/.test(token() ?? "")) query = { ...query, token: token() };
   else if (token()) headers.set("Authorization", `Bearer ${token()}`);
   if (json !== undefined) headers.set("Content-Type", "application/json");
-  const options = { method, headers, body: body ?? JSON.stringify(json) };
-  const answer = await fetch(address(path, query), options).catch(() => {
-    throw new Refusal("The server cannot be reached.");
+  const url = address(path, query);
+  const sent =
+    body instanceof File
+      ? transfer(url, method, headers, body)
+      : fetch(url, { method, headers, body: body ?? JSON.stringify(json) });
+  const answer = await sent.catch(({ name }) => {
+    throw name === "AbortError"
+      ? new Cancelled("The upload was cancelled.")
+      : new Refusal("The server cannot be reached.");
   });
   if (answer.ok) return answer;
+  if (answer.status === 401) access.dispatchEvent(new Event("rejected"));
   const problem = await answer.json().catch(() => null);
   const message = problem?.message ?? problem?.detail ?? `The server answered ${answer.status}.`;
+  if (answer.status === 409 && /\bcancelled\b/.test(message))
+    throw new Cancelled("Cancelled. What was done stays.", 409);
   throw new Refusal(message, answer.status, problem?.column);
 }
 
@@ -131,6 +152,15 @@ export function curlLine({ method = "GET", path, query, json }, output) {
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/**
+ * Whether something thrown is a {@link Refusal} with one of these statuses.
+ * @param {unknown} error
+ * @param {number[]} statuses
+ */
+export function hasStatus(error, ...statuses) {
+  return error instanceof Refusal && statuses.includes(error.status);
 }
 
 /**

@@ -1,6 +1,6 @@
 // What this server offers: its layer kinds, effects, presets and assets.
 
-import { call, layerPath, scenePath } from "./api.js";
+import { call, hasStatus, layerPath, scenePath } from "./api.js";
 import { withoutNull } from "./schema.js";
 
 /** @import { Layer, SceneDocument, Values } from "./api.js" */
@@ -10,7 +10,10 @@ import { withoutNull } from "./schema.js";
  * @typedef {{ name: string, description: string }} Named
  * @typedef {Named & { args: Schema }} Action
  * @typedef {Named & { params: Schema, actions: Action[], fields: (Named & { writable: boolean })[] }} Kind
- * @typedef {{ version: string, backend: string, view_token: string | null, node: string | null }} Info
+ * @typedef {{
+ *   version: string, backend: string, view_token: string | null, node: string | null, saves: boolean,
+ *   video: string | null, osc: string | null, limits: { upload: number },
+ * }} Info
  * @typedef {{ parameters: { name: string, schema: Schema }[] }} Operation
  * @typedef {{ paths: Record<string, Record<string, Operation>>, components: { schemas: Record<string, Schema> } }} OpenApi
  */
@@ -18,13 +21,19 @@ import { withoutNull } from "./schema.js";
 /** How long a scene made here outlives its last viewer, until it is kept. */
 const TTL_SECONDS = 600;
 
+/**
+ * What the server need not guess from a file's content.
+ * @type {Record<string, string | undefined>}
+ */
+const SOURCE_FORMATS = { lua: "lua", luau: "lua", mesh: "mesh" };
+
 export const catalog = {
   info: /** @type {Info} */ ({}),
   openapi: /** @type {OpenApi} */ ({}),
   kinds: /** @type {Kind[]} */ ([]),
   effects: /** @type {(Named & { params: Schema })[]} */ ([]),
   presets: /** @type {Named[]} */ ([]),
-  assets: /** @type {Named[]} */ ([]),
+  assets: /** @type {{ name: string, bytes: number }[]} */ ([]),
 };
 
 export async function loadCatalog() {
@@ -96,6 +105,14 @@ export function pictureKey(kind) {
 }
 
 /**
+ * Whether a kind can be kept to where a picture is white.
+ * @param {Kind} kind
+ */
+export function takesMask(kind) {
+  return withoutNull(kind.params.properties?.mask ?? {}).format === "picture";
+}
+
+/**
  * Makes a scene that goes away by itself unless it is kept.
  * @param {string} name What its id starts with.
  * @param {Values | File} content A scene document, or a file of any kind that makes a scene.
@@ -103,27 +120,69 @@ export function pictureKey(kind) {
  */
 export async function createScene(name, content) {
   const { node } = catalog.info;
-  const id = [node, plainName(name), Math.random().toString(36).slice(2, 6)].filter(Boolean).join("-");
+  const id = freshId(name);
   const request = { method: "POST", path: "/v1/scenes" };
   if (!(content instanceof File)) {
     // With no id, a proxy is free to pick any node that has room.
     return call({ ...request, query: { id: node ? null : id }, json: { ...content, ttl: TTL_SECONDS } });
   }
-  // A file always gets a new id, since its own may be taken.
-  const scene = await call({ ...request, query: { id }, body: content });
+  const extension = extensionOf(content.name);
+  if (extension === "zip") {
+    // A snapshot is the scene that it was: as lasting, and under its own id if that is free.
+    const snapshot = { ...request, query: { format: "snapshot" }, body: content };
+    return call(snapshot).catch((error) => {
+      if (!hasStatus(error, 409)) throw error;
+      return call({ ...snapshot, query: { ...snapshot.query, id } });
+    });
+  }
+  const scene = await call({ ...request, query: { id, format: SOURCE_FORMATS[extension] }, body: content });
   return call({ method: "PATCH", path: scenePath(scene.id), json: { ttl: TTL_SECONDS } });
 }
 
 /**
- * Stores a picture under a name that replaces no other.
+ * An id for a scene of this node that no other is likely to have.
+ * @param {string} name
+ */
+export function freshId(name) {
+  return [catalog.info.node, plainName(name), randomPart()].filter(Boolean).join("-");
+}
+
+export function randomPart() {
+  return Math.random().toString(36).slice(2, 6);
+}
+
+/**
+ * Stores a file under its own name, or a numbered one: it replaces no other, and hides no built-in picture.
  * @param {File} file
+ * @returns {Promise<{ name: string, warning?: string }>}
  */
 export async function uploadAsset(file) {
+  const builtIn = catalog.kinds.flatMap((kind) => kind.params.properties?.[pictureKey(kind) ?? ""]?.examples ?? []);
+  const taken = builtIn.map((name) => ({ name }));
+  const ending = extensionOf(file.name).replace(/^./, ".$&");
   await reload("assets");
-  const name = freeName(plainName(file.name), catalog.assets);
-  const { warning } = await call({ method: "PUT", path: `/v1/assets/${name}`, body: file });
-  await reload("assets");
-  return { name, warning };
+  for (;;) {
+    const name = freeName(plainName(file.name), [...taken, ...catalog.assets], ending);
+    try {
+      const stored = await call({
+        method: "PUT",
+        path: assetPath(name),
+        headers: { "If-None-Match": "*" },
+        body: file,
+      });
+      await reload("assets");
+      return stored;
+    } catch (error) {
+      // Someone else has taken the name meanwhile.
+      if (!hasStatus(error, 412)) throw error;
+      taken.push({ name });
+    }
+  }
+}
+
+/** @param {string} name */
+export function assetPath(name) {
+  return `/v1/assets/${encodeURIComponent(name)}`;
 }
 
 /**
@@ -140,11 +199,19 @@ export function fieldPath(id, layer, field, extension) {
  * `name`, numbered if it is taken.
  * @param {string} name
  * @param {{ name: string }[]} taken
+ * @param {string} [ending] What follows the number.
  */
-export function freeName(name, taken) {
-  let free = name;
-  for (let count = 2; taken.some((other) => other.name === free); count++) free = `${name}-${count}`;
+export function freeName(name, taken, ending = "") {
+  // Some disks cannot tell names apart by their case.
+  const names = new Set(taken.map((other) => other.name.toLowerCase()));
+  let free = name + ending;
+  for (let count = 2; names.has(free.toLowerCase()); count++) free = `${name}-${count}${ending}`;
   return free;
+}
+
+/** @param {string} fileName */
+function extensionOf(fileName) {
+  return fileName.toLowerCase().match(/\.(\w{1,8})$/)?.[1] ?? "";
 }
 
 /** @param {string} fileName */

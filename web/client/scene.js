@@ -1,6 +1,7 @@
 // One scene as the studio knows it: its document, kept in step with the server, and the ways to change it.
 
 import { call, layerPath, scenePath } from "./api.js";
+import { History } from "./history.js";
 import { SceneSocket } from "./socket.js";
 
 /** @import { Refusal, Request, SceneDocument, Values } from "./api.js" */
@@ -12,6 +13,7 @@ import { SceneSocket } from "./socket.js";
  * @property {SceneDocument} document It, or its status, has changed.
  * @property {Refusal | null} connection
  * @property {LogLine} log
+ * @property {null} changed A change that was made here has been taken.
  * @property {{ tick: number, askedMs: number }} clock The tick that the scene had reached when it was asked.
  */
 
@@ -25,11 +27,14 @@ export class LiveScene {
    * @type {Request | null}
    */
   lastChange = null;
+  history = new History(this);
   #news = new EventTarget();
   /** Counts documents taken, so that a slow answer cannot replace a newer one. */
   #version = 0;
   #working = 0;
   #timer = 0;
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
 
   /** @param {SceneDocument} document */
   constructor(document) {
@@ -55,18 +60,20 @@ export class LiveScene {
    * @template {keyof News} Topic
    * @param {Topic} topic
    * @param {(news: News[Topic]) => void} listener
+   * @param {AbortSignal} [signal] Ends the listening.
    */
-  on(topic, listener) {
-    this.#news.addEventListener(topic, (event) => listener(/** @type {CustomEvent} */ (event).detail));
+  on(topic, listener, signal) {
+    this.#news.addEventListener(topic, (event) => listener(/** @type {CustomEvent} */ (event).detail), { signal });
   }
 
   /**
    * Calls `show` with the document, now and whenever it changes.
    * @param {(document: SceneDocument) => void} show
+   * @param {AbortSignal} [signal]
    */
-  watch(show) {
+  watch(show, signal) {
     show(this.document);
-    this.on("document", show);
+    this.on("document", show, signal);
   }
 
   /** @param {string} name */
@@ -87,6 +94,14 @@ export class LiveScene {
 
   /**
    * @param {string} layer
+   * @param {number} by How many layers it passes: upward, or downward if negative.
+   */
+  move(layer, by) {
+    return this.change({ method: "POST", path: `${layerPath(this.id, layer)}/move`, json: { by } });
+  }
+
+  /**
+   * @param {string} layer
    * @param {string} action
    * @param {Values} args
    * @param {boolean} [passing] One of many quick ones, as in a drag.
@@ -100,16 +115,27 @@ export class LiveScene {
    * Sends a request that changes the scene, and gives its answer once the document shows the change.
    * @param {Request} request
    */
-  async change(request) {
-    if (this.#working++ === 0) this.#pollIn(BUSY_POLL_MS);
-    try {
+  change(request) {
+    return this.inTurn(async () => {
       const answer = await call(request);
       if (!request.body) this.lastChange = request;
       this.#take(await call({ path: this.path }));
+      this.#tell("changed", null);
       return answer;
-    } finally {
-      this.#working--;
-    }
+    });
+  }
+
+  /**
+   * Runs requests that wait for the scene's long work, after those before them. Side by side, a few of them would take
+   * all of the browser's connections, and leave none to cancel that work with.
+   * @template Result
+   * @param {() => Promise<Result>} requests
+   */
+  inTurn(requests) {
+    if (this.#working++ === 0) this.#pollIn(BUSY_POLL_MS);
+    const outcome = this.#queue.then(requests).finally(() => this.#working--);
+    this.#queue = outcome.catch(() => {});
+    return outcome;
   }
 
   async #refresh() {

@@ -55,6 +55,27 @@ export function inMode(schema, value = {}) {
 }
 
 /**
+ * Whether a parameter's description says that a new value starts its layer or its scene afresh.
+ * @param {Schema} [schema]
+ */
+export function restarts(schema) {
+  return /\bchanging it\s+restarts\b/i.test(schema?.description ?? "");
+}
+
+/**
+ * Whether going from one value to another removes an item of a list, or something that the user has named.
+ * @param {Schema} given
+ * @param {any} from
+ * @param {any} to
+ */
+export function removes(given, from, to) {
+  const { items, additionalProperties } = withoutNull(given);
+  const holdsThings = Boolean(items?.properties ?? items?.oneOf) || typeof additionalProperties === "object";
+  const count = (/** @type {any} */ things) => Object.values(things ?? {}).filter((thing) => thing !== null).length;
+  return holdsThings && count(to) < count(from);
+}
+
+/**
  * An object with one key changed, or removed by null. A new mode drops the old mode's keys.
  * @param {Schema} schema
  * @param {Values} object

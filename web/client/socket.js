@@ -54,6 +54,8 @@ export class SceneSocket {
     this.#hangUp();
     this.wanted = true;
     const { signal } = (this.#attempt = new AbortController());
+    // A request that is never answered must not be the last try.
+    this.#timer = setTimeout(() => this.#retry(), 2 * SILENCE_MS);
     try {
       const stream = await this.#listener.stream();
       if (!signal.aborted) this.#connect(stream, signal);

@@ -2,7 +2,7 @@
 
 import { explain } from "../client/api.js";
 import { catalog } from "../client/catalog.js";
-import { button, h, setText } from "../ui/dom.js";
+import { button, h, setMessage, setText } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { Editor } from "./editor.js";
 import { logView } from "./log.js";
@@ -20,7 +20,7 @@ export function scriptPanel(scene) {
   const editor = new Editor({ edited: () => show(), run: () => run() });
   const state = h("span", { class: "hint", role: "status" });
   const problem = h("button", { class: "problem", role: "alert", onclick: () => line && editor.goTo(line) });
-  /** What Revert has last set aside. @type {string | null} */
+  /** What Revert, or a dropped script, has last set aside. @type {string | null} */
   let reverted = null;
   const revert = () => {
     reverted = editor.text;
@@ -31,7 +31,7 @@ export function scriptPanel(scene) {
     show();
   };
   const reverter = button("Revert", revert, { class: "bare" });
-  const restorer = button("Undo revert", restore, { class: "bare" });
+  const restorer = button("Bring my edit back", restore, { class: "bare" });
   /** The running script as it was when the editor last took it. */
   let base = "";
   /** The text that the server last refused, and why. @type {{ text: string, detail: string } | null} */
@@ -55,17 +55,18 @@ export function scriptPanel(scene) {
     const applies = editor.text === (refused?.text ?? running());
     line = applies ? lineInScript(detail) : null;
     editor.mark(line);
-    setText(problem, detail);
+    setMessage(problem, detail);
     reverter.hidden = !isEdited();
     restorer.hidden = isEdited() || reverted === null;
     const resting = scene.document.script === null ? "" : "Running";
     setText(state, !isEdited() ? resting : overtaken ? "Edited here, and changed elsewhere" : "Edited");
   };
   const run = async (text = editor.text) => {
-    if (text !== editor.text) editor.text = text;
+    if (text !== editor.text) [reverted, editor.text] = [isEdited() ? editor.text : reverted, text];
     const sent = editor.text;
     try {
-      await scene.change({ method: "PUT", path: `${scene.path}/script`, body: sent });
+      const request = { method: "PUT", path: `${scene.path}/script`, body: sent };
+      await scene.history.record("running the script", () => scene.change(request));
       [base, refused] = [sent, null];
       toast("The script is running.");
     } catch (error) {

@@ -6,8 +6,9 @@ import { newest, pause } from "../client/newest.js";
 import { changingDraft } from "../forms/changing.js";
 import { copyLine } from "../ui/copy.js";
 import { dialog } from "../ui/dialog.js";
-import { button, fill, h, prose, setText } from "../ui/dom.js";
+import { button, fileSize, fill, h, prose, setMessage } from "../ui/dom.js";
 import { saveFile } from "../ui/files.js";
+import { progressBar } from "../ui/progress.js";
 import { agreeing, exportOptions, plainly } from "./options.js";
 
 /** @import { Request } from "../client/api.js" */
@@ -24,30 +25,28 @@ export function downloadDialog(scene) {
   const saver = (/** @type {string} */ label, /** @type {() => Download} */ wanted) => {
     const save = async () => {
       const [request, fileName] = wanted();
-      element.ariaBusy = "true";
       try {
-        const answer = await send(request);
-        saveFile(fileName, await answer.blob());
-        setText(problem, "");
+        saveFile(fileName, await scene.inTurn(async () => (await send(request)).blob()));
+        setMessage(problem, "");
       } catch (error) {
-        setText(problem, explain(error));
+        setMessage(problem, explain(error));
       }
-      element.ariaBusy = null;
     };
-    const element = button(label, save, { icon: "download" });
-    return element;
+    return button(label, save, { icon: "download" });
   };
   const whole = (/** @type {string} */ label, /** @type {string} */ route, /** @type {string} */ extension) =>
     saver(label, () => [{ path: `${scene.path}/${route}` }, `${scene.id}.${extension}`]);
 
+  const shown = new AbortController();
   return dialog("Download", () => [
+    progressBar(scene, shown.signal),
     h("h3", {}, "The frame"),
     h("div", { class: "buttons" }, whole("PNG", "frame.png", "png"), whole("JPEG", "frame.jpg", "jpg")),
     h("h3", {}, "The whole scene"),
     h("div", { class: "buttons" }, whole("Snapshot", "snapshot", "zip"), h("p", {}, "Drop it on Tarn to carry on.")),
     ...fieldPart(scene, saver),
     problem,
-  ]);
+  ]).then(() => shown.abort());
 }
 
 /**
@@ -70,7 +69,7 @@ function fieldPart(scene, saver) {
   const measure = newest(async () => {
     facts.ariaBusy = "true";
     await pause(SETTLE_MS);
-    fill(facts, await forecast(wanted()[0]));
+    fill(facts, await scene.inTurn(() => forecast(wanted()[0])));
     facts.ariaBusy = null;
   });
   const changed = () => {
@@ -100,8 +99,7 @@ async function forecast(request) {
     const [width, height, least, most, remark, warning] = ["Width", "Height", "Min", "Max", "Remark", "Warning"].map(
       (name) => headers.get(`Tarn-${name}`),
     );
-    const kilobytes = Math.ceil(Number(headers.get("Content-Length")) / 1000);
-    const weight = kilobytes < 1000 ? `${kilobytes} kB` : `${(kilobytes / 1000).toFixed(1)} MB`;
+    const weight = fileSize(Number(headers.get("Content-Length")));
     // A grey picture does not say what heights its black and white stand for.
     const range = request.query?.encoding ? "" : ` Its values run from ${least} to ${most}.`;
     return [

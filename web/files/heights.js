@@ -1,6 +1,6 @@
 // Imports a file of heights, and asks how to read it where the server cannot tell or has a doubt.
 
-import { call, explain, layerPath, Refusal, send } from "../client/api.js";
+import { call, explain, hasStatus, layerPath, send } from "../client/api.js";
 import { fieldPath, isLand, kindOf } from "../client/catalog.js";
 import { draft } from "../forms/form.js";
 import { paramsForImport } from "../tools/land.js";
@@ -37,8 +37,8 @@ export async function importHeights(file, extension, id, layer) {
       isIn = true;
       return answer.headers.get("Tarn-Warning") ?? "";
     } catch (error) {
-      if (!(error instanceof Refusal) || ![400, 422].includes(error.status)) throw error;
-      return error.message.replace(/^height\.\w+: /, "");
+      if (!hasStatus(error, 400, 422)) throw error;
+      return explain(error).replace(/^height\.\w+: /, "");
     }
   };
 

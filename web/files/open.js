@@ -1,13 +1,15 @@
 // Works out what a file could be used for, asks if that is not plain, and does it.
 
-import { call, layerPath, Refusal, scenePath } from "../client/api.js";
-import { catalog, createScene, freeName, isLand, kindOf, pictureKey } from "../client/catalog.js";
+import { call, Refusal, scenePath } from "../client/api.js";
+import { catalog, createScene, isLand, kindOf } from "../client/catalog.js";
 import { choose } from "../ui/dialog.js";
+import { fileSize } from "../ui/dom.js";
+import { openStudio } from "../ui/navigation.js";
 import { toast } from "../ui/toast.js";
 import { upload } from "../ui/upload.js";
 import { importHeights } from "./heights.js";
+import { photoUses } from "./photos.js";
 
-/** @import { SceneDocument } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
 
 /**
@@ -15,34 +17,44 @@ import { importHeights } from "./heights.js";
  * @typedef {{ scene: LiveScene, runScript: (source: string) => Promise<void> }} Studio
  */
 
-const PHOTOS = ["jpg", "jpeg", "webp", "gif"];
+const PHOTOS = ["jpg", "jpeg", "jfif", "webp", "gif"];
 const PHOTOS_OR_HEIGHTS = ["png", "bmp", "tif", "tiff"];
 const HEIGHTS = ["npy", "json", "csv", "tsv", "txt", "xyz", "f32", "r32", "r16", "raw", "pgm", "exr", "asc", "hgt"];
 const SCRIPTS = ["lua", "luau"];
-/** The preset that a photo is put into when no scene is open. */
-const PHOTO_PRESET = "pond";
+
+/**
+ * Opens one of some files. The other pictures among them are uploaded, to be picked later.
+ * @param {File[]} files
+ * @param {Studio} [studio]
+ */
+export async function openFiles(files, studio) {
+  if (files.length === 1) return openFile(files[0], studio);
+  const pictures = await Promise.all(files.map(isPicture));
+  const options = files.map((file, index) => {
+    const otherwise = pictures[index] ? "Otherwise it goes to Uploads." : "Otherwise it is left out.";
+    return { name: file.name, description: `${fileSize(file.size)}. ${otherwise}`, file };
+  });
+  const chosen = (await choose("Which of these should be opened?", options))?.file;
+  if (!chosen) return;
+  for (const file of files.filter((file, index) => pictures[index] && file !== chosen)) await upload(file);
+  await openFile(chosen, studio);
+}
+
+/** @param {File} file */
+function isPicture(file) {
+  return createImageBitmap(file).then(Boolean, () => false);
+}
 
 /**
  * @param {File} file
  * @param {Studio} [studio] The open scene, if there is one.
  */
-export async function openFile(file, studio) {
+async function openFile(file, studio) {
   if (file.size === 0) throw new Refusal(`${file.name} is empty.`);
   const uses = await usesOf(file, studio);
   const use = uses.length > 1 ? await choose(`What should ${file.name} become?`, uses) : uses[0];
   if (!use) return;
-  toast(`Opening ${file.name}…`);
   await use.run();
-}
-
-/** @param {SceneDocument} scene */
-export function studioLink({ id }) {
-  return `/?scene=${encodeURIComponent(id)}`;
-}
-
-/** @param {SceneDocument} scene */
-export function openStudio(scene) {
-  location.assign(studioLink(scene));
 }
 
 /**
@@ -60,58 +72,32 @@ async function usesOf(file, studio) {
     description: "This one runs on as it is.",
     run: async () => openStudio(await createScene(file.name, file)),
   };
+  if (extension === "zip" && studio) return [asScene, asRestoration(file, studio.scene)];
   if (isDocument || ["zip", "mesh"].includes(extension)) return [asScene];
   if (SCRIPTS.includes(extension)) {
     if (!studio) return [asScene];
     const run = async () => studio.runScript(await file.text());
     return [{ name: "This scene's script", description: "It replaces the one that is running.", run }, asScene];
   }
-  if (PHOTOS.includes(extension)) return asPicture(file, studio?.scene);
+  if (PHOTOS.includes(extension)) return photoUses(file, studio?.scene);
   if (HEIGHTS.includes(extension)) return asHeights(file, extension, studio?.scene);
   if (PHOTOS_OR_HEIGHTS.includes(extension)) {
-    return [...asPicture(file, studio?.scene), ...asHeights(file, extension.slice(0, 3), studio?.scene)];
+    return [...(await photoUses(file, studio?.scene)), ...asHeights(file, extension.slice(0, 3), studio?.scene)];
   }
+  // The server has advice on the kinds of photo that it cannot read.
+  if (["heic", "heif", "avif"].includes(extension) || (await isPicture(file))) return photoUses(file, studio?.scene);
   const known = [...PHOTOS, ...PHOTOS_OR_HEIGHTS, ...HEIGHTS, ...SCRIPTS, "mesh", "zip"];
   throw new Refusal(`${file.name} is not a kind of file that Tarn opens. It takes ${known.join(", ")}.`);
 }
 
 /**
  * @param {File} file
- * @param {LiveScene} [scene]
- * @returns {Use[]}
+ * @param {LiveScene} scene
+ * @returns {Use}
  */
-function asPicture(file, scene) {
-  if (!scene) {
-    const run = async () => {
-      const asset = await upload(file);
-      const made = await createScene(file.name, { preset: PHOTO_PRESET });
-      const layer = made.layers.find((layer) => pictureKey(kindOf(layer)));
-      const json = layer && { [String(pictureKey(kindOf(layer)))]: asset };
-      if (layer) await call({ method: "PATCH", path: layerPath(made.id, layer.name), json });
-      openStudio(made);
-    };
-    return [{ name: "A picture under water", description: "In a new scene.", run }];
-  }
-  const uses = scene.document.layers.flatMap((layer) => {
-    const key = pictureKey(kindOf(layer));
-    if (!key) return [];
-    const run = async () => {
-      await scene.set(layer.name, { [key]: await upload(file) });
-      toast(`${file.name} is now the picture of ${layer.name}.`);
-    };
-    const description = layer[key] ? `In place of ${layer[key]}.` : "It has none yet.";
-    return [{ name: `The picture of ${layer.name}`, description, run }];
-  });
-  const kind = catalog.kinds.find(pictureKey);
-  if (uses.length > 0 || !kind) return uses;
-  const run = async () => {
-    const asset = await upload(file);
-    const { layers } = scene.document;
-    const layer = { kind: kind.name, name: freeName(kind.name, layers), [String(pictureKey(kind))]: asset };
-    await scene.set(null, { layers: [layer, ...layers] });
-    toast(`${file.name} now lies under the other layers.`);
-  };
-  return [{ name: "A picture", description: "In a new layer under the others.", run }];
+function asRestoration(file, { history }) {
+  const run = () => history.record(`opening ${file.name}`, () => history.restore(file));
+  return { name: "This scene", description: "In place of all that is in it. Its links keep working.", run };
 }
 
 /**
@@ -129,7 +115,9 @@ function asHeights(file, extension, scene) {
     name: `The heights of ${layer.name}`,
     description: "In place of those that it has.",
     run: async () => {
-      if (!(await importHeights(file, extension, scene?.id ?? "", layer))) return;
+      const replace = () => importHeights(file, extension, scene?.id ?? "", layer);
+      // Land keeps its own history.
+      if (!(await (isLand(kindOf(layer)) ? replace() : scene?.history.record(`opening ${file.name}`, replace)))) return;
       toast(
         `${file.name} is now the heights of ${layer.name}.${isLand(kindOf(layer)) ? " Undo brings the old land back." : ""}`,
       );
@@ -143,7 +131,7 @@ function asHeights(file, extension, scene) {
     try {
       imported = await importHeights(file, extension, made.id, made.layers[0]);
     } finally {
-      if (imported) openStudio(made);
+      if (imported) await openStudio(made);
       else await call({ method: "DELETE", path: scenePath(made.id) });
     }
   };

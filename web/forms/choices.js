@@ -22,6 +22,16 @@ export function toggle({ label, change }) {
   return { element: h("div", { class: "control" }, input), show: (value) => (input.checked = Boolean(value)) };
 }
 
+/**
+ * For a switch that follows other values until it is set.
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+export function toggleOrAuto({ label, change }) {
+  const { element, show } = choice({ enum: ["on", "off"] }, { label, change: (name) => change(name && name === "on") });
+  return { element, show: (value) => show(value === null ? null : value ? "on" : "off") };
+}
+
 /** @type {Maker} */
 export function choice(schema, wiring) {
   return menu(schema, wiring, () => schema.enum ?? []);
@@ -90,7 +100,9 @@ export function textBox(attributes, commit) {
       commit();
     },
   });
-  return { input, show: (/** @type {string} */ value) => void (typing || (input.value = value)) };
+  // Writing the same text again would drop the selection that the next key is meant to replace.
+  const show = (/** @type {string} */ value) => void (typing || input.value === value || (input.value = value));
+  return { input, show };
 }
 
 /**

@@ -35,9 +35,11 @@ export function colours({ minItems = 0, maxItems = 0 }, { label, change }) {
 
 /** @param {Wiring} wiring */
 function swatch({ label, change }) {
+  /** The picker has no alpha, so the colour keeps its own, unless that would hide what is picked. */
+  let alpha = "";
   const pick = (/** @type {boolean} */ passing) => {
-    element.style.color = input.value;
-    change(input.value, passing);
+    element.style.color = input.value + alpha;
+    change(input.value + alpha, passing);
   };
   const input = h("input", {
     type: "color",
@@ -48,7 +50,8 @@ function swatch({ label, change }) {
   const element = h("span", { class: "swatch" }, input);
   const show = (/** @type {string | null} */ value) => {
     element.style.color = value && CSS.supports("color", value) ? value : "transparent";
-    input.value = opaqueHex(value ?? "black");
+    const hex = hexOf(value ?? "black");
+    [input.value, alpha] = [hex.slice(0, 7), hex.slice(7).replace("00", "")];
   };
   return { element, show };
 }
@@ -56,13 +59,15 @@ function swatch({ label, change }) {
 const painter = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
 
 /**
- * A CSS colour in the only form that a colour input takes.
+ * A CSS colour as `#rrggbb`, or `#rrggbbaa` if it is not opaque.
  * @param {string} css
  */
-function opaqueHex(css) {
+function hexOf(css) {
   painter.fillStyle = "black";
   painter.fillStyle = css;
   const normal = String(painter.fillStyle);
-  const parts = normal.match(/^rgba\((\d+), (\d+), (\d+)/)?.slice(1) ?? ["0", "0", "0"];
-  return normal.startsWith("#") ? normal : `#${parts.map((part) => (+part).toString(16).padStart(2, "0")).join("")}`;
+  if (normal.startsWith("#")) return normal;
+  const [, red = 0, green = 0, blue = 0, alpha = 1] = normal.match(/^rgba\((\d+), (\d+), (\d+), ([\d.]+)/) ?? [];
+  const bytes = [+red, +green, +blue, Math.round(+alpha * 255)];
+  return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }

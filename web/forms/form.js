@@ -1,10 +1,10 @@
 // Builds a form from a schema: a row per key, nested as deeply as the schema is.
 
-import { explain, Refusal } from "../client/api.js";
+import { Cancelled, explain, Refusal } from "../client/api.js";
 import { newest } from "../client/newest.js";
 import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
-import { button, fill, h, iconButton, keyedList, prose, titled } from "../ui/dom.js";
-import { choice, fieldName, json, layerName, picture, text, toggle } from "./choices.js";
+import { button, fill, h, iconButton, keyedList, setMessage, titled } from "../ui/dom.js";
+import { choice, fieldName, json, layerName, picture, text, toggle, toggleOrAuto } from "./choices.js";
 import { colour, colours } from "./colours.js";
 import { formula } from "./formula.js";
 import { named } from "./named.js";
@@ -24,7 +24,8 @@ import { number, numbers } from "./numbers.js";
  * @typedef {object} Wiring
  * @property {string} label
  * @property {(value: any, passing?: boolean) => unknown} change Null asks for the default. `passing` is true for the
- *   values on the way through a drag. It may return a promise, whose failure is shown at the control.
+ *   values on the way through a drag. It may return a promise, whose failure is shown at the control. So is a
+ *   {@link Refusal} that the control gives in place of a value.
  * @property {() => string[]} [layers] The names that a reference to a layer may take.
  * @property {() => string[]} [fields] Those that a reference to a field may take.
  *
@@ -106,18 +107,23 @@ function row(given, wiring) {
   let current;
   let held = false;
   let changes = 0;
-  const send = newest(wiring.change);
+  const send = newest((/** @type {unknown} */ value, /** @type {boolean} */ passing) =>
+    value instanceof Refusal ? Promise.reject(value) : wiring.change(value, passing),
+  );
   /** @type {Wiring["change"]} */
   const change = async (value, passing = false) => {
     const mine = ++changes;
     held = true;
+    element.ariaBusy = passing ? null : "true";
     const failure = await send(value, passing).then(
       () => null,
       (error) => (error instanceof Refusal ? error : new Refusal(explain(error))),
     );
     // The mark shows where a mistake is, so the words need not.
-    fill(problem, failure && prose(inner.mark ? failure.message.replace(/^.*? at column \d+: /, "") : failure.message));
+    const words = inner.mark ? failure?.message.replace(/^.*? at column \d+: /, "") : failure?.message;
+    setMessage(problem, failure instanceof Cancelled ? "" : words);
     if (passing || mine !== changes) return;
+    element.ariaBusy = null;
     inner.mark?.(failure);
     held = false;
     render();
@@ -145,7 +151,10 @@ function row(given, wiring) {
   const show = (/** @type {unknown} */ value) => {
     if (shown && same(value, current)) return;
     [current, shown] = [value, true];
-    if (!held) render();
+    if (held) return;
+    // A refused formula stays in its box, and so does the reason.
+    if (!inner.mark) fill(problem);
+    render();
   };
   return { element, show };
 }
@@ -156,11 +165,15 @@ function row(given, wiring) {
  * @returns {Control}
  */
 function control(schema, wiring) {
-  if (schema.anyOf) return shapes(schema.anyOf, wiring);
+  if (schema.anyOf)
+    return shapes(
+      schema.anyOf.map((shape) => ({ "x-slider": schema["x-slider"], ...shape })),
+      wiring,
+    );
   if (schema.enum) return choice(schema, wiring);
   switch (schema.type) {
     case "boolean":
-      return toggle(wiring);
+      return schema.default === null ? toggleOrAuto(wiring) : toggle(wiring);
     case "integer":
     case "number":
       return number(schema, wiring);
@@ -169,7 +182,7 @@ function control(schema, wiring) {
     case "array":
       if (isTuple(schema)) return numbers(schema, wiring);
       if (itemSchema(schema, 0).format === "color" && schema.minItems) return colours(schema, wiring);
-      return hasKeys(itemSchema(schema, 0)) ? list(itemSchema(schema, 0), wiring) : json(wiring);
+      return hasKeys(itemSchema(schema, 0)) ? list(schema, wiring) : json(wiring);
     default: {
       const each = namedSchema(schema);
       if (each) return named(each, wiring, row);
@@ -213,11 +226,13 @@ function object(schema, { change, layers }) {
 }
 
 /**
- * @param {Schema} item
+ * @param {Schema} schema
  * @param {Wiring} wiring
  * @returns {Control}
  */
-function list(item, { label, change, layers }) {
+function list(schema, { label, change, layers }) {
+  const item = itemSchema(schema, 0);
+  const first = schema.examples?.[0]?.[0] ?? blank(item);
   /** @type {Values[]} */
   let current = [];
   const items = h("div", { class: "items" });
@@ -232,7 +247,7 @@ function list(item, { label, change, layers }) {
       return { element: h("div", { class: "item" }, element, remove), show };
     },
   );
-  const add = button("Add", () => change([...current, blank(item)]), { icon: "plus", "aria-label": `Add to ${label}` });
+  const add = button("Add", () => change([...current, first]), { icon: "plus", "aria-label": `Add to ${label}` });
   return { element: h("div", {}, items, add), isGroup: true, show: (value) => showItems((current = value ?? [])) };
 }
 

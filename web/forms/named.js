@@ -2,7 +2,7 @@
 
 import { explain } from "../client/api.js";
 import { blank, withoutNull } from "../client/schema.js";
-import { button, h, iconButton, keyedList, setText } from "../ui/dom.js";
+import { button, h, iconButton, keyedList, setMessage } from "../ui/dom.js";
 
 /** @import { Values } from "../client/api.js" */
 /** @import { Schema } from "../client/schema.js" */
@@ -22,7 +22,7 @@ export function named(given, { label, change, ...wiring }, row) {
   /** @type {(name: string, value: unknown) => Promise<boolean>} */
   const edit = async (name, value) => {
     const failure = await Promise.resolve(change({ ...current, [name]: value })).then(() => "", explain);
-    setText(problem, failure);
+    setMessage(problem, failure);
     return !failure;
   };
 
@@ -55,7 +55,7 @@ export function named(given, { label, change, ...wiring }, row) {
   const add = async (/** @type {Event} */ event) => {
     event.preventDefault();
     const name = box.value.trim();
-    if (Object.hasOwn(current, name)) setText(problem, `There is already one called ${name}.`);
+    if (Object.hasOwn(current, name)) setMessage(problem, `There is already one called ${name}.`);
     else if (name && (await edit(name, item.type === "number" ? 1 : blank(item)))) box.value = "";
   };
   const box = h("input", {

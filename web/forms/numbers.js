@@ -1,8 +1,10 @@
 // Controls for a number and for a few numbers that belong together.
 
+import { Refusal } from "../client/api.js";
 import { itemSchema } from "../client/schema.js";
 import { h } from "../ui/dom.js";
 import { textBox } from "./choices.js";
+import { slider } from "./slider.js";
 
 /** @import { Schema } from "../client/schema.js" */
 /** @import { Control, Wiring } from "./form.js" */
@@ -18,71 +20,114 @@ const REACH = 4;
  * @returns {Control}
  */
 export function number(schema, { label, change }) {
-  const box = numberBox(schema, label, () => change(box.input.value === "" ? null : box.input.valueAsNumber));
   const range = sliderRange(schema);
+  const box = numberBox(schema, label, range?.[2] ?? 1, () => change(box.read()));
   if (!range) return { element: h("div", { class: "control" }, box.input), show: box.show };
-
-  const paint = () => slider.style.setProperty("--filled", String((slider.valueAsNumber - min) / (max - min)));
-  let sliding = false;
-  const slide = (/** @type {boolean} */ passing) => {
-    sliding = passing;
-    box.show(slider.valueAsNumber);
-    paint();
-    change(slider.valueAsNumber, passing);
-  };
-  const [min, max, step] = range;
-  const slider = h("input", {
-    type: "range",
-    min,
-    max,
-    step,
-    "aria-label": label,
-    oninput: () => slide(true),
-    onchange: () => slide(false),
-    // A drag that ends where it began fires no change.
-    onpointerup: () => setTimeout(() => sliding && slide(false)),
-  });
-  const show = (/** @type {number | null} */ value) => {
+  const bar = slider(range, label, (value, passing) => {
     box.show(value);
-    slider.value = String(value ?? 0);
-    slider.classList.toggle("unset", value === null);
-    paint();
-  };
-  return { element: h("div", { class: "control" }, slider, box.input), show };
+    change(value, passing);
+  });
+  const show = (/** @type {number | null} */ value) => [box, bar].forEach((part) => part.show(value));
+  return { element: h("div", { class: "control" }, bar.element, box.input), show };
 }
 
 /**
+ * They are sent together, on Enter or when the focus leaves them all.
  * @param {Schema} schema
  * @param {Wiring} wiring
  * @returns {Control}
  */
-export function numbers(schema, { label, change }) {
+export function numbers(schema, wiring) {
+  if (schema["x-slider"] && schema.default === undefined) return sliders(schema, wiring);
+  const { label, change } = wiring;
+  let isEdited = false;
   const commit = () => {
-    const given = boxes.map(({ input }) => input.valueAsNumber);
-    if (given.every(Number.isNaN)) change(null);
-    else if (!given.some(Number.isNaN)) change(given);
+    if (!isEdited) return;
+    isEdited = false;
+    const given = boxes.map((box) => box.read());
+    if (given.every((value) => value === null)) return change(null);
+    const gap = given.includes(null) ? new Refusal(`Fill in all ${given.length} boxes, or empty them all.`) : null;
+    return change(given.find((value) => value instanceof Refusal) ?? gap ?? given);
   };
   const boxes = Array.from({ length: schema.maxItems ?? 0 }, (_, index) =>
-    numberBox(itemSchema(schema, index), `${label} ${index + 1}`, commit),
+    numberBox(itemSchema(schema, index), `${label} ${index + 1}`, 1, () => {}),
   );
   const inputs = boxes.map(({ input }) => input);
+  const listeners = {
+    oninput: () => (isEdited = true),
+    // By now the box has let go of its text, which a refusal can then replace.
+    onkeyup: (/** @type {KeyboardEvent} */ { key }) => ["Enter", "ArrowUp", "ArrowDown"].includes(key) && commit(),
+    onfocusout: (/** @type {FocusEvent} */ event) => inputs.some((input) => input === event.relatedTarget) || commit(),
+  };
   return {
-    element: h("div", { class: "control" }, inputs),
-    show: (values) => boxes.forEach((box, index) => box.show(values?.[index] ?? null)),
+    element: h("div", { class: "control", ...listeners }, inputs),
+    show: (values) => isEdited || boxes.forEach((box, index) => box.show(values?.[index] ?? null)),
   };
 }
 
 /**
+ * A slider for each, where a value is as well given once for all.
+ * @param {Schema} schema
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function sliders(schema, { label, change }) {
+  /** @type {number[]} */
+  let current = [];
+  const parts = Array.from({ length: schema.maxItems ?? 0 }, (_, index) => {
+    /** @type {Wiring["change"]} */
+    const changeOne = (value, passing) => {
+      if (typeof value !== "number") return change(value);
+      return change((current = current.map((old, place) => (place === index ? value : old))), passing);
+    };
+    const each = { ...itemSchema(schema, index), "x-slider": schema["x-slider"] };
+    return number(each, { label: `${label} ${index + 1}`, change: changeOne });
+  });
+  const show = (/** @type {number[]} */ values) =>
+    (current = values).forEach((value, index) => parts[index].show(value));
+  return { element: h("div", { class: "form" }, ...parts.map(({ element }) => element)), show };
+}
+
+/**
+ * A text box, since a browser's own box for numbers drops a comma and takes a typo for nothing.
  * @param {Schema} schema
  * @param {string} label
+ * @param {number} step Of the up and down keys.
  * @param {() => void} commit
  */
-function numberBox(schema, label, commit) {
-  const step = schema.type === "integer" ? 1 : "any";
-  const { input, show } = textBox({ type: "number", step, placeholder: "auto", "aria-label": label }, commit);
+function numberBox({ minimum, exclusiveMinimum }, label, step, commit) {
+  // A phone's decimal keys have no minus.
+  const inputmode = (minimum ?? exclusiveMinimum ?? -1) >= 0 && "decimal";
+  const attributes = { type: "text", role: "spinbutton", inputmode, placeholder: "auto", "aria-label": label };
+  const { input, show } = textBox(attributes, commit);
   // Six figures hide the noise in a value that a script has computed.
   const rounded = (/** @type {number} */ value) => (Number.isInteger(value) ? value : Number(value.toPrecision(6)));
-  return { input, show: (/** @type {number | null} */ value) => show(value === null ? "" : String(rounded(value))) };
+  input.addEventListener("keydown", (event) => {
+    const [sign, value] = [{ ArrowUp: 1, ArrowDown: -1 }[event.key], parse(input.value) ?? 0];
+    if (!sign || typeof value !== "number") return;
+    event.preventDefault();
+    input.value = String(rounded(value + sign * step));
+    ["input", "change"].forEach((name) => input.dispatchEvent(new Event(name, { bubbles: true })));
+  });
+  return {
+    input,
+    read: () => parse(input.value),
+    show: (/** @type {number | null} */ value) => show(value === null ? "" : String(rounded(value))),
+  };
+}
+
+/**
+ * A number with a decimal point or comma, or null for none.
+ * @param {string} typed
+ */
+function parse(typed) {
+  const text = typed.trim().replace("−", "-");
+  if (text === "") return null;
+  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text)) {
+    return new Refusal(`Is that ${text.replace(",", "")} or ${text.replace(",", ".")}? Type one of those.`);
+  }
+  const value = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text.replace(",", ".")) : NaN;
+  return Number.isFinite(value) ? value : new Refusal(`“${text}” is not a number.`);
 }
 
 /**

@@ -1,21 +1,26 @@
 // The front page: a live scene to play with, the presets, and the scenes that are running.
 
-import { call, scenePath, send } from "../client/api.js";
+import { call, scenePath } from "../client/api.js";
 import { catalog, createScene } from "../client/catalog.js";
-import { openFile, openStudio, studioLink } from "../files/open.js";
-import { listen } from "../player/gestures.js";
-import { Picture } from "../player/picture.js";
+import { openFiles } from "../files/open.js";
+import { uploadsDialog } from "../files/uploads.js";
 import { deleteScene } from "../studio/settings.js";
-import { button, h, icon, iconButton, keyedList, prose, setText, titled } from "../ui/dom.js";
+import { button, h, icon, iconButton, keyedList, once, prose, setText, titled } from "../ui/dom.js";
 import { acceptDrops, pickFile } from "../ui/files.js";
+import { openStudio, studioLink } from "../ui/navigation.js";
+import { signOutButton } from "../ui/sign-in.js";
+import { thumbnail } from "../ui/thumbnail.js";
+import { grouped } from "./groups.js";
+import { hero, isPlaything } from "./hero.js";
 
-/** @import { Request, SceneDocument } from "../client/api.js" */
+/** @import { SceneDocument } from "../client/api.js" */
 
 const REFRESH_MS = 3000;
 
 /** @param {SceneDocument[]} scenes */
 export function gallery(scenes) {
-  acceptDrops(openFile);
+  acceptDrops(openFiles);
+  const pick = () => void pickFile().then((file) => file && openFiles([file]));
   const { version, backend, node } = catalog.info;
   const newScene = async () => openStudio(await createScene("scene", {}));
   return h(
@@ -26,53 +31,23 @@ export function gallery(scenes) {
       { class: "bar" },
       h("span", { class: "brand" }, icon("tarn"), "Tarn"),
       h("a", { class: "button bare", href: "/docs" }, "API"),
-      button("Open a file", () => pickFile().then((file) => file && openFile(file)), { icon: "upload" }),
+      button("Uploads", () => void uploadsDialog(), { class: "bare" }),
+      signOutButton(),
+      button("Open a file", pick, { icon: "upload" }),
       button("New scene", newScene, { icon: "plus" }),
     ),
-    h(
-      "main",
-      {},
-      hero(scenes.find(({ ttl, running }) => ttl === null && running) ?? scenes[0]),
-      running(scenes),
-      section(
-        "Presets",
-        "Each opens as a scene of your own.",
-        h("ul", { class: "cards" }, catalog.presets.map(preset)),
-      ),
-    ),
+    h("main", {}, hero(), running(scenes), presets()),
     h("footer", {}, `Tarn ${version} · simulating on the ${backend.toUpperCase()}`, node && ` · node ${node}`),
   );
 }
 
-/** @param {SceneDocument | undefined} scene */
-function hero(scene) {
-  return h(
-    "section",
-    { class: "hero" },
-    h(
-      "div",
-      {},
-      h("h1", {}, "Water, waves, weather and land, live."),
-      h("p", {}, scene ? "Touch the picture: everyone who is watching sees it move." : "Pick a preset to begin."),
-      scene && h("a", { class: "button primary", href: studioLink(scene) }, "Open in the studio", icon("chevron")),
-    ),
-    scene && livePicture(scene),
+function presets() {
+  const groups = grouped(catalog.presets).map(({ title, about, presets }) =>
+    section(title, about, h("ul", { class: "cards" }, presets.map(preset))),
   );
-}
-
-/** @param {SceneDocument} scene */
-function livePicture(scene) {
-  const picture = new Picture(scene.id, () => Picture.within(scene.size));
-  const notice = h("p", { class: "notice", role: "status" });
-  picture.resize(scene.size);
-  picture.onState = (trouble) => setText(notice, trouble?.message ?? "");
-  picture.element.append(notice);
-  listen(picture, (secondary) => (secondary ? undefined : picture.events));
-  const box = h("div", { class: "fit" }, picture.element);
-  new IntersectionObserver((changes) =>
-    changes.at(-1)?.isIntersecting ? picture.socket.open() : picture.socket.close(),
-  ).observe(box);
-  return box;
+  const jumps = groups.map((group) => button(String(group.ariaLabel), () => group.scrollIntoView()));
+  const contents = h("nav", { class: "buttons", "aria-label": "Kinds of preset" }, jumps);
+  return section("Presets", "Each opens as a scene of your own.", h("div", { class: "groups" }, contents, groups));
 }
 
 /** @param {SceneDocument[]} initial */
@@ -86,7 +61,8 @@ function running(initial) {
     ({ id }) => id,
     (scene) => sceneCard(scene, refresh),
   );
-  const show = (/** @type {SceneDocument[]} */ scenes) => {
+  const show = (/** @type {SceneDocument[]} */ all) => {
+    const scenes = all.filter((scene) => !isPlaything(scene));
     element.hidden = scenes.length === 0;
     showCards(scenes);
   };
@@ -111,7 +87,8 @@ function sceneCard(scene, refresh) {
   );
   const show = (/** @type {SceneDocument} */ { size, running, ttl, status }) => {
     const state = status.state === "live" ? !running && "paused" : status.state;
-    const all = [size.join(" × "), state, ttl !== null && "temporary", status.viewers && `${status.viewers} watching`];
+    const fate = ttl !== null ? "temporary" : !status.saved && "not saved";
+    const all = [size.join(" × "), state, fate, status.viewers > 0 && "being watched"];
     setText(facts, all.filter(Boolean).join(" · "));
   };
   return { element, show };
@@ -119,11 +96,7 @@ function sceneCard(scene, refresh) {
 
 /** @param {{ name: string, description: string }} preset */
 function preset({ name, description }) {
-  const start = async () => {
-    if (card.ariaBusy) return;
-    card.ariaBusy = "true";
-    openStudio(await createScene(name, { preset: name }).finally(() => (card.ariaBusy = null)));
-  };
+  const start = once(async () => openStudio(await createScene(name, { preset: name })));
   const card = h(
     "button",
     { class: "card", onclick: start },
@@ -132,18 +105,6 @@ function preset({ name, description }) {
     h("span", {}, prose(description)),
   );
   return h("li", {}, card);
-}
-
-/** Pictures load one at a time: each is drawn on request, and a browser has few connections to spare. */
-let loading = Promise.resolve();
-
-/** @param {Request} request */
-function thumbnail(request) {
-  const image = h("img", { alt: "", onload: () => URL.revokeObjectURL(image.src) });
-  const load = async () => void (image.src = URL.createObjectURL(await (await send(request)).blob()));
-  // A server that cannot draw has no pictures, and the emblem behind them stays.
-  loading = loading.then(load).catch(() => {});
-  return h("div", { class: "thumbnail" }, icon("tarn"), image);
 }
 
 /**

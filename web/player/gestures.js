@@ -20,6 +20,8 @@ export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1]
 
 /** An arrow key moves the cursor by this part of the picture's width, or a fifth of it with Shift. */
 const CURSOR_STEP = 1 / 40;
+/** A finger that has moved this many CSS pixels alone is not the start of a pinch. */
+const PINCH_SLACK = 6;
 /** The cursor's number, which no real finger has. */
 const KEYBOARD_FINGER = -1;
 
@@ -38,7 +40,8 @@ function listenToPointers(picture, target) {
   const { element } = picture;
   /** @type {Map<number, Point>} */
   const fingers = new Map();
-  /** @type {Map<number, { finger: number, gestures?: Gestures }>} */
+  /** `unsent` is a press that may yet turn out to be half of a pinch, with where it is on the page. */
+  /** @type {Map<number, { finger: number, gestures?: Gestures, unsent?: { point: Point, at: Point } }>} */
   const drags = new Map();
   const spread = () => {
     const [one, other] = fingers.values();
@@ -50,7 +53,14 @@ function listenToPointers(picture, target) {
     fingers.set(event.pointerId, point);
     return point;
   };
-  const lift = (/** @type {PointerEvent} */ { pointerId }) => {
+  const begin = (/** @type {number} */ pointerId) => {
+    const drag = drags.get(pointerId);
+    if (drag?.unsent) drag.gestures?.press("down", drag.unsent.point, drag.finger);
+    delete drag?.unsent;
+  };
+  const lift = (/** @type {PointerEvent} */ { pointerId, type }) => {
+    if (type === "pointercancel" && drags.get(pointerId)?.unsent) drags.delete(pointerId);
+    begin(pointerId);
     const point = fingers.get(pointerId);
     const drag = drags.get(pointerId);
     fingers.delete(pointerId);
@@ -62,20 +72,24 @@ function listenToPointers(picture, target) {
     element.setPointerCapture(event.pointerId);
     const point = place(event);
     const gestures = target(event.button !== 0);
-    if (fingers.size > 1 && !gestures?.takesFingers) return;
+    if (fingers.size > 1 && !gestures?.takesFingers)
+      return drags.forEach((drag, id) => drag.unsent && drags.delete(id));
     const taken = [...drags.values()].map((drag) => drag.finger);
     let finger = 0;
     while (taken.includes(finger)) finger++;
-    drags.set(event.pointerId, { finger, gestures });
-    gestures?.press("down", point, finger);
+    drags.set(event.pointerId, { finger, gestures, unsent: { point, at: { x: event.clientX, y: event.clientY } } });
+    if (event.pointerType !== "touch" || gestures?.takesFingers) begin(event.pointerId);
   });
   element.addEventListener("pointermove", (event) => {
     if (!fingers.has(event.pointerId)) return;
     const drag = drags.get(event.pointerId);
     const before = fingers.size > 1 && !drag?.gestures?.takesFingers && spread();
     const point = place(event);
-    if (before) target(true)?.zoom?.(spread() / before);
-    else drag?.gestures?.press("move", point, drag.finger);
+    if (before) return void target(true)?.zoom?.(spread() / before);
+    const at = drag?.unsent?.at;
+    if (at && Math.hypot(event.clientX - at.x, event.clientY - at.y) < PINCH_SLACK) return;
+    begin(event.pointerId);
+    drag?.gestures?.press("move", point, drag.finger);
   });
   element.addEventListener("pointerup", lift);
   element.addEventListener("pointercancel", lift);

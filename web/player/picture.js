@@ -35,6 +35,8 @@ export class Picture {
   onFrame = () => {};
   /** @type {(trouble: Refusal | null) => void} */
   onState = () => {};
+  /** Runs before each attempt to connect. If it fails, so does the attempt. */
+  prepare = async () => {};
   #path;
   #options;
   #format = "";
@@ -61,6 +63,7 @@ export class Picture {
         this.#streaming = this.#wasLost = false;
         this.#stopVideo();
         this.#format = "";
+        await this.prepare();
         const isOpaque = await this.#isOpaque();
         // The server has just answered, so it was the video that it refused.
         if (videoGaveNothing) this.#videoFailedMs = performance.now();

@@ -1,16 +1,20 @@
 // A layer's actions as buttons. One that takes arguments opens a form for them.
 
-import { gridOfLayer, writableFields } from "../client/catalog.js";
+import { Cancelled, explain } from "../client/api.js";
+import { actionOf, gridOfLayer, writableFields } from "../client/catalog.js";
 import { inMode } from "../client/schema.js";
 import { draft } from "../forms/form.js";
 import { erosionDraft } from "../tools/land.js";
 import { actionsLeftToTools } from "../tools/toolbox.js";
-import { button, h, titled } from "../ui/dom.js";
+import { button, h, setMessage, titled } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 
 /** @import { Values } from "../client/api.js" */
 /** @import { Action, Kind } from "../client/catalog.js" */
 /** @import { LiveScene } from "../client/scene.js" */
+
+/** The actions that replace what a layer holds. */
+const REPLACING = /^(reset|calm|clear|fill|vaporize|remove_)/;
 
 /**
  * @param {LiveScene} scene
@@ -27,33 +31,49 @@ export function actionBar(scene, layer, kind) {
       opener.ariaExpanded = String(panel === wanted);
     }
   };
+  const problem = h("p", { class: "problem", role: "alert" });
+  scene.on("changed", () => setMessage(problem, ""));
+  /** @type {(name: string, args: Values) => Promise<void>} */
+  const run = async (name, args) => {
+    const act = () => scene.act(layer, name, args);
+    try {
+      const needsCopy = REPLACING.test(name) && !actionOf(kind, "undo");
+      const result = await (needsCopy ? scene.history.record(`${titled(name)} on ${layer}`, act) : act());
+      const told = Object.entries(result ?? {}).map(([key, value]) => `${key} ${JSON.stringify(value)}`);
+      if (told.length > 0) toast(`${titled(name)}: ${told.join(", ")}`);
+    } catch (error) {
+      if (error instanceof Cancelled) throw error;
+      setMessage(problem, explain(error));
+    }
+  };
   const buttons = actions.map((action) => {
     const described = { "aria-description": action.description };
     if (Object.keys(inMode(action.args).properties).length === 0) {
-      return actionButton(scene, layer, action, () => ({}), described);
+      return button(titled(action.name), () => run(action.name, {}), described);
     }
-    const panel = actionForm(scene, layer, action);
+    const panel = actionForm(scene, layer, action, (args) => run(action.name, args));
     const opener = button(`${titled(action.name)}…`, () => unfold(panel.hidden ? panel : null), described);
     forms.push({ opener, panel });
     return opener;
   });
   unfold(null);
   const panels = forms.map(({ panel }) => panel);
-  return actions.length > 0 && h("div", { class: "actions" }, h("div", { class: "buttons" }, buttons), panels);
+  return actions.length > 0 && h("div", { class: "actions" }, h("div", { class: "buttons" }, buttons), panels, problem);
 }
 
 /**
  * @param {LiveScene} scene
  * @param {string} layer
  * @param {Action} action
+ * @param {(args: Values) => Promise<void>} run
  */
-function actionForm(scene, layer, action) {
+function actionForm(scene, layer, action, run) {
   const fields = () => writableFields(scene.layer(layer));
   const { element, values } =
     action.name === "erode"
       ? erosionDraft(scene, layer, action)
       : draft(action.args, { values: middle(scene, layer, action), fields });
-  const runner = actionButton(scene, layer, action, values, { class: "primary" });
+  const runner = button(titled(action.name), () => run(values()), { class: "primary" });
   return h("div", { class: "arguments", role: "group", "aria-label": `Arguments of ${action.name}` }, element, runner);
 }
 
@@ -68,23 +88,4 @@ function middle(scene, layer, action) {
   const cell = gridOfLayer(scene.layer(layer))?.map((side) => side >> 1);
   const places = { x, y, cell, from: [x / 2, y], to: [x * 1.5, y] };
   return Object.fromEntries(Object.entries(places).filter(([key]) => key in inMode(action.args).properties));
-}
-
-/**
- * @param {LiveScene} scene
- * @param {string} layer
- * @param {Action} action
- * @param {() => Values} args
- * @param {Record<string, string>} attributes
- */
-function actionButton(scene, layer, { name }, args, attributes) {
-  const run = async () => {
-    if (element.ariaBusy) return;
-    element.ariaBusy = "true";
-    const result = await scene.act(layer, name, args()).finally(() => (element.ariaBusy = null));
-    const told = Object.entries(result ?? {}).map(([key, value]) => `${key} ${JSON.stringify(value)}`);
-    if (told.length > 0) toast(`${titled(name)}: ${told.join(", ")}`);
-  };
-  const element = button(titled(name), run, attributes);
-  return element;
 }

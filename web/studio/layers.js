@@ -1,13 +1,15 @@
 // The stack of layers, topmost first, each with the controls of its kind.
 
 import { layerPath } from "../client/api.js";
-import { catalog, freeName, gridOfLayer, kindOf, mainField } from "../client/catalog.js";
-import { patchBetween } from "../client/schema.js";
+import { catalog, freeName, gridOfLayer, kindOf, mainField, pictureKey } from "../client/catalog.js";
+import { inMode, modeKey, patchBetween, removes, restarts } from "../client/schema.js";
+import { moveMasks } from "../files/masks.js";
 import { form } from "../forms/form.js";
 import { keysLeftToTools } from "../tools/toolbox.js";
 import { choose, confirmLoss } from "../ui/dialog.js";
-import { button, figure, h, icon, iconButton, keyedList, relabel, setText } from "../ui/dom.js";
+import { button, figure, h, icon, iconButton, keyedList, relabel, setMessage, setText } from "../ui/dom.js";
 import { actionBar } from "./actions.js";
+import { withWayBack } from "./undo.js";
 
 /** @import { Layer } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
@@ -45,7 +47,7 @@ function layerCard(scene, layer, open) {
   const parameters = form(kind.params, {
     layers: others,
     omit: keysLeftToTools(kind),
-    change: (key, value, passing) => scene.set(name, { [key]: patchBetween(layer[key], value) }, passing),
+    change: (key, value, passing) => setParameter(scene, layer, key, value, passing),
   });
   const facts = h("p", { class: "facts" });
   const trouble = h("p", { class: "problem", role: "alert" });
@@ -64,13 +66,12 @@ function layerCard(scene, layer, open) {
   unfold(open);
 
   const place = () => scene.document.layers.findIndex((other) => other.name === name);
-  const move = (/** @type {number} */ by) => {
-    const { layers } = scene.document;
-    return scene.set(null, { layers: layers.toSpliced(place(), 1).toSpliced(place() + by, 0, layer) });
-  };
+  const move = (/** @type {number} */ by) => scene.move(name, by);
   const remove = async () => {
-    if (!(await confirmLoss("Remove", name, "Its settings and its state go with it."))) return;
-    await scene.change({ method: "DELETE", path: layerPath(scene.id, name) });
+    const warning = scene.document.script === null ? "" : " If the script uses it, the script will fail.";
+    if (!(await confirmLoss("Remove", name, `Its settings and its state go with it.${warning}`))) return;
+    const request = { method: "DELETE", path: layerPath(scene.id, name) };
+    await withWayBack(scene, `removing ${name}`, `${name} is gone.`, () => scene.change(request));
   };
   const raiser = iconButton("up", `Raise ${name}`, () => move(1));
   const lowerer = iconButton("down", `Lower ${name}`, () => move(-1));
@@ -85,10 +86,29 @@ function layerCard(scene, layer, open) {
     raiser.disabled = place() === scene.document.layers.length - 1;
     lowerer.disabled = place() === 0;
     parameters.show(layer);
-    setText(trouble, layer.status.error ?? "");
+    setMessage(trouble, layer.status.error);
     setText(facts, summary(layer));
   };
   return { element, show };
+}
+
+/**
+ * Changes a parameter, so that it can be undone if setting it back would not undo it.
+ * @param {LiveScene} scene
+ * @param {Layer} layer
+ * @param {string} key
+ * @param {unknown} value
+ * @param {boolean} [passing]
+ */
+async function setParameter(scene, layer, key, value, passing) {
+  const [{ name }, kind] = [layer, kindOf(layer)];
+  const schema = inMode(kind.params, layer).properties[key];
+  const set = () => scene.set(name, { [key]: patchBetween(layer[key], value) }, passing);
+  const what = `changing the ${key.replaceAll("_", " ")} of ${name}`;
+  if (restarts(schema)) return passing || withWayBack(scene, what, `${name} has started afresh.`, set);
+  if (pictureKey(kind) && ["fit", "rect"].includes(key)) return moveMasks(scene, layer, what, set);
+  const loses = key === "mask" || key === modeKey(kind.params) || removes(schema, layer[key], value);
+  return loses && !passing ? scene.history.record(what, set) : set();
 }
 
 /** @param {Layer} layer */

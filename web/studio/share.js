@@ -25,20 +25,25 @@ export function shareDialog(scene) {
   const access = query.token
     ? "Whoever has these links can watch this server's scenes. What their touch or a public control does, it does for all."
     : token()
-      ? "These links ask for a token. Start the server with `--view-token` to make links that only watch."
+      ? "These links ask for a token. Start the server with `--view-token` to make links for viewers."
       : "The bare picture, for a screen, a web page or a stream overlay.";
 
   return dialog("Share", () => [
     h("p", {}, prose(access)),
     document.ttl !== null && h("p", { class: "warning" }, "This scene is temporary. Keep it, or its links will end."),
+    document.ttl === null &&
+      !document.status.saved &&
+      h("p", { class: "warning" }, "This scene is not saved. Its links end when the server stops."),
     isLocal && h("p", {}, prose("These links only work on this machine. To reach others, start Tarn with `--listen`.")),
-    line(query.token ? "Watch-only link" : "Embed URL", link),
+    line(query.token ? "Link for viewers" : "Embed URL", link),
     query.token &&
       h("label", { class: "check" }, touching.element, "Viewers can touch this scene and move its controls"),
     hasPublic && line("With its controls, for a class", address(`/view/${id}`, { ...query, controls: true })),
     line("Never cropped", address(`/view/${id}`, { ...query, fit: "contain" })),
     line("In a web page", `<iframe src="${link}" style="${style}"></iframe>`),
     line("MJPEG stream", address(`${path}/stream.mjpeg`, query)),
+    catalog.info.video && line("Video stream, for VLC or OBS", address(`${path}/stream.mp4`, query)),
+    catalog.info.osc && line(`OSC address of an event, on UDP ${catalog.info.osc}`, `/${id}/NAME`),
     h("h3", {}, "With curl"),
     line("Fetch a frame", curlLine({ path: `${path}/frame.png` }, `${id}.png`)),
     lastChange && line("Repeat your last change", curlLine(lastChange)),

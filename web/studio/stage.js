@@ -1,9 +1,9 @@
 // The studio's picture, with what lies over it: markers, notices and the progress of long work.
 
-import { call } from "../client/api.js";
 import { same } from "../client/schema.js";
 import { Picture } from "../player/picture.js";
-import { button, h, setText } from "../ui/dom.js";
+import { h, setMessage } from "../ui/dom.js";
+import { progressBar } from "../ui/progress.js";
 
 /** @import { Refusal } from "../client/api.js" */
 /** @import { LiveScene } from "../client/scene.js" */
@@ -26,7 +26,7 @@ export class Stage {
   constructor(scene) {
     this.#scene = scene;
     const picture = (this.picture = new Picture(scene.id, () => Picture.within(scene.document.size)));
-    picture.element.append(this.#notice, progress(scene));
+    picture.element.append(this.#notice, progressBar(scene));
     picture.onFrame = ({ tick }) => this.onFrame(tick);
     picture.onState = (trouble) => this.#report({ picture: trouble });
     scene.on("connection", (trouble) => this.#report({ scene: trouble }));
@@ -93,22 +93,6 @@ export class Stage {
     const trouble = scene ?? picture;
     const told = trouble && (trouble.status === 0 ? `${trouble.message} Reconnecting…` : trouble.message);
     const empty = layers.length === 0 ? "This scene is empty. Add a layer, write a script, or drop in a photo." : "";
-    setText(this.#notice, status.error ?? told ?? empty);
+    setMessage(this.#notice, status.error ?? told ?? empty);
   }
-}
-
-/** @param {LiveScene} scene */
-function progress(scene) {
-  const bar = h("progress", { "aria-label": "Progress" });
-  const share = h("span");
-  const cancel = button("Cancel", () => call({ method: "POST", path: `${scene.path}/cancel` }));
-  // These presses are for the button, not for the picture under it.
-  const stop = (/** @type {Event} */ event) => event.stopPropagation();
-  const element = h("div", { class: "progress", onpointerdown: stop, onkeydown: stop }, bar, share, cancel);
-  scene.watch(({ status: { progress } }) => {
-    element.hidden = progress === null;
-    bar.value = progress ?? 0;
-    setText(share, `${Math.round(bar.value * 100)}%`);
-  });
-  return element;
 }

@@ -3,18 +3,20 @@
 import { LiveScene } from "../client/scene.js";
 import { scriptPanel } from "../editor/panel.js";
 import { downloadDialog } from "../files/download.js";
-import { openFile } from "../files/open.js";
+import { openFiles } from "../files/open.js";
 import { controlsForm, openingComment } from "../player/controls.js";
 import { toolbox } from "../tools/toolbox.js";
-import { button, fill, h, icon, prose, setText } from "../ui/dom.js";
+import { button, fill, h, icon, prose, setMessage } from "../ui/dom.js";
 import { acceptDrops, pickFile } from "../ui/files.js";
 import { tabs } from "../ui/tabs.js";
-import { toast } from "../ui/toast.js";
+import { dismissFailure } from "../ui/toast.js";
+import { keeper } from "./keeper.js";
 import { layersPanel } from "./layers.js";
 import { settingsPanel } from "./settings.js";
 import { shareDialog } from "./share.js";
 import { Stage } from "./stage.js";
 import { transport } from "./transport.js";
+import { undoButtons } from "./undo.js";
 
 /** @import { SceneDocument } from "../client/api.js" */
 
@@ -30,8 +32,10 @@ export function studio(initial) {
     select("Script");
     return script.run(source);
   };
-  const open = (/** @type {File} */ file) => openFile(file, { scene, runScript });
+  const open = (/** @type {File[]} */ files) => openFiles(files, { scene, runScript });
+  const pick = () => void pickFile().then((file) => file && open([file]));
   acceptDrops(open);
+  scene.on("changed", dismissFailure);
   scene.watch(({ status }) => list.children[1].classList.toggle("alarm", status.script_error !== null));
   document.title = `${scene.id} · Tarn`;
 
@@ -42,10 +46,12 @@ export function studio(initial) {
       "header",
       { class: "bar" },
       h("a", { class: "brand", href: "/", "aria-label": "Tarn: the gallery" }, icon("tarn"), h("span", {}, "Tarn")),
-      h("div", { class: "title" }, h("h1", {}, scene.id), keeper(scene)),
-      button("Open a file", () => pickFile().then((file) => file && open(file)), { icon: "upload", class: "bare" }),
-      button("Download", () => downloadDialog(scene), { icon: "download", class: "bare" }),
-      button("Share", () => shareDialog(scene), { icon: "share" }),
+      h("h1", {}, scene.id),
+      keeper(scene),
+      undoButtons(scene),
+      button("Open a file", pick, { icon: "upload", class: "bare" }),
+      button("Download", () => void downloadDialog(scene), { icon: "download", class: "bare" }),
+      button("Share", () => void shareDialog(scene), { icon: "share" }),
     ),
     h("main", {}, tools.bar, transport(scene, stage, tools.sendsKeys), tools.dock),
     h("aside", {}, controlsPanel(scene), list, Object.values(panels), helpLine()),
@@ -62,26 +68,8 @@ function controlsPanel(scene) {
   const element = h("section", { class: "lesson" }, about, controls.element);
   scene.watch(({ script, status, controls: values }) => {
     controls.show(status.controls, values);
-    setText(about, openingComment(script));
+    setMessage(about, openingComment(script));
     element.hidden = status.controls.length === 0;
-  });
-  return element;
-}
-
-/**
- * Offers to keep a scene for as long as it is temporary.
- * @param {LiveScene} scene
- */
-function keeper(scene) {
-  const keep = async () => {
-    await scene.set(null, { ttl: null });
-    toast("Kept. This scene now stays until it is deleted.");
-  };
-  const badge = h("span", {}, "Temporary");
-  const element = h("div", { class: "keeper" }, badge, button("Keep", keep, { icon: "pin", class: "primary" }));
-  scene.watch(({ ttl }) => {
-    element.hidden = ttl === null;
-    element.title = `It is deleted after ${ttl} seconds with nobody watching.`;
   });
   return element;
 }

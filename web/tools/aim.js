@@ -7,6 +7,7 @@ import { draft } from "../forms/form.js";
 import { brushTool } from "./brush.js";
 import { cellAt } from "./cells.js";
 
+/** @import { Values } from "../client/api.js" */
 /** @import { Action } from "../client/catalog.js" */
 /** @import { Point } from "../player/gestures.js" */
 /** @import { Bench, Tool } from "./toolbox.js" */
@@ -14,10 +15,17 @@ import { cellAt } from "./cells.js";
 /** The least time between two calls in a drag. */
 const REPEAT_MS = 40;
 
+/**
+ * What to start with, where an action's own defaults are too slight to be seen.
+ * @type {Record<string, Values | undefined>}
+ */
+const NOTICEABLE = { emit: { count: 80, spread: 30 }, poke: { radius: 5, amount: 2 } };
+
 /** @param {Action} action */
 export function isAimable({ args }) {
-  const { properties } = inMode(args);
-  return "cell" in properties || ("x" in properties && "y" in properties);
+  const { properties, required } = inMode(args);
+  // One that needs an id is about a thing, not a place.
+  return !required.includes("id") && ("cell" in properties || ("x" in properties && "y" in properties));
 }
 
 /**
@@ -28,11 +36,12 @@ export function isAimable({ args }) {
 export function aimTool(bench, action) {
   if (action.name === "brush" && isLand(bench.kind)) return brushTool(bench);
   const fields = () => writableFields(bench.scene.layer(bench.name));
-  const { element, values } = draft(action.args, { omit: ["x", "y", "cell"], fields });
+  const { element, values } = draft(action.args, { omit: ["x", "y", "cell"], fields, values: NOTICEABLE[action.name] });
   const byCell = "cell" in inMode(action.args).properties;
   /** The places still to visit: where the press began, and the newest since. @type {Point[]} */
   const route = [];
   let busy = false;
+  const adds = action.name.startsWith("add_");
 
   const follow = async () => {
     for (let point; (point = route.shift()); await pause(REPEAT_MS)) {
@@ -42,10 +51,10 @@ export function aimTool(bench, action) {
     }
   };
   return {
-    hint: `Click or drag on the picture. ${action.description}`,
+    hint: `Click ${adds ? "" : "or drag "}on the picture. ${action.description}`,
     panel: element,
     press: async (phase, point) => {
-      if (phase === "up") return;
+      if (phase === "up" || (adds && phase === "move")) return;
       if (phase === "move") route.pop();
       route.push(point);
       if (busy) return;

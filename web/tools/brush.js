@@ -100,7 +100,7 @@ export function brushTool(bench) {
     await scene.act(name, "undo", {});
   };
   const undoByKey = (/** @type {KeyboardEvent} */ event) => {
-    const isTyping = event.target instanceof Element && event.target.matches("textarea, [type=number], [type=text]");
+    const isTyping = event.target instanceof Element && event.target.matches("textarea, [type=text]");
     if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || isTyping) return;
     event.preventDefault();
     return undo();

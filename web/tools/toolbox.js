@@ -1,11 +1,12 @@
 // The tools for working on the picture. Which there are follows from the layers' actions, parameters and fields.
 
-import { actionOf, kindOf, mainField } from "../client/catalog.js";
+import { actionOf, kindOf, mainField, takesMask } from "../client/catalog.js";
 import { listen } from "../player/gestures.js";
 import { button, fill, h, keyedList, prose, titled } from "../ui/dom.js";
 import { aimTool, isAimable } from "./aim.js";
 import { effectsTool } from "./effects.js";
 import { heightfieldTool } from "./heightfield.js";
+import { maskTool } from "./mask.js";
 import { probesTool } from "./probes.js";
 import { rulerTool } from "./ruler.js";
 import { touchTool } from "./touch.js";
@@ -124,7 +125,7 @@ export function toolbox(scene, stage) {
   const camera = () => (active?.zoom ? active : entries.find(({ label }) => label === "Turn")?.tool());
   listen(stage.picture, (secondary) => (secondary ? camera() : active));
   stage.picture.element.addEventListener("pointerdown", ({ isPrimary }) => isPrimary || active?.cancel?.());
-  const sendsKeys = () => active === touch && listensFor("key", scene.document);
+  const sendsKeys = () => active === touch && scene.document.status.inputs.includes("key");
   return { bar, dock, sendsKeys };
 }
 
@@ -160,6 +161,7 @@ function offers(layer) {
       icon: action.name === "brush" ? "brush" : "aim",
       make: (/** @type {Bench} */ bench) => aimTool(bench, action),
     })),
+    takesMask(kind) && { label: "Mask", icon: "mask", make: maskTool },
     hasHeights && { label: "Probes", icon: "probes", make: probesTool, remembers: true },
     "unit" in layer && { label: "Ruler", icon: "ruler", make: rulerTool, remembers: true },
     hasHeights && { label: "Heightfield", icon: "heightfield", make: heightfieldTool },
@@ -171,16 +173,8 @@ function offers(layer) {
  * @param {SceneDocument} document
  * @param {Entry[]} entries
  */
-function firstChoice(document, entries) {
-  return listensFor("(pointer|key)", document) ? entries[0] : (entries[1] ?? entries[0]);
-}
-
-/**
- * @param {string} event A pattern for its name.
- * @param {SceneDocument} document
- */
-function listensFor(event, { script }) {
-  return new RegExp(`["']${event}["']`).test(script ?? "");
+function firstChoice({ status }, [touch, ...others]) {
+  return status.inputs.length > 0 ? touch : (others.find(({ label }) => label !== "Mask") ?? touch);
 }
 
 /** @param {Kind} kind */

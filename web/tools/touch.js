@@ -1,7 +1,7 @@
 // Hands pointer and keys to the script, whose opening comment says what it does with them.
 
 import { openingComment } from "../player/controls.js";
-import { fill, h, prose } from "../ui/dom.js";
+import { h, setMessage, setText } from "../ui/dom.js";
 
 /** @import { LiveScene } from "../client/scene.js" */
 /** @import { Stage } from "../studio/stage.js" */
@@ -13,12 +13,14 @@ import { fill, h, prose } from "../ui/dom.js";
  * @returns {Tool}
  */
 export function touchTool(scene, stage) {
-  const panel = h("p", { class: "about" });
-  let shown = "";
-  scene.watch(({ script }) => {
-    const comment = openingComment(script);
-    if (comment !== shown) fill(panel, prose(comment));
-    shown = comment;
+  const [hint, about] = [h("p", { class: "hint" }), h("p", { class: "about" })];
+  scene.watch(({ script, status }) => {
+    const heard = status.inputs.map((input) => (input === "key" ? "keys" : "clicks")).join(" and ");
+    setText(
+      hint,
+      heard ? `The scene's script takes ${heard} on the picture.` : "No script here takes clicks or keys yet.",
+    );
+    setMessage(about, openingComment(script));
   });
-  return { ...stage.picture.events, hint: "Clicks, drags and keys on the picture go to the scene's script.", panel };
+  return { ...stage.picture.events, hint: "", panel: h("div", { class: "touch" }, hint, about) };
 }

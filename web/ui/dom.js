@@ -51,11 +51,31 @@ export function icon(name) {
 
 /**
  * @param {string} label
- * @param {(event: MouseEvent) => unknown} onclick
+ * @param {(event: MouseEvent) => unknown} onclick See {@link once}.
  * @param {{ icon?: string } & Attributes} [attributes]
  */
 export function button(label, onclick, { icon: name, ...attributes } = {}) {
-  return h("button", { type: "button", onclick, ...attributes }, name && icon(name), h("span", {}, label));
+  return h(
+    "button",
+    { type: "button", onclick: once(onclick), ...attributes },
+    name && icon(name),
+    h("span", {}, label),
+  );
+}
+
+/**
+ * A listener for clicks. While a promise that `work` has returned is pending, its button looks busy and takes no more.
+ * @param {(event: MouseEvent) => unknown} work
+ */
+export function once(work) {
+  return async (/** @type {MouseEvent} */ event) => {
+    const element = /** @type {Element} */ (event.currentTarget);
+    const outcome = element.hasAttribute("aria-busy") ? null : work(event);
+    if (!(outcome instanceof Promise)) return;
+    const marks = ["aria-busy", "aria-disabled"];
+    marks.forEach((mark) => element.setAttribute(mark, "true"));
+    await outcome.finally(() => marks.forEach((mark) => element.removeAttribute(mark)));
+  };
 }
 
 /**
@@ -126,6 +146,22 @@ export function titled(name) {
  */
 export function prose(text) {
   return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
+/**
+ * Shows a message from the server in an element, without the flags and routes that it has for programs.
+ * @param {Element} element
+ * @param {string | null | undefined} message
+ */
+export function setMessage(element, message) {
+  const text = (message ?? "").replace(/ \([^()]*(--[a-z][\w-]+|\/v1\/)[^()]*\)/g, "");
+  if (element.textContent !== text.replaceAll("`", "")) fill(element, prose(text));
+}
+
+/** @param {number} bytes */
+export function fileSize(bytes) {
+  const kilobytes = Math.ceil(bytes / 1000);
+  return kilobytes < 1000 ? `${kilobytes} kB` : `${(kilobytes / 1000).toFixed(1)} MB`;
 }
 
 /**

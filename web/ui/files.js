@@ -15,8 +15,8 @@ export function pickFile(accept) {
 }
 
 /**
- * Takes files that are dropped anywhere on the page, one after the other.
- * @param {(file: File) => Promise<unknown>} take
+ * Takes files that are dropped anywhere on the page. A drop waits for the one before, so the later one wins.
+ * @param {(files: File[]) => Promise<unknown>} take
  */
 export function acceptDrops(take) {
   const veil = h(
@@ -25,6 +25,8 @@ export function acceptDrops(take) {
     h("p", {}, icon("upload"), "Drop a photo, height file, script or snapshot"),
   );
   document.body.append(veil);
+  /** @type {Promise<unknown>} */
+  let earlier = Promise.resolve();
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -33,8 +35,11 @@ export function acceptDrops(take) {
   addEventListener("drop", async (event) => {
     const files = [...(event.dataTransfer?.files ?? [])];
     veil.hidden = true;
-    if (files.length > 0) event.preventDefault();
-    for (const file of files) await take(file);
+    if (files.length === 0) return;
+    event.preventDefault();
+    const taken = earlier.then(() => take(files));
+    earlier = taken.catch(() => {});
+    await taken;
   });
 }
 

@@ -1,8 +1,8 @@
 // Asks for a token when the server wants one.
 
-import { explain, Refusal } from "../client/api.js";
+import { access, call, explain, hasStatus } from "../client/api.js";
 import { setToken, token } from "../client/token.js";
-import { h, icon } from "./dom.js";
+import { button, h, icon } from "./dom.js";
 
 /**
  * Runs a first request, asking for a token until it is let through.
@@ -15,10 +15,28 @@ export async function signedIn(attempt) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof Refusal) || ![401, 403].includes(error.status)) throw error;
-      await askForToken(error.status === 403 ? explain(error) : token() && "That token was not accepted.");
+      if (!hasStatus(error, 401, 403)) throw error;
+      await askForToken(hasStatus(error, 403) ? explain(error) : token() && "That token was not accepted.");
     }
   }
+}
+
+/** From now on, asks again if the server stops taking the token. The page stays, with whatever is typed in it. */
+export function askWhenRejected() {
+  const ask = async () => {
+    await signedIn(() => call({ path: "/v1/info" })).catch(() => {});
+    askWhenRejected();
+  };
+  access.addEventListener("rejected", ask, { once: true });
+}
+
+/** Nothing if there is no token to forget. */
+export function signOutButton() {
+  const signOut = () => {
+    setToken(null);
+    location.reload();
+  };
+  return token() !== null && button("Sign out", signOut, { class: "bare" });
 }
 
 /** @param {string | null} complaint */
