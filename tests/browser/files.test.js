@@ -8,16 +8,12 @@ import { becomes, button, download, drop, enter, openedScene, POND, setUp } from
 // As a node, the server refuses any id that does not start with its name.
 const rig = setUp({ flags: ["--node", "a"] });
 
-/** A colour picture in the given format, drawn by the server itself. */
-async function photo(extension) {
-  const scene = await rig.server.scene({ size: [48, 32], layers: [{ kind: "image", source: "sky" }] });
-  return scene.call("GET", `/frame.${extension}`);
-}
+const photo = (extension) => rig.server.picture(extension);
 
 test("a dropped photo goes under the water, and replaces no other asset", async () => {
   const scene = await rig.server.scene({ script: POND });
   const page = await rig.open(scene.studio);
-  for (const name of ["Ete-a-la-mer", "Ete-a-la-mer-2"]) {
+  for (const name of ["Ete-a-la-mer.jpg", "Ete-a-la-mer-2.jpg"]) {
     await drop(page, "Été à la mer.JPG", await photo("jpg"));
     await becomes(async () => (await scene.layer("image")).source, name);
   }
@@ -26,8 +22,9 @@ test("a dropped photo goes under the water, and replaces no other asset", async 
 test("a photo dropped on the gallery becomes a pond", async () => {
   const page = await rig.open(rig.server.url);
   await drop(page, "garden.jpg", await photo("jpg"));
-  const { layers, ttl } = await (await openedScene(page, rig.server)).read();
-  assert.equal(layers[0].source, "garden");
+  const { layers, ttl, size } = await (await openedScene(page, rig.server)).read();
+  assert.equal(layers[0].source, "garden.jpg");
+  assert.deepEqual(size, [960, 640]);
   assert.equal(ttl, 600);
 });
 
@@ -64,7 +61,9 @@ test("a file of another kind, or a broken one, is refused by name", async () => 
   await page.getByRole("alert").getByText("notes.docx").waitFor();
   await drop(page, "broken.lua", "scene.add(\n\n=");
   await page.getByRole("alert").getByText(":3:").waitFor();
-  assert.deepEqual(await rig.server.call("GET", "/v1/scenes"), []);
+  await drop(page, "broken.mesh", "= 40 40\n");
+  await page.getByRole("alert").getByText("mesh:1:").waitFor();
+  assert.deepEqual(await rig.server.ids(), []);
 });
 
 test("a frame and a field are saved as the API gives them", async () => {
@@ -89,6 +88,7 @@ test("a snapshot that is saved and dropped back carries on as a new scene", asyn
   const { name, bytes } = await download(page, button(page, "Snapshot"));
   await page.keyboard.press("Escape");
   await drop(page, name, bytes);
+  await page.getByRole("button", { name: "A new scene" }).click();
   const copy = await openedScene(page, rig.server, scene);
   assert.deepEqual(await copy.heights("pond"), await scene.heights("pond"));
 });

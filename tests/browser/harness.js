@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 import { Server } from "./server.js";
 
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = 60_000;
 
 /** A name for loopback that the browser takes for another machine, and so for an insecure origin. */
 export const AFAR = "afar.test";
@@ -86,6 +86,10 @@ export function button(scope, name) {
   return scope.getByRole("button", { name, exact: true });
 }
 
+export function numberBox(scope, name) {
+  return scope.getByRole("spinbutton", { name, exact: true });
+}
+
 /** What the picture shows, once it shows something. */
 export async function picture(page) {
   return (await page.locator(".frame[data-tick] > canvas").elementHandle()).evaluate((canvas) => canvas.toDataURL());
@@ -114,15 +118,36 @@ export async function enter(input, text) {
   await input.press("Enter");
 }
 
-/** Drops a file on the page. */
-export async function drop(page, name, content) {
+/** Drops a file on the page, with any more as `[name, content]`. */
+export async function drop(page, name, content, ...more) {
   await page.locator(".bar").waitFor();
-  const give = ([name, bytes]) => {
+  const give = (files) => {
     const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
   };
-  await page.evaluate(give, [name, [...Buffer.from(content)]]);
+  const files = [[name, content], ...more].map(([name, content]) => [name, [...Buffer.from(content)]]);
+  await page.evaluate(give, files);
+}
+
+/** Gives a function that puts fingers down, moves or lifts them, each at an `[x, y]` on the page. */
+export async function fingers(page) {
+  const browser = await page.context().newCDPSession(page);
+  return (type, ...places) =>
+    browser.send("Input.dispatchTouchEvent", { type, touchPoints: places.map(([x, y], id) => ({ id, x, y })) });
+}
+
+/** Holds back the page's requests to a path until they are let go. */
+export async function holdBack(page, pattern) {
+  let [arrive, release] = [];
+  const [arrived, released] = [new Promise((done) => (arrive = done)), new Promise((done) => (release = done))];
+  await page.route(pattern, async (route) => {
+    arrive();
+    await released;
+    // The page may have given the request up.
+    await route.continue().catch(() => {});
+  });
+  return { arrived, release };
 }
 
 /** Clicks something that saves a file, and gives the file. */
@@ -137,11 +162,14 @@ export async function openedScene(page, server, known) {
   return server.sceneNamed(new URL(page.url()).searchParams.get("scene"));
 }
 
+/** The first program on the `PATH` with one of these names. */
+export function installed(...names) {
+  const places = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return places.find(existsSync);
+}
+
 export function launch() {
-  const places = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
+  const executablePath = process.env.CHROMIUM ?? installed("chromium", "chromium-browser", "google-chrome");
   assert.ok(executablePath, "install chromium, or name it in $CHROMIUM");
   // The software renderer gives WebGL on a machine with no GPU.
   const args = ["--enable-unsafe-swiftshader", `--host-resolver-rules=MAP ${AFAR} 127.0.0.1`, "--no-proxy-server"];

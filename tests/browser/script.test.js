@@ -36,7 +36,7 @@ test("a script that does not load is marked at its line, and the old one runs on
   await button(page, "Revert").click();
   assert.equal(await editor.inputValue(), POND);
   assert.equal(await page.locator(".wrong").count(), 0);
-  await button(page, "Undo revert").click();
+  await button(page, "Bring my edit back").click();
   assert.match(await editor.inputValue(), /^local fine/);
 });
 
@@ -45,6 +45,19 @@ test("a handler that fails is marked at its line", async () => {
   const { page } = await openScript(scene);
   await click(page, 0.5, 0.5);
   assert.equal(await page.locator(".wrong").textContent(), '  error("no")');
+});
+
+test("an error in a module is told, and marks no line of the script", async () => {
+  const scene = await rig.server.scene({ script: `${"--\n".repeat(40)}require("touch").water(nil, {}, {})` });
+  const { page, editor } = await openScript(scene);
+  const problem = page.locator(".script > .problem");
+  await click(page, 0.5, 0.5);
+  await problem.getByText(/^lib\/touch\.lua:\d+:/).waitFor();
+  assert.equal(await page.locator(".wrong").count(), 0);
+  await editor.fill(`${"--\n".repeat(140)}require("lesson").tank(nil, nil)`);
+  await editor.press("Control+Enter");
+  await problem.getByText(/^lib\/lesson\.lua:\d+:/).waitFor();
+  assert.equal(await page.locator(".wrong").count(), 0);
 });
 
 test("the editor follows a change from elsewhere, unless that would lose an edit", async () => {

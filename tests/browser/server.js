@@ -8,9 +8,10 @@ import { createInterface } from "node:readline";
 const TARN = process.env.TARN ?? "target/debug/tarn";
 
 export class Server {
-  /** @param {{ listen?: string, token?: string, flags?: string[], env?: object }} options */
-  static async start({ listen = "127.0.0.1:0", token, flags = [], env } = {}) {
-    const args = ["serve", "--listen", listen, "--in-memory", ...(token ? ["--token", token] : []), ...flags];
+  /** @param {{ listen?: string, token?: string, folder?: string, flags?: string[], env?: object }} options */
+  static async start({ listen = "127.0.0.1:0", token, folder, flags = [], env } = {}) {
+    const saving = folder ? ["--data-dir", folder] : ["--in-memory"];
+    const args = ["serve", "--listen", listen, ...saving, ...(token ? ["--token", token] : []), ...flags];
     const child = spawn(TARN, args, { stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, ...env } });
     let complaints = "";
     child.stderr.on("data", (text) => (complaints += text));
@@ -56,11 +57,33 @@ export class Server {
       read: () => call("GET", ""),
       layer: (name) => call("GET", `/layers/${name}`),
       heights: (layer) => call("GET", `/layers/${layer}/fields/height.json`),
+      snapshot: () => call("GET", "/snapshot"),
       log: async () => (await call("GET", "/log")).map(({ text }) => text),
     };
   }
 
+  /** All but the front page's own, which comes and goes by itself. */
+  async ids() {
+    return (await this.call("GET", "/v1/scenes")).map(({ id }) => id).filter((id) => !id.endsWith("front-page"));
+  }
+
+  async assets() {
+    return (await this.call("GET", "/v1/assets")).map(({ name }) => name);
+  }
+
+  /** A small picture in the given format, drawn by the server itself. */
+  async picture(extension, layers = [{ kind: "image", source: "sky" }], size = [48, 32]) {
+    const scene = await this.scene({ size, layers });
+    const file = await scene.call("GET", `/frame.${extension}`);
+    await scene.call("DELETE", "");
+    return file;
+  }
+
   async clear() {
-    for (const { id } of await this.call("GET", "/v1/scenes")) await this.call("DELETE", `/v1/scenes/${id}`);
+    for (const { id } of await this.call("GET", "/v1/scenes")) {
+      // One with a short `ttl` may have gone since.
+      assert.ok([204, 404].includes((await this.request("DELETE", `/v1/scenes/${id}`)).status));
+    }
+    for (const name of await this.assets()) await this.request("DELETE", `/v1/assets/${name}`);
   }
 }

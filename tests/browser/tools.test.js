@@ -129,7 +129,8 @@ test("erosion shows its progress in every browser, and can be cancelled", async 
   await button(form, "Erode").click();
   await eventually(async () => assert.ok((await page.locator("progress").evaluate(({ value }) => value)) > 0));
   await button(other, "Cancel").click();
-  await page.getByRole("alert").getByText("cancelled").waitFor();
+  await page.getByText("Cancelled.").waitFor();
+  assert.equal(await page.getByRole("alert").count(), 0);
   await page.getByRole("progressbar").waitFor({ state: "hidden" });
 });
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { becomes, click, drag, eventually, picture, POND, setUp } from "./harness.js";
+import { becomes, click, drag, eventually, fingers, picture, POND, setUp } from "./harness.js";
 import { Server } from "./server.js";
 
 const rig = setUp();
@@ -41,9 +41,8 @@ test("each finger is a pointer of its own, and all let go when the page closes",
   const scene = await rig.server.scene({ script, size: [320, 180], layers: [{ kind: "image", source: "sky" }] });
   const page = await rig.open(scene.view, { viewport: { width: 320, height: 180 }, hasTouch: true });
   await picture(page);
-  const browser = await page.context().newCDPSession(page);
-  const touch = (type, ...places) =>
-    browser.send("Input.dispatchTouchEvent", { type, touchPoints: places.map((x, id) => ({ id, x, y: 90 })) });
+  const hand = await fingers(page);
+  const touch = (type, ...places) => hand(type, ...places.map((x) => [x, 90]));
   await touch("touchStart", 40);
   await touch("touchStart", 40, 160);
   await touch("touchMove", 80, 240);
@@ -89,6 +88,46 @@ test("it waits for its scene, and comes back after the server has", async (t) =>
   assert.equal(await picture(page), before);
   await server.scene({ id: "lobby", layers: [{ kind: "image", source: "sky" }] });
   await eventually(async () => assert.notEqual(await picture(page), before));
+});
+
+test("a screen that is refused gets its picture once there is room", async (t) => {
+  const server = await Server.start({ flags: ["--max-viewers", "1"] });
+  t.after(() => server.stop());
+  const scene = await server.scene({ script: POND });
+  const first = await rig.open(scene.view);
+  await picture(first);
+  const second = await rig.open(scene.view);
+  await second.locator(".notice:not(:empty)").waitFor();
+  await first.close();
+  await picture(second);
+  await second.locator(".notice:not(:empty)").waitFor({ state: "detached" });
+});
+
+test("it and its controls need nothing that came after Chromium 103", async () => {
+  const script = `${POND}scene.control("pace", { default = 5, public = true }, function() end)`;
+  const scene = await rig.server.scene({ script });
+  const page = await rig.open("about:blank", { viewport: { width: 1000, height: 600 } });
+  await page.addInitScript(() => {
+    for (const name of ["toSorted", "toReversed", "toSpliced", "with"]) delete Array.prototype[name];
+    delete Object.groupBy;
+    delete Array.fromAsync;
+    delete Promise.withResolvers;
+    delete AbortSignal.any;
+    delete URL.canParse;
+  });
+  await page.route("**/*.css", async (route) => {
+    const newer = /cq[wh]|dv[wh]|:has\(|color-mix|@container|container-type|\b(translate|scale|rotate):/g;
+    const body = (await (await route.fetch()).text()).replace(newer, (found) =>
+      `unknown-${found}`.replace(/^(.*):(has)/, ":$1$2"),
+    );
+    await route.fulfill({ contentType: "text/css", body });
+  });
+  await page.goto(`${scene.view}?controls=true`);
+  await becomes(async () => (await page.locator(".frame[data-tick]").boundingBox()).width, 660);
+  await click(page, 0.5, 0.5);
+  await becomes(() => scene.log(), ["down 160 90", "up 160 90"]);
+  await page.getByRole("slider", { name: "Pace" }).press("End");
+  await becomes(async () => (await scene.read()).controls, { pace: 20 });
 });
 
 test("the API browser lists the routes, with nothing from another host", async () => {
