@@ -35,6 +35,7 @@ end)
 scene.on("pointer", function(pointer: Pointer)
   local cell = pointer.phase ~= "up" and land:pick({ x = pointer.x, y = pointer.y }).cell
   if cell then
-    land:brush { cell = cell, radius = land.grid[1] / 30, amount = -0.05, continues = pointer.phase == "move" }
+    local continues = pointer.phase == "move"
+    land:brush { cell = cell, radius = land.grid[1] / 22, amount = if continues then -0.05 else -0.4, continues = continues }
   end
 end)

@@ -1,5 +1,5 @@
 -- The same waves enter three channels, 56, 28 and 18 mm wide. The narrower the channel, the longer they are stretched,
--- and none can travel one that is under half a wavelength wide. Click to start a ring.
+-- and none can travel one that is under half a wavelength wide. Drag right for longer waves.
 
 local lesson = require("lesson")
 -- The rows of the walls on each side of a channel.
@@ -15,4 +15,6 @@ local tank = lesson.tank({ lesson.wavelength(40, 20, 130), lesson.show() }, func
   return { show = values.show, damping = 0.15, effects = effects }
 end)
 
-lesson.splash(tank)
+lesson.steer(tank, "wavelength", 20, 130, function(column: number, _: number)
+  return 20 + 110 * column / lesson.COLUMNS
+end)

@@ -33,7 +33,7 @@ async function open(url) {
 
 /** Clicks the button with this text or label, once it takes clicks. */
 function press(name) {
-  const named = `normalize-space(.)="${name}" or @aria-label="${name}" or *[1]="${name}" or strong="${name}"`;
+  const named = `normalize-space(.)="${name}" or @aria-label="${name}" or span="${name}" or strong="${name}"`;
   return page.locator(`::-p-xpath(//button[(${named}) and not(@aria-busy)])`).click();
 }
 

@@ -86,6 +86,7 @@ for (const file of readdirSync(new URL("../../scripts/scenes", import.meta.url))
       await tryOut(label, async () => {
         await tool.click();
         if (/^(Effects|Mask)/.test(label)) await page.locator(".frame > [data-ready]").first().waitFor();
+        if (label.startsWith("Mask")) await page.getByRole("combobox", { name: "Paint" }).selectOption("land");
         await drag(page, PLACE, NEARBY);
       });
     }

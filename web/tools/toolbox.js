@@ -151,11 +151,13 @@ export function actionsLeftToTools(kind) {
  */
 function offers(layer) {
   const kind = kindOf(layer);
-  const aimable = kind.actions.filter((action) => isAimable(action) && !LOOKUP_ACTIONS.includes(action.name));
+  // A layer that is hidden cannot be aimed at, or seen to turn.
+  const actions = layer.visible ? kind.actions : [];
+  const aimable = actions.filter((action) => isAimable(action) && !LOOKUP_ACTIONS.includes(action.name));
   const hasHeights = mainField(layer) !== undefined;
   return [
     hasEffects(kind) && { label: "Effects", icon: "effects", make: effectsTool },
-    "camera" in layer && layer.view !== "map" && { label: "Turn", icon: "turn", make: turnTool },
+    layer.visible && "camera" in layer && layer.view !== "map" && { label: "Turn", icon: "turn", make: turnTool },
     ...aimable.map((action) => ({
       label: titled(action.name),
       icon: action.name === "brush" ? "brush" : "aim",
