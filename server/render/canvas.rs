@@ -100,7 +100,7 @@ impl Canvas {
     }
 
     /// The left, top, right and bottom of all that matters of the layer that is drawing.
-    pub fn shown(&self) -> [u32; 4] {
+    pub fn clipped_edges(&self) -> [u32; 4] {
         let [width, height] = self.size;
         self.clip.map_or([0, 0, width, height], |[left, top, right, bottom]| {
             [left, top, right.min(width), bottom.min(height)]

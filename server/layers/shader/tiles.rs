@@ -86,7 +86,7 @@ impl Pass<'_> {
     /// An error leaves the target fit to show: with loops cut short, or as `below` if the frame was given up.
     pub fn draw(&self, canvas: &mut Canvas, below: &Texture) -> Result<()> {
         let pace = canvas.keep("pace", self.program.key, |_| Arc::new(Mutex::new(Pace::default())));
-        let (pace, recorder, shown) = (&mut *pace.lock(), &canvas.recorder, canvas.shown());
+        let (pace, recorder, shown) = (&mut *pace.lock(), &canvas.recorder, canvas.clipped_edges());
         let mut params = TileParams {
             pixel: [0, 1].map(|axis| canvas.scene_size[axis] / canvas.size[axis] as f32),
             scene_height: canvas.scene_size[1],
