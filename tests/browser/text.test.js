@@ -36,11 +36,11 @@ test("a font is uploaded beside its chooser, and is not offered as a picture", a
   await picture(page);
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Upload a font").click()]);
   await chooser.setFiles(serifFont());
-  await becomes(async () => (await scene.layer("text")).font, "DejaVuSerif");
+  await becomes(async () => (await scene.layer("text")).font, "DejaVuSerif.ttf");
   const offered = (page, name) => page.getByRole("combobox", { name, exact: true }).locator("option").allTextContents();
-  await becomes(() => offered(page, "Font"), ["none", "DejaVuSerif"]);
+  await becomes(() => offered(page, "Font"), ["none", "DejaVuSerif.ttf"]);
 
   const other = await rig.open((await rig.server.scene({ layers: [{ kind: "image" }] })).studio);
   await becomes(async () => (await offered(other, "Source")).includes("pebbles"), true);
-  assert.ok(!(await offered(other, "Source")).includes("DejaVuSerif"));
+  assert.ok(!(await offered(other, "Source")).includes("DejaVuSerif.ttf"));
 });

@@ -4,13 +4,11 @@ import { Cancelled, explain, Refusal } from "../client/api.js";
 import { newest } from "../client/newest.js";
 import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
 import { button, fill, h, iconButton, keyedList, setMessage, titled } from "../ui/dom.js";
-import { choice, fieldName, json, layerName, picture, text, toggle, toggleOrAuto } from "./choices.js";
-import { code } from "./code.js";
-import { colour, colours } from "./colours.js";
-import { formula } from "./formula.js";
-import { font, lines } from "./lettering.js";
+import { choice, json, toggle, toggleOrAuto } from "./choices.js";
+import { colours } from "./colours.js";
 import { named } from "./named.js";
 import { number, numbers } from "./numbers.js";
+import { string } from "./strings.js";
 
 /** @import { Values } from "../client/api.js" */
 /** @import { Schema } from "../client/schema.js" */
@@ -37,18 +35,6 @@ import { number, numbers } from "./numbers.js";
  * @property {() => string[]} [fields]
  * @property {string[]} [omit] Keys that get no control.
  */
-
-/** @type {Record<string, Maker>} The controls for texts, by their format. */
-const STRINGS = {
-  color: colour,
-  picture,
-  layer: layerName,
-  field: fieldName,
-  expression: formula,
-  text: lines,
-  font,
-  glsl: code,
-};
 
 /**
  * A form that shows an object and reports changes to its keys. It changes nothing itself.
@@ -189,7 +175,7 @@ function control(schema, wiring) {
     case "number":
       return number(schema, wiring);
     case "string":
-      return (STRINGS[schema.format ?? ""] ?? text)(schema, wiring);
+      return string(schema, wiring);
     case "array":
       if (isTuple(schema)) return numbers(schema, wiring);
       if (itemSchema(schema, 0).format === "color" && schema.minItems) return colours(schema, wiring);

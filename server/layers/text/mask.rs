@@ -134,7 +134,7 @@ fn upload(recorder: &Recorder, levels: &[u8], size: [u32; 2]) -> Texture {
     let padded = size.map(|side| side.next_multiple_of(SIZE_STEP).min(limits().side.max(side)));
     let texture = recorder.texture("text", padded, TextureFormat::R8Unorm);
     let (mut rows, mut row) = (levels.chunks(size[0] as usize), Vec::new());
-    recorder.write_rows(&texture, padded[1] as usize, |_, mut out| {
+    recorder.write_rows(&texture, 0, padded[1] as usize, |_, mut out| {
         row.clear();
         row.extend(rows.next().unwrap_or_default());
         row.resize(padded[0] as usize, 0);
