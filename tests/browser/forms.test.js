@@ -103,7 +103,7 @@ test("however many changes wait for long work, they say why, Cancel works, and e
   await button(sheet, "Cancel").click();
   assert.equal((await saved).name, `${scene.id}.zip`);
   await becomes(() => Promise.all(Object.keys(changes).map(value)), Object.values(changes));
-  assert.equal((await scene.read()).status.progress, null);
+  await becomes(async () => (await scene.read()).status.progress, null);
 });
 
 test("the pages fit small screens, and a phone held sideways gets a large picture", async () => {

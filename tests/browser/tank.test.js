@@ -237,7 +237,7 @@ test("a script's controls are in the studio, and a class can move the public one
   await pupil.getByRole("combobox", { name: "Slits" }).selectOption("2");
   await becomes(values, { pace: 9, slits: 2, secret: true });
   assert.equal(await pupil.getByRole("switch").count(), 0);
-  await becomes(() => teacher.locator(".lesson input[type=number]").inputValue(), "9");
+  await becomes(() => teacher.locator(".lesson [role=spinbutton]").inputValue(), "9");
   await teacher.getByRole("switch", { name: "Viewers can touch" }).uncheck();
   await becomes(() => pupil.getByRole("slider", { name: "Pace" }).isDisabled(), true);
 });

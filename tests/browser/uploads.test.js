@@ -15,7 +15,7 @@ async function open(document = { script: POND }) {
 
 test("a photo is known by its content, and hides no built-in picture", async () => {
   const { page, source } = await open();
-  for (const [name, stored] of Object.entries({ "tiles.jpg": "tiles.jpg", tiles: "tiles-2", "a.jfif": "a.jfif" })) {
+  for (const [name, stored] of Object.entries({ "tiles.jpg": "tiles.jpg", tiles: "tiles.image", "a.jfif": "a.jfif" })) {
     await drop(page, name, await plain("red"));
     await becomes(source, stored);
   }

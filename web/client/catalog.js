@@ -96,10 +96,11 @@ export function writableFields(layer) {
 }
 
 /**
- * The parameter that holds the picture which a kind shows. Unlike a mask, it offers built-in pictures.
+ * The parameter that holds the picture which a kind fits to the scene. Unlike a mask, it offers built-in pictures.
  * @param {Kind} kind
  */
 export function pictureKey(kind) {
+  if (!kind.params.properties?.fit) return undefined;
   const shown = (/** @type {Schema} */ schema) => schema.format === "picture" && schema.examples;
   return Object.entries(kind.params.properties ?? {}).find(([, schema]) => shown(withoutNull(schema)))?.[0];
 }
@@ -157,9 +158,10 @@ export function randomPart() {
  * @returns {Promise<{ name: string, warning?: string }>}
  */
 export async function uploadAsset(file) {
-  const builtIn = catalog.kinds.flatMap((kind) => kind.params.properties?.[pictureKey(kind) ?? ""]?.examples ?? []);
-  const taken = builtIn.map((name) => ({ name }));
-  const ending = extensionOf(file.name).replace(/^./, ".$&");
+  // No built-in picture has an extension.
+  const ending = `.${extensionOf(file.name) || "image"}`;
+  /** @type {{ name: string }[]} */
+  const taken = [];
   await reload("assets");
   for (;;) {
     const name = freeName(plainName(file.name), [...taken, ...catalog.assets], ending);

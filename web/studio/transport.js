@@ -19,12 +19,18 @@ const TIME_SCALES = [1, 0.5, 0.25, 0.1, 0.05];
  */
 export function transport(scene, stage, sendsKeys) {
   const toggle = () => scene.set(null, { running: !scene.document.running });
+  let waitingSteps = 0;
   const step = async (/** @type {boolean} */ wholeSecond) => {
-    // Steps that were asked for during long work would all come at its end.
-    if (stepper.ariaDisabled) return;
-    if (scene.document.running) await toggle();
+    // During long work, one step may wait. Any more would all come at its end.
+    if (waitingSteps > 0 && scene.document.status.progress) return;
     const ticks = wholeSecond ? Math.ceil(scene.document.tick_rate) : 1;
-    await scene.change({ method: "POST", path: `${scene.path}/step`, json: { ticks } });
+    waitingSteps++;
+    try {
+      if (scene.document.running) await toggle();
+      await scene.change({ method: "POST", path: `${scene.path}/step`, json: { ticks } });
+    } finally {
+      waitingSteps--;
+    }
   };
   const player = iconButton("pause", "Pause", toggle);
   const stepper = iconButton("step", "Step", (event) => step(event.shiftKey));
@@ -56,7 +62,6 @@ export function transport(scene, stage, sendsKeys) {
   };
   scene.watch(({ running, time_scale, status }) => {
     showSpeed(time_scale);
-    stepper.ariaDisabled = status.progress === null ? null : "true";
     relabel(player, running ? "pause" : "play", running ? "Pause" : "Play");
     if (!running || !meter.isMoving()) showClock(status.tick);
     const slow = running && status.pace && status.pace < SLOW_PACE;

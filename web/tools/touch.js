@@ -20,7 +20,8 @@ export function touchTool(scene, stage) {
       hint,
       heard ? `The scene's script takes ${heard} on the picture.` : "No script here takes clicks or keys yet.",
     );
-    setMessage(about, openingComment(script));
+    // With controls, the comment is already on show above them.
+    setMessage(about, status.controls.length > 0 ? "" : openingComment(script));
   });
   return { ...stage.picture.events, hint: "", panel: h("div", { class: "touch" }, hint, about) };
 }
