@@ -10,8 +10,8 @@ scene.every(0.1, function()
   local strength = 1 + 0.15 * math.sin(0.7 * scene.time) + gust
   local change = strength / (scene.state.strength or 1)
   if wind.mode == "waves3d" then
-    wind.speed = math.clamp(wind.speed * change, -1000, 1000)
-    wind.amplitude = math.clamp(wind.amplitude * change ^ 0.5, -1000, 1000)
+    wind.speed = math.clamp((wind.speed :: number) * change, -1000, 1000)
+    wind.amplitude = math.clamp((wind.amplitude :: number) * change ^ 0.5, -1000, 1000)
   end
   scene.state.strength, scene.state.gust = strength, 0.94 * gust
 end)

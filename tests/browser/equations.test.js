@@ -50,7 +50,7 @@ test("constants are sliders, and they and the fields come and go by name", async
   await button(page, "Remove feed").click();
   await page
     .getByRole("alert")
-    .getByText(/there is no name .feed./)
+    .getByText(/there is no name feed/)
     .waitFor();
 
   await enter(box(page, "New name in fields"), "v");
