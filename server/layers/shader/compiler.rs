@@ -102,6 +102,7 @@ pub fn run() -> io::Result<()> {
     let used = || ProcessTime::now().as_duration().as_secs_f64();
     let outcome = loop {
         match progress.recv_timeout(LOOK_EVERY) {
+            _ if used() > limit.0 => break Err(limit.1),
             Ok(Progress::Limit(seconds, mistake)) => limit = (used() + seconds, mistake),
             Ok(Progress::Done(outcome)) => break outcome,
             Err(mpsc::RecvTimeoutError::Disconnected) => {
@@ -109,8 +110,7 @@ pub fn run() -> io::Result<()> {
                     "it does something that is not supported: the compiler failed on it",
                 ));
             }
-            Err(_) if used() > limit.0 => break Err(limit.1),
-            Err(_) => {}
+            Err(mpsc::RecvTimeoutError::Timeout) => {}
         }
     };
     writeln!(io::stdout(), "{}", declare::to_text(&outcome))
