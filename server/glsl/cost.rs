@@ -19,7 +19,8 @@ impl Costs<'_> {
         let numbers = self.numbers_in(handle);
         match expressions[handle] {
             Expression::ImageSample { .. } | Expression::ImageLoad { .. } => TEXTURE_READ,
-            // An index that is not constant may be compared with every place.
+            Expression::Access { index, .. } if is_constant(expressions, index) => 0,
+            // A computed index may be compared with every place.
             Expression::Access { base, .. } => self.numbers_in(base).min(256),
             Expression::Load { .. } | Expression::Compose { .. } => self.of_copy(handle),
             Expression::AccessIndex { .. } | Expression::Swizzle { .. } | Expression::Splat { .. } => 0,
@@ -58,6 +59,10 @@ impl Costs<'_> {
     fn numbers_in(&self, handle: Handle<Expression>) -> u64 {
         numbers_in(self.types, self.inner(handle))
     }
+}
+
+pub fn is_constant(expressions: &Arena<Expression>, handle: Handle<Expression>) -> bool {
+    matches!(expressions[handle], Expression::Constant(_) | Expression::Literal(_))
 }
 
 /// How many numbers a type holds or points to. naga has refused any that takes more than 4 GB.

@@ -10,6 +10,7 @@ mod front;
 mod loops;
 mod rewrite;
 mod spirv;
+mod stores;
 mod switches;
 mod tidy;
 mod tokens;

@@ -25,6 +25,9 @@ vec4 tarn_color;
 int tarn_fuel;
 bool tarn_is_discarded;
 
+// For `stores.rs`.
+bool tarn_never = tarn_given.tick.y != 0;
+
 struct tarn_Channel { int index; };
 
 const tarn_Channel iChannel0 = tarn_Channel(0), iChannel1 = tarn_Channel(1);

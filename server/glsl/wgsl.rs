@@ -3,7 +3,7 @@
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use naga::{Expression, Literal, Module};
 
-use super::{Mistake, loops, spirv};
+use super::{Mistake, loops, spirv, stores};
 use crate::base::names;
 
 /// Gives the text, its size, and whether it has loops.
@@ -13,16 +13,18 @@ pub fn of_spirv(mut words: Vec<u32>, most_size: u64) -> Result<(String, u64, boo
         .map_err(|error| untranslatable(&error))?;
     module.entry_points.clear();
     make_finite(&mut module);
-    let counter = module
-        .global_variables
-        .fetch_if(|global| global.name.as_deref() == Some("tarn_fuel"))
-        .ok_or_else(|| Mistake::new("internal error: the loop counter is missing"))?;
+    let global = |name: &str| {
+        let found = module.global_variables.fetch_if(|global| global.name.as_deref() == Some(name));
+        found.ok_or_else(|| Mistake::new(format!("internal error: `{name}` is missing")))
+    };
+    let (counter, never) = (global("tarn_fuel")?, global("tarn_never")?);
     let info = validate(&module)?;
     let (size, has_loops) = loops::bound(&mut module, &info, counter);
     if size > most_size {
         let message = format!("with its functions inlined it is {size} operations; the limit is {most_size}");
         return Err(Mistake::past_limit(message, "--max-shader-size"));
     }
+    stores::guard(&mut module, never);
     rename(&mut module);
     let flags = naga::back::wgsl::WriterFlags::empty();
     let functions = naga::back::wgsl::write_string(&module, &validate(&module)?, flags)
