@@ -9,7 +9,8 @@ struct tarn_Tile {
     has_alpha: u32,
     // Whether a pixel whose loops were cut short is marked instead of drawn.
     marks: u32,
-    two: i32,
+    // A few, since a compiler may peel one or two off.
+    test_turns: i32,
 }
 
 // No premultiplied colour is brighter than its alpha.
@@ -28,9 +29,9 @@ fn tarn_driver_ends_loops() -> bool {
     var turns = 0;
     loop {
         turns++;
-        if turns >= tarn_tile.two { break; }
+        if turns >= tarn_tile.test_turns { break; }
     }
-    return turns == 1;
+    return turns < tarn_tile.test_turns;
 }
 
 @fragment

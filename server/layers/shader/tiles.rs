@@ -48,7 +48,7 @@ struct TileParams {
     fuel: u32,
     has_alpha: u32,
     marks: u32,
-    two: i32,
+    test_turns: i32,
     _padding: u32,
 }
 
@@ -91,7 +91,7 @@ impl Pass<'_> {
             pixel: [0, 1].map(|axis| canvas.scene_size[axis] / canvas.size[axis] as f32),
             scene_height: canvas.scene_size[1],
             has_alpha: self.has_alpha.into(),
-            two: 2,
+            test_turns: 5,
             ..Zeroable::zeroed()
         };
         // The clock starts after the first tile, which also waits for the layers below and for the driver's compiler.
