@@ -668,6 +668,19 @@ export type Shader = {
 	on_start: (self: Shader, handler: () -> ()) -> Timer,
 }
 
+export type Layers = {
+	image: Image,
+	water: Water,
+	ripples: Ripples,
+	sprites: Sprites,
+	mesh: Mesh,
+	weather: Weather,
+	terrain: Terrain,
+	equations: Equations,
+	text: Text,
+	shader: Shader,
+}
+
 declare scene: {
 	--- Scene time in seconds. This and the next three are read-only.
 	time: number,
@@ -681,17 +694,8 @@ declare scene: {
 	--- Plain data that is carried over reloads and saved.
 	state: any,
 	set: (settings: Settings) -> (),
-	--- `params` is the kind's Params type, which Luau cannot match with a table literal across overloads.
-	add: ((kind: "image", params: any?) -> Image)
-		& ((kind: "water", params: any?) -> Water)
-		& ((kind: "ripples", params: any?) -> Ripples)
-		& ((kind: "sprites", params: any?) -> Sprites)
-		& ((kind: "mesh", params: any?) -> Mesh)
-		& ((kind: "weather", params: any?) -> Weather)
-		& ((kind: "terrain", params: any?) -> Terrain)
-		& ((kind: "equations", params: any?) -> Equations)
-		& ((kind: "text", params: any?) -> Text)
-		& ((kind: "shader", params: any?) -> Shader),
+	--- `params` is the kind's Params type. An overload for each kind would be too complex for Luau.
+	add: <Kind>(kind: Kind & keyof<Layers>, params: any?) -> index<Layers, Kind>,
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
 	effect: (name: string, definition: Effect) -> (),

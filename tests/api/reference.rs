@@ -164,7 +164,7 @@ fn values(schema: &Value) -> String {
 }
 
 fn types(kinds: &Value) -> String {
-    let (mut types, mut adders) = (String::new(), Vec::new());
+    let (mut types, mut kinds_by_name) = (String::new(), String::new());
     for kind in items(kinds) {
         let (kind_name, description) = (text(&kind["name"]), text(&kind["description"]));
         let name = kind_name[..1].to_uppercase() + &kind_name[1..];
@@ -212,11 +212,10 @@ fn types(kinds: &Value) -> String {
         write!(types, "\nexport type {name}Params = {{\n\tname: string?,\n\tvisible: boolean?,\n{given}}}\n")
             .unwrap();
         write!(types, "\n--- {description}\nexport type {name} = {{\n\tkind: string,\n\tname: string,\n\tvisible: boolean,\n{layer}}}\n").unwrap();
-        adders.push(format!("((kind: \"{kind_name}\", params: any?) -> {name})"));
+        kinds_by_name += &format!("\t{kind_name}: {name},\n");
     }
-    include_str!("reference/tarn.d.luau")
-        .replace("-- LAYER TYPES\n", &types[1..])
-        .replace("ADDERS", &adders.join("\n\t\t& "))
+    write!(types, "\nexport type Layers = {{\n{kinds_by_name}}}\n").unwrap();
+    include_str!("reference/tarn.d.luau").replace("-- LAYER TYPES\n", &types[1..])
 }
 
 /// An object's keys in all its modes, each with its first schema and its Luau type.

@@ -90,8 +90,8 @@ declare scene: {
 	--- Plain data that is carried over reloads and saved.
 	state: any,
 	set: (settings: Settings) -> (),
-	--- `params` is the kind's Params type, which Luau cannot match with a table literal across overloads.
-	add: ADDERS,
+	--- `params` is the kind's Params type. An overload for each kind would be too complex for Luau.
+	add: <Kind>(kind: Kind & keyof<Layers>, params: any?) -> index<Layers, Kind>,
 	layer: (name: string) -> any,
 	remove: (name: string) -> (),
 	effect: (name: string, definition: Effect) -> (),
