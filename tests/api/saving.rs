@@ -12,6 +12,9 @@ const WORLD: &str = include_str!("lua/world.lua");
 const VERSION_1: &[u8] = include_bytes!("fixtures/format-1.zip");
 const VERSION_2: &[u8] = include_bytes!("fixtures/format-2.zip");
 
+/// `lua/everything.lua` at tick 77, likewise.
+const EVERYTHING: &[u8] = include_bytes!("fixtures/format-2-everything.zip");
+
 fn saving_in(folder: &Path) -> Server {
     Server::start(tarn().args(["serve", "--backend", "cpu", "--data-dir"]).arg(folder))
 }
@@ -36,14 +39,23 @@ fn fields(scene: &Scene) -> Vec<(String, Field)> {
     fields
 }
 
+type Entries = std::collections::BTreeMap<String, Vec<u8>>;
+
+fn entries(snapshot: &[u8]) -> Entries {
+    let mut zip = zip::ZipArchive::new(Cursor::new(snapshot)).unwrap();
+    let count = zip.len();
+    let entry = |index| {
+        let (mut entry, mut contents) = (zip.by_index(index).unwrap(), Vec::new());
+        entry.read_to_end(&mut contents).unwrap();
+        (String::from_utf8_lossy(entry.name_raw()).into_owned(), contents)
+    };
+    (0..count).map(entry).collect()
+}
+
 /// A snapshot with `edit` applied to each entry.
 fn edited(snapshot: &[u8], edit: impl Fn(&str, Vec<u8>) -> Option<Vec<u8>>) -> Vec<u8> {
-    let (mut from, mut to) =
-        (zip::ZipArchive::new(Cursor::new(snapshot)).unwrap(), zip::ZipWriter::new(Cursor::new(Vec::new())));
-    for index in 0..from.len() {
-        let (mut entry, mut contents) = (from.by_index(index).unwrap(), Vec::new());
-        entry.read_to_end(&mut contents).unwrap();
-        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+    let mut to = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in entries(snapshot) {
         if let Some(contents) = edit(&name, contents) {
             to.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
             to.write_all(&contents).unwrap();
@@ -77,6 +89,19 @@ on_both_backends! {
 
     fn format_version_2_opens_whole(server: &Server) {
         assert_opens_whole(server, VERSION_2);
+    }
+
+    fn every_sort_of_state_in_format_version_2_opens_whole(server: &Server) {
+        let scene = server.load(EVERYTHING);
+        let ([saved, again], manifest) = ([EVERYTHING, &scene.snapshot()].map(entries), |all: &Entries| {
+            serde_json::from_slice::<Value>(&all["scene.json"]).unwrap()["state"]["layers"].take()
+        });
+        assert_eq!(manifest(&saved), manifest(&again));
+        for name in saved.keys().filter(|name| name.starts_with("layers/") || name.starts_with("assets/")) {
+            assert!(saved[name] == again[name], "{name}");
+        }
+        assert_eq!(scene.step(7).event("report", json!({})).log(), ["3\tkept\t7"]);
+        assert!(scene.frame("").pixels().any(|pixel| pixel[1] > 50));
     }
 }
 
