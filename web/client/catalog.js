@@ -9,7 +9,9 @@ import { withoutNull } from "./schema.js";
 /**
  * @typedef {{ name: string, description: string }} Named
  * @typedef {Named & { args: Schema }} Action
- * @typedef {Named & { params: Schema, actions: Action[], fields: (Named & { writable: boolean })[] }} Kind
+ * @typedef {Named & {
+ *   params: Schema, actions: Action[], fields: (Named & { writable: boolean })[], catches: boolean, carries: boolean,
+ * }} Kind
  * @typedef {{
  *   version: string, backend: string, view_token: string | null, node: string | null, saves: boolean,
  *   video: string | null, osc: string | null, limits: { upload: number },

@@ -43,7 +43,9 @@ export function layersPanel(scene) {
 function layerCard(scene, layer, open) {
   const { name } = layer;
   const kind = kindOf(layer);
-  const others = () => scene.document.layers.map((other) => other.name).filter((other) => other !== name);
+  const suits = (/** @type {Layer} */ other) =>
+    other.name !== name && ("on" in layer ? kindOf(other).carries : !("onto" in layer) || kindOf(other).catches);
+  const others = () => scene.document.layers.filter(suits).map((other) => other.name);
   const parameters = form(kind.params, {
     layers: others,
     omit: keysLeftToTools(kind),

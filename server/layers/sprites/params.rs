@@ -12,6 +12,7 @@ use crate::render::FIGURES;
 #[serde(default)]
 pub struct Params {
     /// The name of the ripples layer that they float on.
+    #[schemars(extend("format" = "layer"))]
     pub on: Option<String>,
     /// How darkly they shade what is below: by default 0.4 with `on`, and else 0.
     #[schemars(range(min = 0, max = 1))]

@@ -51,6 +51,7 @@ pub struct Params {
     #[schemars(range(min = 0, max = 1e6), extend("x-slider" = [0, 1]))]
     pub melt: f64,
     /// The name of the ripples or terrain layer that it lands on.
+    #[schemars(extend("format" = "layer"))]
     pub onto: Option<String>,
     /// How far a vaporized flake rises before it is gone, in pixels.
     #[default = 40.0]
