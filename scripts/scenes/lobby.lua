@@ -29,7 +29,7 @@ local lake = scene.add("ripples", {
   damping = 1.6,
   refraction = 1.2,
   glint = 0,
-  caustics = 0.5,
+  caustics = 1.2,
 })
 -- Clouds take a few seconds to change their colour, so the sky starts clear, whatever the hour turns out to be.
 local weather = scene.add("weather", { prewarm = false, tint = "#a898a8", onto = "lake", max_particles = 4000 })
@@ -63,7 +63,7 @@ local function light(hour: number)
   local lit, width, height, pixel = daylight.at(hour), scene.width, scene.height, unit()
   sky.color, horizon.tint, land.tint, weather.tint = lit.zenith, lit.horizon, lit.land, lit.clouds
   stars.opacity = math.max(1 - 5 * lit.day, 0)
-  lake.reflection = 0.1 + 0.5 * lit.day
+  lake.reflection = 0.15 + 1.25 * lit.day
 
   -- The sun, and at night the moon, cross the sky and sink behind the valley.
   local sun, moon = daylight.courses(hour)

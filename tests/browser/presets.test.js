@@ -7,11 +7,14 @@ import { click, drag, eventually, setUp } from "./harness.js";
 
 const rig = setUp();
 
-/** A place that is on the water, the land or the tank in each of them. */
-const [PLACE, NEARBY] = [
-  [0.4, 0.66],
-  [0.5, 0.62],
-];
+/** Two places that are on the water, the land or the tank. */
+function placesIn(preset) {
+  const down = preset === "lobby" ? 0.8 : 0.66;
+  return [
+    [0.4, down],
+    [0.5, down - 0.04],
+  ];
+}
 /** These change nothing on the server. tools.test.js and tank.test.js show that they work. */
 const INSTRUMENTS = /^(Touch|Probes|Ruler|Heightfield)/;
 const ARROWS = { up: "ArrowUp", down: "ArrowDown", left: "ArrowLeft", right: "ArrowRight" };
@@ -29,6 +32,9 @@ function keysIn(description) {
 /** A paused scene of a preset, and a way to tell whether something done to it shows. */
 async function bench(preset) {
   const scene = await rig.server.scene({ preset, size: undefined });
+  // Its light follows the clock, so it is set to noon whenever this runs.
+  if (preset === "lobby")
+    await scene.call("PATCH", "", { controls: { hours_ahead: (36 - new Date().getHours()) % 24 } });
   await scene.call("POST", "/step", { ticks: 60 });
   const start = await scene.snapshot();
   const twin = rig.server.sceneNamed((await rig.server.call("POST", `/v1/scenes?id=${scene.id}-twin`, start)).id);
@@ -66,6 +72,7 @@ for (const file of readdirSync(new URL("../../scripts/scenes", import.meta.url))
   test(`${name} visibly answers a click, and each key and tool that it offers`, async () => {
     const { description } = (await rig.server.call("GET", "/v1/presets")).find((preset) => preset.name === name);
     const { scene, rewind, difference } = await bench(name);
+    const [place, nearby] = placesIn(name);
     const tryOut = async (what, act) => {
       await rewind();
       await act();
@@ -74,7 +81,7 @@ for (const file of readdirSync(new URL("../../scripts/scenes", import.meta.url))
     const page = await rig.open("about:blank");
     for (const face of ["view", "studio"]) {
       await page.goto(scene[face]);
-      await tryOut(`a click in the ${face}`, () => click(page, ...PLACE));
+      await tryOut(`a click in the ${face}`, () => click(page, ...place));
       for (const key of keysIn(description)) await tryOut(`${key} in the ${face}`, () => page.keyboard.press(key));
     }
     const tools = page.getByRole("toolbar").getByRole("button");
@@ -87,7 +94,7 @@ for (const file of readdirSync(new URL("../../scripts/scenes", import.meta.url))
         await tool.click();
         if (/^(Effects|Mask)/.test(label)) await page.locator(".frame > [data-ready]").first().waitFor();
         if (label.startsWith("Mask")) await page.getByRole("combobox", { name: "Paint" }).selectOption("land");
-        await drag(page, PLACE, NEARBY);
+        await drag(page, place, nearby);
       });
     }
     assert.equal((await scene.read()).status.script_error, null);
