@@ -142,15 +142,27 @@ pub fn blend(from: u32, to: u32, share: u32) -> u32 {
 #[inline(always)]
 fn enlarge(picture: &Texels, frame: [u32; 2], first: usize, pixels: &mut [u32]) {
     let mut stretcher = Stretcher::new(picture.size, frame, [1.0; 2]);
+    let shares: Vec<_> = stretcher.columns.iter().map(|(_, share)| (share * 256.0 + 0.5) as u32).collect();
+    let mut rights = vec![0; shares.len()];
     for (row, out) in (first..).zip(pixels.chunks_mut(frame[0] as usize)) {
-        let ([above, below], share) = stretcher.around(row, |number, columns, widened| {
-            let texels = &picture.words[number * picture.size[0]..];
-            let pixel = |&(left, share): &(u32, f32)| {
-                blend(texels[left as usize], texels[left as usize + 1], (share * 256.0 + 0.5) as u32)
-            };
-            widened.clear();
-            widened.extend(columns.iter().map(pixel));
-        });
+        let ([above, below], share) = stretcher.around(
+            row,
+            #[inline(always)]
+            |number, columns, widened| {
+                let texels = &picture.words[number * picture.size[0]..];
+                // Fetching cannot be vectorised, so blending has a loop of its own.
+                widened.resize(columns.len(), 0);
+                for column in 0..columns.len() {
+                    let left = columns[column].0 as usize;
+                    (widened[column], rights[column]) = (texels[left], texels[left + 1]);
+                }
+                let (lefts, rights, shares) =
+                    (&mut widened[..], &rights[..columns.len()], &shares[..columns.len()]);
+                for column in 0..columns.len().min(lefts.len()) {
+                    lefts[column] = blend(lefts[column], rights[column], shares[column]);
+                }
+            },
+        );
         let (share, above, below) = ((share * 256.0 + 0.5) as u32, &above[..out.len()], &below[..out.len()]);
         for column in 0..out.len() {
             out[column] = blend(above[column], below[column], share);

@@ -13,8 +13,10 @@ use rayon::prelude::*;
 
 use super::wave::{Row, Stencil};
 
-/// Substeps per pass. 8 measured best at 512², where it fits the first cache, and 16 at 2048².
+/// Substeps per pass.
 const DEPTH: usize = 12;
+/// With rows no longer than this, half as many measured better, since they then fit the first cache.
+const SHORT_ROW: usize = 768;
 /// Fewer cell updates than this take under half a millisecond, which is not worth waking threads for.
 const UPDATES_WORTH_THREADS: u64 = 4 << 20;
 
@@ -28,7 +30,8 @@ pub fn run(stencil: &Stencil, mut grids: [Vec<Row>; 2], substeps: u64) {
     let bands = if threaded { rayon::current_num_threads().min(rows / (4 * DEPTH)).max(1) } else { 1 };
     // A wrapping grid has a seam at row 0 too; with too few rows for one, it goes a substep at a time.
     let seam_at_top = stencil.wraps() && rows >= 4 * DEPTH;
-    let deepest = if stencil.wraps() && !seam_at_top { 1 } else { DEPTH };
+    let fitting = if stencil.columns <= SHORT_ROW { DEPTH / 2 } else { DEPTH };
+    let deepest = if stencil.wraps() && !seam_at_top { 1 } else { fitting };
     let mut all_passes = || {
         for done in (0..substeps).step_by(deepest) {
             let depth = (substeps - done).min(deepest as u64) as usize;

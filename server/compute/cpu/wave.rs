@@ -183,8 +183,22 @@ impl<'a> Stencil<'a> {
         }
     }
 
-    #[inline(always)]
+    /// Inlined beside the code for edges, its loop would run out of registers.
+    #[inline(never)]
     fn vectors<S: Simd, const VARIED: bool, const DAMPED: bool, const CLASSIC: bool>(
+        &self,
+        simd: S,
+        around: &Around,
+        out: &mut [f32],
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.each_vector::<S, VARIED, DAMPED, CLASSIC>(simd, around, out),
+        );
+    }
+
+    #[inline(always)]
+    fn each_vector<S: Simd, const VARIED: bool, const DAMPED: bool, const CLASSIC: bool>(
         &self,
         simd: S,
         around: &Around,

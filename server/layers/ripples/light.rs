@@ -41,12 +41,16 @@ fn paint(params: &RipplesParams, optics: &Texels, below: &Texels, first: usize, 
     let (mut texels, mut here) = (vec![[0.0_f32; 4]; optics.size[0] + 1], vec![0.0; 3 * width]);
     let (mut places, mut taps) = (vec![0; 2 * width], vec![0; 2 * width]);
     for (row, out) in (first..).zip(pixels.chunks_mut(width)) {
-        let ([upper, lower], share) = stretcher.around(row, |number, columns, widened| {
-            let halves: &[f16] =
-                bytemuck::cast_slice(&optics.words[2 * number * optics.size[0]..][..2 * optics.size[0]]);
-            halves.convert_to_f32_slice(texels[..optics.size[0]].as_flattened_mut());
-            widen(&texels, columns, widened);
-        });
+        let ([upper, lower], share) = stretcher.around(
+            row,
+            #[inline(always)]
+            |number, columns, widened| {
+                let halves: &[f16] =
+                    bytemuck::cast_slice(&optics.words[2 * number * optics.size[0]..][..2 * optics.size[0]]);
+                halves.convert_to_f32_slice(texels[..optics.size[0]].as_flattened_mut());
+                widen(&texels, columns, widened);
+            },
+        );
         for ((here, upper), lower) in here.iter_mut().zip(upper).zip(lower) {
             *here = upper + share * (lower - upper);
         }
