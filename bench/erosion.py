@@ -79,7 +79,7 @@ def mesh() -> Iterator[Row]:
 
 def cost(side: int, run: dict[str, Any], rounds: int = 1, masks: bool = False) -> tuple[float, float]:
     """The seconds that eroding noise takes, and the most that a new server grew, in bytes a cell."""
-    with Server("--max-undo", "0") as server:
+    with Server("--in-memory", "--backend", "cpu", "--max-undo", "0") as server:
         idle = server.process_status("VmRSS")
         scene, times = server.scene({"kind": "terrain", "grid": [side, side]}), []
         if masks:

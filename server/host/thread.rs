@@ -101,7 +101,12 @@ impl SceneThread {
             source.file = old.runner.file_of_script(snapshot.script());
         }
         let watching = window.clone();
-        let watcher = Rc::new(move |scene: &Scene, share| watching.report_progress(scene, share));
+        let watcher = Rc::new(move |scene: &Scene, share| {
+            if share == Some(0.0) {
+                watching.with_saver(|saver, runner| saver.save_early(runner, scene));
+            }
+            watching.report_progress(scene, share)
+        });
         let build = AssertUnwindSafe(|| {
             Runner::build(&self.setup, &shared.id, source, watcher, shared.cancel.clone())
         });

@@ -71,7 +71,12 @@ impl Terrain {
         let mut job = Job { method: erosion.method, iterations, done: 0, seed: env.seed, round: None };
         // The task owns the preview, so that cancelling it takes the preview away too.
         let mut preview: Option<Rc<Field>> = None;
+        // Work that may be very long says so first, so that what came before can be saved as it is.
+        let mut is_unannounced = iterations > usual;
         Ok(Box::new(move |terrain, env| {
+            if std::mem::take(&mut is_unannounced) {
+                return Ok(Slice::More(0.0));
+            }
             let began = Instant::now();
             preview.take();
             while job.done < job.iterations {
