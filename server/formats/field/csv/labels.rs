@@ -18,11 +18,18 @@ impl Margins {
     /// Takes the labels off a table that has them, and says whether it had both sorts.
     pub fn strip(&self, imported: &mut Imported, has_corner: bool) -> Result<bool> {
         let grid = &imported.grid;
-        let lines = [&self.top[1..], &self.left[1..]];
+        let whole = [&self.top[..], &self.left[..]];
+        let lines = whole.map(|line| &line[1..]);
         let (steps, apart) = (lines.map(even_step), [0, 1].map(|axis| stands_apart(grid, axis)));
         let is_long = |axis: usize| lines[axis].len() >= 2 + usize::from(has_corner);
         let is_axis = [0, 1].map(|axis| steps[axis].is_some() && is_long(axis));
         let counts = |line: &[f64]| line.len() >= 3 && line[0] == 0.0 && even_step(line) == Some(1.0);
+        // Rough land is far from anything, but never counts up for long.
+        let only_it_counts = |axis: usize| {
+            let second = |along: u32| f64::from(if axis == 0 { grid.at(along, 1) } else { grid.at(1, along) });
+            let is_rough = || even_step(&(0..grid.size[axis].min(8)).map(second).collect::<Vec<_>>()).is_none();
+            grid.size[1 - axis] > 1 && counts(whole[axis]) && is_rough()
+        };
         let labelled = match is_axis {
             [true, true] if apart == [true; 2] || (!has_corner && apart != [false; 2]) => [true; 2],
             _ if !has_corner => {
@@ -36,22 +43,18 @@ impl Margins {
                 return if is_axis == [true; 2] || is_odd(0) || is_odd(1) { Err(doubt()) } else { Ok(false) };
             }
             _ => [0, 1].map(|axis| {
-                let line = [&self.top, &self.left][axis];
-                // Rough land is far from anything, but never counts up for long.
-                let second =
-                    |along: u32| f64::from(if axis == 0 { grid.at(along, 1) } else { grid.at(1, along) });
-                let is_rough =
-                    || even_step(&(0..grid.size[axis].min(8)).map(second).collect::<Vec<_>>()).is_none();
-                let only_it_counts = line.len() >= 5 && grid.size[1 - axis] > 1 && counts(line) && is_rough();
-                only_it_counts
+                let line = whole[axis];
+                (line.len() >= 5 && only_it_counts(axis))
                     || (apart[axis] && (counts(line) || (line.len() > 3 && even_step(line).is_some())))
             }),
         };
-        let name = match labelled {
-            [false, false] => return Ok(false),
-            [true, false] => "row is",
-            [false, true] => "column is",
-            [true, true] => "row and column are",
+        let Some(name) = name_of(labelled) else {
+            // In a small table, a line that looks like labels may do so by chance.
+            let is_even = |axis: usize| whole[axis].len() >= 3 && even_step(whole[axis]).is_some();
+            let doubtful = [0, 1].map(|axis| only_it_counts(axis) || (apart[axis] && is_even(axis)));
+            let warn = |name| format!("its first {name} taken as heights; if those are labels, save it without them");
+            imported.warnings.extend(name_of(doubtful).map(warn));
+            return Ok(false);
         };
         let [rows, columns] = labelled.map(u32::from);
         imported.grid = grid.window([columns, rows], [grid.size[0] - columns, grid.size[1] - rows]);
@@ -65,6 +68,16 @@ impl Margins {
             imported.georeference = Some(Georeference::guessed(transform, imported.grid.size));
         }
         Ok(labelled == [true; 2])
+    }
+}
+
+/// The first row, the first column or both, as the subject of a sentence.
+fn name_of(sides: [bool; 2]) -> Option<&'static str> {
+    match sides {
+        [false, false] => None,
+        [true, false] => Some("row is"),
+        [false, true] => Some("column is"),
+        [true, true] => Some("row and column are"),
     }
 }
 

@@ -15,6 +15,12 @@ pub struct List<'a> {
     pub names: &'a [String],
 }
 
+/// What a narrow table turned out to be.
+pub enum Reading {
+    List(Box<Imported>),
+    Map { doubt: Option<String> },
+}
+
 /// Evenly spaced places along an axis.
 struct Axis {
     /// Those that occur, in order, each with its cell.
@@ -23,8 +29,8 @@ struct Axis {
 }
 
 impl List<'_> {
-    /// `None` if it is a map after all. If it `is_known` to be a list, it never is.
-    pub fn gridded(&self, is_known: bool) -> Result<Option<Imported>> {
+    /// If it `is_known` to be a list, it is never a map.
+    pub fn read(&self, is_known: bool) -> Result<Reading> {
         let named = self.named_columns();
         let is_numbered =
             self.width > 3 && self.column(0).zip(self.column(0).skip(1)).all(|(a, b)| b == a + 1.0);
@@ -35,7 +41,7 @@ impl List<'_> {
         {
             let warning = "it is read as a list of points, with x, y and z in that order";
             imported.warnings.extend((!is_known).then(|| warning.into()));
-            return Ok(Some(imported));
+            return Ok(Reading::List(imported.into()));
         }
         let fix = "that lie on no regular grid; interpolate them first, as with gdal_grid";
         match is_known {
@@ -44,8 +50,18 @@ impl List<'_> {
                 "this looks like a list of x, y, z points {fix}, or set {} to grid if it is a narrow map",
                 import_option("layout")
             ))),
-            false => Ok(None),
+            false => Ok(Reading::Map { doubt: self.doubt(columns) }),
         }
+    }
+
+    /// A few points in local coordinates look like any rough land, but few maps have the shape of a list.
+    fn doubt(&self, [.., z]: [usize; 3]) -> Option<String> {
+        let (width, rows) = (self.width, self.values.len() / self.width);
+        let is_narrow = width == z + 1 && (rows > width || !self.names.is_empty());
+        (is_narrow || rows >= 3 * width).then(|| {
+            let option = import_option("layout");
+            format!("its {width} columns are all taken as heights; if they hold x, y and z, set {option} to points")
+        })
     }
 
     fn column(&self, index: usize) -> impl Iterator<Item = f64> + Clone {

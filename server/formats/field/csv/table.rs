@@ -15,6 +15,8 @@ const LONGEST_CELL_BYTES: usize = 128;
 pub struct Table<'a> {
     text: &'a str,
     pub separator: u8,
+    /// The columns that are left out.
+    hidden: Vec<usize>,
 }
 
 impl<'a> Table<'a> {
@@ -38,7 +40,26 @@ impl<'a> Table<'a> {
         let tab_at_an_end = samples.iter().any(|line| line.contains('\t'));
         let separator =
             SEPARATORS.into_iter().find(separates).unwrap_or(if tab_at_an_end { '\t' } else { ',' });
-        Ok(Self { text, separator: separator as u8 })
+        Ok(Self { text, separator: separator as u8, hidden: Vec::new() })
+    }
+
+    /// The same without its columns of words, if it has any, and at most `widest` columns.
+    pub fn without_words(&self, widest: usize) -> Option<Self> {
+        let (mut words_over_numbers, mut is_first) = (vec![0_i64; widest], true);
+        let counted = self.each_line(|_, cells| {
+            if cells.len() > widest {
+                return Err(Error::unreadable("it is too wide for a list"));
+            }
+            // The first line may be a header.
+            let cells = if std::mem::take(&mut is_first) { &[] } else { cells };
+            for (lead, cell) in words_over_numbers.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+                *lead += if notation::is_cell(cell) { -1 } else { 1 };
+            }
+            Ok(())
+        });
+        let hidden: Vec<_> = (0..widest).filter(|&column| words_over_numbers[column] > 0).collect();
+        let numeric = words_over_numbers.iter().filter(|&&lead| lead < 0).count();
+        (counted.is_ok() && !hidden.is_empty() && numeric >= 3).then_some(Self { hidden, ..*self })
     }
 
     /// Calls `visit` with the offset and cells of each line that is not blank or a comment.
@@ -50,10 +71,15 @@ impl<'a> Table<'a> {
         while reader.read_record(&mut record).map_err(|error| damaged(Format::Csv, error))? {
             let offset = record.position().map_or(0, |position| position.byte() as usize);
             let cells = record.iter().filter(|cell| self.separator != b' ' || !cell.is_empty());
-            let cells: Vec<_> = cells.map(unquoted).collect();
+            let mut cells: Vec<_> = cells.map(unquoted).collect();
             // A lone `""` is how pandas writes no data in a single column.
             let is_blank = cells.is_empty() || (cells == [""] && !record[0].is_empty());
-            if !is_blank && !is_comment(cells[0]) {
+            if is_blank || is_comment(cells[0]) {
+                continue;
+            }
+            let mut columns = 0..;
+            cells.retain(|_| columns.next().is_some_and(|column| !self.hidden.contains(&column)));
+            if !cells.is_empty() {
                 visit(offset, &cells).map_err(|error| self.at(offset, error))?;
             }
         }

@@ -228,6 +228,34 @@ fn points_are_gridded_or_refused() {
 }
 
 #[test]
+fn points_may_have_names_and_notes() {
+    let lattice = ["A1,10,20,3,", "A2,15,20,4,\"kerb, top\"", "B1,10,25,1,", "B2,15,25,2,well"].join("\n");
+    for header in ["", "point,x,y,z,note\n"] {
+        assert_reads("csv", format!("{header}{lattice}"), &grid(&[[1.0, 2.0], [3.0, 4.0]]));
+    }
+    let survey = "1,5000.2,2000.9,31.5,CP\n2,5011.7,2006.1,31.9,TREE\n3,5004.4,2013.0,30.8,TREE\n";
+    assert_refused(import("csv", survey), "list of x, y, z points");
+    assert_refused(import("csv", "top,1,2,3\nmid,2,3,5\nlow,3,4,4\n"), "`top` is not a number");
+}
+
+#[test]
+fn a_table_too_small_to_tell_says_so() {
+    let warnings = |request: &str, text: &str| import(request, text).unwrap().warnings.join(" ");
+    for (text, doubt) in [
+        ("0,1,2\n10.5,11.5,13\n20.5,21,22.5\n12,9,7\n", "first row is taken as heights"),
+        ("0,10.5,11.5,13\n1,20.5,21,22.5\n2,12,9,7\n", "first column is taken as heights"),
+        ("1,2,3\n510,511,513\n511,512,512\n", "first row is taken as heights"),
+        ("1.2,3.4,2.1\n5.6,0.7,2.4\n3.3,4.9,1.8\n0.4,2.2,2.0\n", "if they hold x, y and z"),
+        ("u,v,w\n1.2,3.4,2.1\n5.6,0.7,2.4\n", "if they hold x, y and z"),
+        (&"1.2,3.4,2.1,0.5\n5.6,0.7,2.4,0.7\n".repeat(6), "if they hold x, y and z"),
+    ] {
+        assert!(warnings("csv", text).contains(doubt), "{text}");
+        assert_eq!(warnings("csv?layout=grid", text), "");
+    }
+    assert_eq!(warnings("csv", "0,1,2\n3,4,5\n6,7,8\n"), "");
+}
+
+#[test]
 fn an_engine_takes_samples_as_vertices() {
     let land = hills([257, 129]);
     let [left, right] = [0, 128].map(|column| {
