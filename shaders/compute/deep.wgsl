@@ -1,23 +1,11 @@
 // One substep of deep water. `server/compute/kernels/deep.rs` gives the formula, and
 // `server/compute/cpu/deep.rs` is the native twin.
+// include shared/wave_params
 
-struct WaveParams {
-    keep: f32,
-    pull: f32,
-    anchor: f32,
-    edges: u32,
-    crossing: f32,
-}
-
-const FIXED = 0u;
-const WRAP = 2u;
-const ABSORB = 3u;
 const SPONGE = 24;
 const REACH = 10;
 const SOAK = 0.25;
 const GAIN = 0.39269908;
-const FLUSH_BELOW = 1e-20;
-const HIGHEST = 1e24;
 
 @group(0) @binding(0) var<uniform> params: WaveParams;
 @group(0) @binding(1) var heights: texture_2d<f32>;

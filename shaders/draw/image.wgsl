@@ -1,4 +1,5 @@
 // A picture over a colour, within a rectangle whose edges are antialiased.
+// include shared/square
 
 struct ImageParams {
     rect: vec4f,
@@ -23,7 +24,7 @@ struct ImageParams {
 // Two triangles that reach a pixel past the rectangle.
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    let unit = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u));
+    let unit = square(index);
     let point = mix(params.bounds.xy - params.pixel, params.bounds.zw + params.pixel, unit);
     let uv = saturate(point / params.scene_size);
     return vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0);

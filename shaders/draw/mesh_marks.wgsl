@@ -1,5 +1,6 @@
 // Marks effects: walls as bars, damping as a hatched mat, sources as glowing beads and weights as steel balls.
 // include draw/sheet/common
+// include shared/square
 
 // In world units.
 const WALL_HEIGHT = 0.055;
@@ -7,11 +8,6 @@ const STRIPE = 0.025;
 const BEAD_RADIUS = 0.024;
 // A bead's square is this many radii from its middle to its side, to hold the glow.
 const HALO = 2.2;
-
-// The corners of two triangles that make a square from 0 to 1.
-fn square(index: u32) -> vec2f {
-    return vec2f(f32((0x32u >> index) & 1u), f32((0x2cu >> index) & 1u));
-}
 
 struct WallPoint {
     @builtin(position) position: vec4f,

@@ -1,6 +1,7 @@
 // Sprites and their shadows, two triangles each. The constants were tuned by eye on `koi` and `boats`.
 // include shared/body
 // include shared/turns
+// include shared/square
 
 struct SpriteParams {
     scene_size: vec2f,
@@ -52,7 +53,7 @@ fn corner(index: u32, is_shadow: bool) -> Corner {
     let swing = shape.z * 0.36 * pace / (pace + 0.22);
     let curve = shape.z * clamp(body.spin / 170.0, -0.55, 0.55);
     let soft = select(params.pixel, max(0.15 * half.x, params.pixel), is_shadow);
-    let unit = 2.0 * vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u)) - 1.0;
+    let unit = 2.0 * square(index) - 1.0;
     let local = unit * (1.0 + 0.5 * soft / half + vec2f(0.0, 0.5 * (swing + abs(curve))));
 
     let turns = body.angle / 360.0 + 0.02 * (tilt.x - tilt.y);

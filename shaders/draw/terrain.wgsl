@@ -2,6 +2,7 @@
 // include draw/terrain_colors
 // include shared/land
 // include shared/sheet
+// include shared/square
 
 struct ViewParams {
     matrix: mat4x4f,
@@ -40,11 +41,6 @@ struct Node {
 fn placed(clip: vec4f) -> vec4f {
     let centre = (2.0 * params.origin + params.extent - 1.0) * vec2f(1.0, -1.0);
     return vec4f(clip.xy * params.extent + centre * clip.w, clip.zw);
-}
-
-// The corners of two triangles that make a square from 0 to 1.
-fn square(index: u32) -> vec2f {
-    return vec2f(f32(index & 1u), f32(index == 2u || index > 3u));
 }
 
 fn haze_at(distance: f32) -> f32 {

@@ -1,4 +1,5 @@
 // A colour through a mask. An instance is a rectangle in which the mask is not empty.
+// include shared/square
 
 struct TextParams {
     color: vec4f,
@@ -13,7 +14,7 @@ struct TextParams {
 
 @vertex
 fn corner(@builtin(vertex_index) index: u32, @location(0) band: vec4f) -> @builtin(position) vec4f {
-    let is_far = ((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u)) == vec2u(1u);
+    let is_far = square(index) == vec2f(1.0);
     let uv = select(band.xy, band.zw, is_far) / params.target_size;
     return vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0);
 }

@@ -1,18 +1,6 @@
 // One substep of the wave kernel, for four cells of a column. `server/compute/kernels/wave.rs` gives the
 // formula, and `server/compute/cpu/wave.rs` is the native twin.
-
-struct WaveParams {
-    keep: f32,
-    pull: f32,
-    anchor: f32,
-    edges: u32,
-    crossing: f32,
-}
-
-const FIXED = 0u;
-const WRAP = 2u;
-const FLUSH_BELOW = 1e-20;
-const HIGHEST = 1e24;
+// include shared/wave_params
 
 // The host sets these for each surface, which spares most surfaces half of the registers.
 const EDGES = FIXED;

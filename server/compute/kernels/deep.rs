@@ -59,13 +59,7 @@ impl Extent {
 
     /// The cell along an axis that stands in for one which may be beyond its ends. Fixed edges have none.
     pub(in crate::compute) fn folded(self, axis: usize, at: isize) -> Option<usize> {
-        let count = self.sides()[axis] as isize;
-        let folded = match self.edges {
-            Edges::Fixed => (0..count).contains(&at).then_some(at)?,
-            Edges::Wrap => at.rem_euclid(count),
-            Edges::Free | Edges::Absorb => at.rem_euclid(2 * count).min((-1 - at).rem_euclid(2 * count)),
-        };
-        Some(folded as usize)
+        self.edges.folded(at, self.sides()[axis])
     }
 
     /// The grid's nearest cell along an axis, whose ground and pressure carry on into the sponge.

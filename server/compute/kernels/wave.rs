@@ -44,6 +44,19 @@ impl Edges {
         [Self::Fixed, Self::Free, Self::Wrap, Self::Absorb][params.edges as usize]
     }
 
+    /// The cell, of `count` in a line, whose value is seen `at` a place that may lie beyond them. A free edge is a
+    /// mirror just outside the last cell.
+    pub(in crate::compute) fn folded(self, at: isize, count: usize) -> Option<usize> {
+        let count = count as isize;
+        let folded = match self {
+            _ if (0..count).contains(&at) => at,
+            Self::Fixed => return None,
+            Self::Wrap => at.rem_euclid(count),
+            Self::Free | Self::Absorb => at.rem_euclid(2 * count).min((-1 - at).rem_euclid(2 * count)),
+        };
+        Some(folded as usize)
+    }
+
     /// What a formula's neighbours read beyond such a grid.
     pub fn beyond(self) -> Beyond {
         match self {
@@ -54,7 +67,7 @@ impl Edges {
     }
 }
 
-/// The coefficients of one substep. Its twin is in `shaders/shared/wave.wgsl`.
+/// The coefficients of one substep. Its twin is in `shaders/shared/wave_params.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub struct WaveParams {

@@ -35,6 +35,22 @@ pub(super) enum Twin {
     Gpu(Box<GpuSurface>),
 }
 
+impl Twin {
+    fn step(&mut self, waves: &mut Waves, params: &WaveParams, substeps: u64) {
+        match self {
+            Self::Cpu(cpu) => cpu.step(waves, params, substeps),
+            Self::Gpu(gpu) => gpu.step(waves, params, substeps),
+        }
+    }
+
+    fn press(&mut self, heights: &mut Field, pushes: &Field, pull: f32) {
+        match self {
+            Self::Cpu(_) => cpu::surface::press(heights, pushes, pull),
+            Self::Gpu(gpu) => gpu.press(heights, pushes, pull),
+        }
+    }
+}
+
 impl Surface {
     /// How many fields it takes at most: those of [`Waves`] but `keeps` and `pressure`, and two more to work in.
     pub const FIELDS: u64 = 6;
@@ -62,16 +78,11 @@ impl Surface {
     pub fn step(&mut self, params: &WaveParams, substeps: u64) -> bool {
         let pushes = self.take_pushes(params);
         let has_moved = self.run(params, &[], substeps, self.stays_flat(&[]), |twin, waves, range| {
-            match (twin, pushes.as_ref().map(|(_, pushes)| pushes)) {
-                (Twin::Cpu(cpu), None) => cpu.step(waves, params, range.end - range.start),
-                (Twin::Gpu(gpu), None) => gpu.step(waves, params, range.end - range.start),
-                (Twin::Cpu(cpu), Some(pushes)) => range.for_each(|_| {
-                    cpu.step(waves, params, 1);
-                    cpu::surface::press(&mut waves.height, pushes, params.pull);
-                }),
-                (Twin::Gpu(gpu), Some(pushes)) => range.for_each(|_| {
-                    gpu.step(waves, params, 1);
-                    gpu.press(&mut waves.height, pushes, params.pull);
+            match &pushes {
+                None => twin.step(waves, params, range.end - range.start),
+                Some((_, pushes)) => range.for_each(|_| {
+                    twin.step(waves, params, 1);
+                    twin.press(&mut waves.height, pushes, params.pull);
                 }),
             }
         });

@@ -1,5 +1,6 @@
 // What the pictures of things share: their tile of an atlas, and shapes to paint with.
 // include shared/value_noise
+// include shared/square
 
 struct TileParams {
     // Its left, top, width and height, as shares of the atlas's.
@@ -23,7 +24,7 @@ const PI = 3.14159265;
 
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> Point {
-    let unit = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u));
+    let unit = square(index);
     let uv = tile.place.xy + unit * tile.place.zw;
     return Point(vec4f(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, 0.0, 1.0), (2.0 * unit - 1.0) * tile.shape);
 }

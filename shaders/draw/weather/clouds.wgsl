@@ -4,6 +4,7 @@
 // shows against the shaded foot of the one behind, which is what makes a cumulus look heaped.
 // include draw/weather/common
 // include shared/hash
+// include shared/square
 
 const PUFFS = 30u;
 const CLOCK_PERIOD = 4096.0;
@@ -54,8 +55,7 @@ fn puff_corner(@builtin(vertex_index) index: u32, cloud: Cloud) -> Puff {
     let radius = mix(0.21, 0.34, life.y) * (1.0 - 0.35 * along * along) * (0.7 + 0.3 * swell + 0.1 * age);
     let radii = radius * cloud.size.x * vec2f(1.1 + 0.25 * rank, mix(cloud.size.y / cloud.size.x, 1.0, 0.45));
 
-    // The corners of two triangles that fill a square.
-    let local = 2.0 * vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u)) - 1.0;
+    let local = 2.0 * square(index) - 1.0;
     var offset = centre + local * radii;
     offset.y = min(offset.y, 0.2 * cloud.size.y);
     let in_cloud = offset / cloud.size;

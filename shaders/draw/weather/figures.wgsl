@@ -2,6 +2,7 @@
 // include draw/weather/particles
 // include shared/hash
 // include shared/turns
+// include shared/square
 
 struct FigureParams {
     // The four looks' places in the atlas, as left, top, width and height.
@@ -39,7 +40,7 @@ fn flake_corner(@builtin(vertex_index) index: u32) -> Flake {
     let facing = cos_turns(way * (0.3 + 0.6 * unit(hash(luck + 1u))));
 
     let half = figure.half_size * clamp(1.0 / particle.lightness, 0.1, 8.0) * vec2f(1.0, max(abs(facing), 0.12));
-    let local = 2.0 * vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index % 6u)) & vec2u(1u)) - 1.0;
+    let local = 2.0 * square(index) - 1.0;
     let heading = vec2f(cos_turns(turns), sin_turns(turns));
     var offset = heading * local.x * half.x + vec2f(-heading.y, heading.x) * local.y * half.y;
     // The ground is seen at a slant.
