@@ -10,7 +10,8 @@ use crate::base::Grid;
 const CELLS_PER_TASK: usize = 32 << 10;
 
 /// Turns the cells' values in `N` grids into their next ones. Mark `update` as `#[inline(always)]`.
-pub trait CellKernel<const N: usize>: Sync {
+/// It holds slices and numbers, not references to them, so that they are not fetched again after each store.
+pub trait CellKernel<const N: usize>: Copy + Sync {
     fn update<S: Simd>(&self, at: At<S>, values: [S::f32s; N]) -> [S::f32s; N];
 
     /// The most columns or rows away that it loads.
@@ -26,6 +27,7 @@ pub struct At<S: Simd> {
     pub column: usize,
     pub row: usize,
     pub columns: usize,
+    pub rows: usize,
     /// Whether all within the kernel's reach is on the grid. It is a constant wherever a kernel is
     /// inlined, so most cells run a copy with no code for edges, which is twice as fast.
     pub is_inside: bool,
@@ -41,12 +43,13 @@ impl<S: Simd> At<S> {
 
     /// The values `[columns, rows]` away, with `outside` for those off the grid.
     #[inline(always)]
-    pub fn load(self, grid: &Grid, [x, y]: [isize; 2], outside: f32) -> S::f32s {
-        let row = self.row.wrapping_add_signed(y);
-        if self.is_inside || row < grid.rows() {
-            self.load_from(&grid.values, row, x, outside)
+    pub fn load(self, grid: &[f32], [x, y]: [isize; 2], outside: f32) -> S::f32s {
+        // Cut to one length, all grids share the check of an offset.
+        let (grid, row) = (&grid[..self.columns * self.rows], self.row.wrapping_add_signed(y));
+        if self.is_inside || row < self.rows {
+            self.load_from(grid, row, x, outside)
         } else if self.wraps {
-            self.load_from(&grid.values, (row as isize).rem_euclid(grid.rows() as isize) as usize, x, outside)
+            self.load_from(grid, (row as isize).rem_euclid(self.rows as isize) as usize, x, outside)
         } else {
             self.splat(outside)
         }
@@ -81,7 +84,7 @@ pub fn rows_per_task(columns: usize) -> usize {
 }
 
 /// Updates every cell of `grids`, which have one size.
-pub fn run<const N: usize>(kernel: &impl CellKernel<N>, wraps: bool, grids: [&mut Grid; N]) {
+pub fn run<const N: usize>(kernel: impl CellKernel<N>, wraps: bool, grids: [&mut Grid; N]) {
     let (columns, rows) = (grids[0].columns(), grids[0].rows());
     let band_rows = rows_per_task(columns);
     let mut chunks = grids.map(|grid| grid.values.chunks_mut(band_rows * columns));
@@ -96,7 +99,7 @@ pub fn run<const N: usize>(kernel: &impl CellKernel<N>, wraps: bool, grids: [&mu
 #[inline(always)]
 fn run_band<S: Simd, const N: usize>(
     simd: S,
-    kernel: &impl CellKernel<N>,
+    kernel: impl CellKernel<N>,
     [columns, rows]: [usize; 2],
     wraps: bool,
     top: usize,
@@ -105,36 +108,33 @@ fn run_band<S: Simd, const N: usize>(
     let (lanes, reach) = (S::f32s::LEN, kernel.reach());
     for row in top..top + band[0].len() / columns {
         let has_margin = row >= reach && row + reach < rows;
-        for column in (0..columns).step_by(lanes) {
-            let at = At { simd, column, row, columns, is_inside: false, wraps };
-            if has_margin && column >= reach && column + lanes + reach <= columns {
-                run_vector(At { is_inside: true, ..at }, kernel, row - top, &mut band);
-            } else {
-                run_vector(at, kernel, row - top, &mut band);
+        let mut own = band.each_mut().map(|band| &mut band[(row - top) * columns..][..columns]);
+        let mut at = At { simd, column: 0, row, columns, rows, is_inside: false, wraps };
+        while at.column < columns {
+            run_vector(at, &kernel, &mut own);
+            at.column += lanes;
+            while has_margin && at.column >= reach && at.column + lanes + reach <= columns {
+                run_vector(At { is_inside: true, ..at }, &kernel, &mut own);
+                at.column += lanes;
             }
         }
     }
 }
 
 #[inline(always)]
-fn run_vector<S: Simd, const N: usize>(
-    at: At<S>,
-    kernel: &impl CellKernel<N>,
-    row: usize,
-    band: &mut [&mut [f32]; N],
-) {
+fn run_vector<S: Simd, const N: usize>(at: At<S>, kernel: &impl CellKernel<N>, rows: &mut [&mut [f32]; N]) {
     let mut values = [at.splat(0.0); N];
     for index in 0..N {
-        values[index] = at.load_from(band[index], row, 0, 0.0);
+        values[index] = at.load_from(&rows[index][..at.columns], 0, 0, 0.0);
     }
     let (values, lanes) = (kernel.update(at, values), S::f32s::LEN);
-    let (first, left) = (row * at.columns + at.column, at.columns - at.column);
+    let (first, left) = (at.column, at.columns - at.column);
     for index in 0..N {
-        let vector = values[index];
+        let (vector, row) = (values[index], &mut rows[index][..at.columns]);
         if at.is_inside || left >= lanes {
-            vector.store_slice(&mut band[index][first..first + lanes]);
+            vector.store_slice(&mut row[first..first + lanes]);
         } else {
-            band[index][first..first + left].copy_from_slice(&vector.as_slice()[..left]);
+            row[first..first + left].copy_from_slice(&vector.as_slice()[..left]);
         }
     }
 }

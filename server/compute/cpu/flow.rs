@@ -8,11 +8,10 @@ use super::cells::{At, rows_per_task};
 use super::masks::Masks;
 use crate::base::Grid;
 use crate::compute::kernels::flow::FlowParams;
-use crate::compute::kernels::land::softness;
 use crate::compute::network::{AROUND, Network, STAY};
 
 /// The heights after one pass, and its flow.
-pub fn flow(params: &FlowParams, heights: &Grid, masks: Masks, wraps: bool) -> [Grid; 2] {
+pub fn flow(params: &FlowParams, heights: &Grid, masks: Option<Masks>, wraps: bool) -> [Grid; 2] {
     let (columns, level) = (heights.columns(), Level::new());
     let mut directions = vec![0; heights.values.len()];
     let rows = directions.par_chunks_mut(columns).enumerate().with_min_len(rows_per_task(columns));
@@ -31,10 +30,10 @@ pub fn flow(params: &FlowParams, heights: &Grid, masks: Masks, wraps: bool) -> [
             let flow = *count as i32 as f32;
             (*cut, *count) = ((params.delta * flow).min(params.max_depth), flow.to_bits());
         }
-        let [protect, hardness] = [masks.protect, masks.hardness]
-            .map(|mask| mask.map_or(&[][..], |mask| &mask.values[row * columns..]));
-        cuts.iter_mut().zip(protect).for_each(|(cut, protect)| *cut *= 1.0 - protect);
-        cuts.iter_mut().zip(hardness).for_each(|(cut, &hardness)| *cut *= softness(hardness));
+        for mask in masks.into_iter().flat_map(|masks| [masks.protect, masks.hardness]) {
+            let values = &mask.values[row * columns..];
+            cuts.iter_mut().zip(values).for_each(|(cut, &value)| *cut *= mask.share(value));
+        }
         cuts.iter_mut().zip(heights).for_each(|(cut, height)| *cut = height - *cut);
     });
     [lowered, bytemuck::cast_vec(counts)].map(|values| Grid::new(heights.size, values))
@@ -48,13 +47,14 @@ fn lowest_neighbours<S: Simd>(simd: S, heights: &Grid, row: usize, wraps: bool, 
             column: index * S::f32s::LEN,
             row,
             columns: heights.columns(),
+            rows: heights.rows(),
             is_inside: false,
             wraps,
         };
         let (mut lowest, mut chosen) =
-            (at.load(heights, [0, 0], f32::NAN), S::u32s::splat(simd, STAY.into()));
+            (at.load(&heights.values, [0, 0], f32::NAN), S::u32s::splat(simd, STAY.into()));
         for (way, offset) in AROUND.into_iter().enumerate() {
-            let there = at.load(heights, offset, f32::NAN);
+            let there = at.load(&heights.values, offset, f32::NAN);
             let lower = there.simd_lt(lowest);
             lowest = lower.select(there, lowest);
             chosen = lower.select(S::u32s::splat(simd, way as u32), chosen);

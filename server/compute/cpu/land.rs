@@ -1,6 +1,6 @@
 //! Runs the native terrain kernels over the fields of a [`Land`].
 
-use super::masks::Masks;
+use super::masks::{Masks, Unmasked};
 use super::shallow_water::{Exchange, Transport};
 use super::talus::Talus;
 use super::{cells, flow};
@@ -18,28 +18,37 @@ pub fn flow(land: &mut Land, params: &FlowParams) {
     land.flow.write(flows);
 }
 
-pub fn shallow_water(land: &mut Land, params: &WaterParams, steps: u32) {
+pub fn shallow_water(land: &mut Land, &params: &WaterParams, steps: u32) {
     let [left, right, up, down] = land.outflows.each_mut().map(Field::grid_mut);
     let (flow, water, sediment) = (land.flow.grid_mut(), land.water.grid_mut(), land.sediment.grid_mut());
-    let (loads, softness) = (land.loads.grid_mut(), land.softness.grid());
+    let (loads, softness) = (land.loads.grid_mut(), &land.softness.grid().values);
     let (masks, wraps) = (Masks::of(&land.protect, &land.hardness), land.wraps);
     for _ in 0..steps {
-        let exchange = Exchange { params, heights: land.height.grid(), water, softness, masks };
-        cells::run(&exchange, wraps, [left, right, up, down, sediment, loads, land.next_height.grid_mut()]);
+        let (heights, depths) = (&land.height.grid().values, &water.values);
+        let written = [&mut *left, right, up, down, sediment, loads, land.next_height.grid_mut()];
+        match masks {
+            Some(masks) => {
+                cells::run(Exchange { params, heights, water: depths, softness, masks }, wraps, written)
+            }
+            None => {
+                let masks = Unmasked;
+                cells::run(Exchange { params, heights, water: depths, softness, masks }, wraps, written);
+            }
+        }
         std::mem::swap(&mut land.height, &mut land.next_height);
+        let outflows = [&*left, right, up, down].map(|outflow| &*outflow.values);
         let transport =
-            Transport { params, heights: land.height.grid(), outflows: [left, right, up, down], loads };
-        cells::run(&transport, wraps, [water, sediment, flow]);
+            Transport { params, heights: &land.height.grid().values, outflows, loads: &loads.values };
+        cells::run(transport, wraps, [water, sediment, flow]);
     }
 }
 
-pub fn talus(land: &mut Land, params: &TalusParams) {
-    let masks = Masks::of(&land.protect, &land.hardness);
-    cells::run(
-        &Talus { params, heights: land.height.grid(), masks },
-        land.wraps,
-        [land.next_height.grid_mut()],
-    );
+pub fn talus(land: &mut Land, &params: &TalusParams) {
+    let (heights, written) = (&land.height.grid().values, [land.next_height.grid_mut()]);
+    match Masks::of(&land.protect, &land.hardness) {
+        Some(masks) => cells::run(Talus { params, heights, masks }, land.wraps, written),
+        None => cells::run(Talus { params, heights, masks: Unmasked }, land.wraps, written),
+    }
     std::mem::swap(&mut land.height, &mut land.next_height);
 }
 

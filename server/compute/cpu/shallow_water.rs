@@ -3,38 +3,39 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
-use super::masks::Masks;
-use crate::base::Grid;
+use super::masks::Resistance;
 use crate::compute::kernels::shallow_water::{
     FRICTION, KEEP, MOST_CHANGE, MOST_OUTFLOW, MOST_PULL, WaterParams,
 };
 use crate::compute::network::AROUND;
 
 /// Updates the four outflows and the sediment, and writes the load per unit of water and the next heights.
-pub struct Exchange<'a> {
-    pub params: &'a WaterParams,
-    pub heights: &'a Grid,
-    pub water: &'a Grid,
-    pub softness: &'a Grid,
-    pub masks: Masks<'a>,
+#[derive(Clone, Copy)]
+pub struct Exchange<'a, R> {
+    pub params: WaterParams,
+    pub heights: &'a [f32],
+    pub water: &'a [f32],
+    pub softness: &'a [f32],
+    pub masks: R,
 }
 
 /// Updates the water and the sediment, and writes the flow.
+#[derive(Clone, Copy)]
 pub struct Transport<'a> {
-    pub params: &'a WaterParams,
-    pub heights: &'a Grid,
-    pub outflows: [&'a Grid; 4],
-    pub loads: &'a Grid,
+    pub params: WaterParams,
+    pub heights: &'a [f32],
+    pub outflows: [&'a [f32]; 4],
+    pub loads: &'a [f32],
 }
 
-impl CellKernel<7> for Exchange<'_> {
+impl<R: Resistance> CellKernel<7> for Exchange<'_, R> {
     #[inline(always)]
     fn update<S: Simd>(
         &self,
         at: At<S>,
         [left, right, up, down, sediment, ..]: [S::f32s; 7],
     ) -> [S::f32s; 7] {
-        let (params, zero, one) = (self.params, at.splat(0.0), at.splat(1.0));
+        let (params, zero, one) = (&self.params, at.splat(0.0), at.splat(1.0));
         let (height, water) = (at.load(self.heights, [0, 0], 0.0), at.load(self.water, [0, 0], 0.0));
         let per_water = one / water.max(params.trace);
         let keep = at.splat(KEEP) / (((left + right + up + down) * per_water).min(2.0) * FRICTION + 1.0);
@@ -45,7 +46,6 @@ impl CellKernel<7> for Exchange<'_> {
             (rises[way], known[way]) = (rise.is_nan().select(zero, rise), rise.is_nan().select(zero, one));
         }
         let (mut lowest, mut highest, mut slump) = (zero, zero, zero);
-        let leeway = self.masks.leeway(at, [0, 0]);
         for way in 0..4 {
             let there = at.load(self.water, AROUND[way], 0.0);
             // Beyond an edge the land goes on falling as it did, and is dry.
@@ -55,11 +55,8 @@ impl CellKernel<7> for Exchange<'_> {
             outflows[way] = ((outflows[way] + pull * drop) * keep).max(zero) * passable;
             falls[way] = drop.min(zero - rise).max(zero) * passable;
             (lowest, highest) = (lowest.min(rises[way]), highest.max(rises[way]));
-            let mut wetness = (water.max(there) * (1.0 / params.film)).min(one);
-            if self.masks.are_set() {
-                wetness *= leeway.shared_with(self.masks.leeway(at, AROUND[way]), rises[way]);
-            }
-            slump += rises[way] * wetness;
+            let wetness = (water.max(there) * (1.0 / params.film)).min(one);
+            slump += rises[way] * wetness * self.masks.slide(at, AROUND[way], rises[way]);
         }
         let wanted = (outflows[0] + outflows[1]) + (outflows[2] + outflows[3]);
         let share = (water * MOST_OUTFLOW / wanted.max(params.trace)).min(one);
@@ -74,7 +71,8 @@ impl CellKernel<7> for Exchange<'_> {
         let softness = at.load(self.softness, [0, 0], 0.0).max(zero);
         let picked = (spare * params.pickup * softness).min(lowest * -MOST_CHANGE);
         let dropped = (spare * params.settle).max((highest + water) * -MOST_CHANGE);
-        let bed = height - spare.simd_gt(zero).select(picked * leeway.softness, dropped) * leeway.freedom;
+        let [freedom, ease] = self.masks.leeway(at);
+        let bed = height - spare.simd_gt(zero).select(picked * ease, dropped) * freedom;
         // What the bed really lost, after rounding.
         let sediment = height.is_nan().select(zero, (sediment + (height - bed)).max(zero));
         let [left, right, up, down] = outflows;
@@ -85,7 +83,7 @@ impl CellKernel<7> for Exchange<'_> {
 impl CellKernel<3> for Transport<'_> {
     #[inline(always)]
     fn update<S: Simd>(&self, at: At<S>, [water, sediment, _]: [S::f32s; 3]) -> [S::f32s; 3] {
-        let (params, zero) = (self.params, at.splat(0.0));
+        let (params, zero) = (&self.params, at.splat(0.0));
         let (mut inflow, mut outflow, mut brought) = (zero, zero, zero);
         for (way, &offset) in AROUND[..4].iter().enumerate() {
             let arriving = at.load(self.outflows[way ^ 1], offset, 0.0);

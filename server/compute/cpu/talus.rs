@@ -3,19 +3,19 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{At, CellKernel};
-use super::masks::Masks;
-use crate::base::Grid;
+use super::masks::Resistance;
 use crate::compute::kernels::talus::{SHARE, TalusParams};
 use crate::compute::network::AROUND;
 
 /// Writes the next heights.
-pub struct Talus<'a> {
-    pub params: &'a TalusParams,
-    pub heights: &'a Grid,
-    pub masks: Masks<'a>,
+#[derive(Clone, Copy)]
+pub struct Talus<'a, R> {
+    pub params: TalusParams,
+    pub heights: &'a [f32],
+    pub masks: R,
 }
 
-impl CellKernel<1> for Talus<'_> {
+impl<R: Resistance> CellKernel<1> for Talus<'_, R> {
     #[inline(always)]
     fn update<S: Simd>(&self, at: At<S>, _: [S::f32s; 1]) -> [S::f32s; 1] {
         let (stride, zero) = (self.params.stride as isize, at.splat(0.0));
@@ -32,11 +32,7 @@ impl CellKernel<1> for Talus<'_> {
             let tilt = (self.tilt(at, [0, 0], [y, x]) + self.tilt(at, [x, y], [y, x])) * 0.25;
             let (along, across) = (rise * per_holding_drop, tilt * per_holding_drop);
             let steepness = (along * along + across * across).sqrt().max(1.0);
-            let mut slide = (rise - rise / steepness) * SHARE;
-            // Most land is at rest, and need not look its masks up.
-            if self.masks.are_set() && steepness.simd_gt(1.0).any_true() {
-                slide *= self.masks.leeway(at, [0, 0]).shared_with(self.masks.leeway(at, [x, y]), rise);
-            }
+            let slide = (rise - rise / steepness) * SHARE * self.masks.slide(at, [x, y], rise);
             gain += is_known.select(slide, zero);
         }
         [height + gain]
@@ -47,7 +43,7 @@ impl CellKernel<1> for Talus<'_> {
     }
 }
 
-impl Talus<'_> {
+impl<R> Talus<'_, R> {
     /// The rise from one side of a cell to the other; 0 beside the edge or no data.
     #[inline(always)]
     fn tilt<S: Simd>(&self, at: At<S>, [column, row]: [isize; 2], [x, y]: [isize; 2]) -> S::f32s {
