@@ -61,3 +61,22 @@ test("a dropped shader becomes a scene that follows the pointer, and then a laye
   await page.getByRole("button", { name: /^The code of shader/ }).click();
   await becomes(() => editor(page).inputValue(), BLUE);
 });
+
+test("channels are chosen from menus, and a constant takes as many sliders as it has numbers", async () => {
+  const layers = [{ kind: "ripples" }, { kind: "shader", code: RED, constants: { glow: [0.2, 0.4] } }];
+  const scene = await rig.server.scene({ layers });
+  const page = await rig.open(scene.studio);
+  await picture(page);
+  await page.getByRole("region", { name: "Layer shader" }).locator(".name").click();
+  const value = (key) => async () => (await scene.layer("shader"))[key];
+  const channel = (index) => page.getByRole("combobox", { name: `iChannel${index}` });
+  await channel(1).selectOption({ label: "ripples.height" });
+  await channel(2).selectOption({ label: "pebbles" });
+  await becomes(value("inputs"), ["below", { field: "ripples.height" }, { picture: "pebbles" }]);
+  await channel(2).selectOption({ label: "nothing" });
+  await becomes(value("inputs"), ["below", { field: "ripples.height" }]);
+
+  await page.getByRole("combobox", { name: "Shape of glow" }).selectOption("three");
+  await page.getByRole("slider", { name: "glow 3" }).press("End");
+  await becomes(value("constants"), { glow: [0.2, 0.4, 0.8] });
+});

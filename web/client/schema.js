@@ -126,13 +126,23 @@ export function itemSchema(schema, index) {
 }
 
 /**
+ * Whether it is a few numbers that belong together.
+ * @param {Schema} schema
+ */
+export function isTuple(schema) {
+  const { minItems = 0, maxItems = Infinity } = schema;
+  return minItems === maxItems && maxItems <= 4 && ["number", "integer"].includes(String(itemSchema(schema, 0).type));
+}
+
+/**
  * Whether a value has the shape of a schema, whatever its range.
  * @param {Schema} schema
  * @param {unknown} value
  */
 export function hasShape(schema, value) {
   if (isObject(value)) return Object.keys(value).some((key) => key in (schema.properties ?? {}));
-  return (schema.type === "integer" ? "number" : schema.type) === (Array.isArray(value) ? "array" : typeof value);
+  if (Array.isArray(value)) return schema.type === "array" && (!isTuple(schema) || value.length === schema.maxItems);
+  return (schema.type === "integer" ? "number" : schema.type) === typeof value;
 }
 
 /**

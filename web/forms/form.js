@@ -2,12 +2,14 @@
 
 import { Cancelled, explain, Refusal } from "../client/api.js";
 import { newest } from "../client/newest.js";
-import { blank, hasShape, inMode, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
+import { blank, inMode, isTuple, itemSchema, modeKey, same, withKey, withoutNull } from "../client/schema.js";
 import { button, fill, h, iconButton, keyedList, setMessage, titled } from "../ui/dom.js";
+import { channels } from "./channels.js";
 import { choice, json, toggle, toggleOrAuto } from "./choices.js";
 import { colours } from "./colours.js";
 import { named } from "./named.js";
 import { number, numbers } from "./numbers.js";
+import { shapes } from "./shapes.js";
 import { string } from "./strings.js";
 
 /** @import { Values } from "../client/api.js" */
@@ -162,11 +164,7 @@ function row(given, wiring) {
  * @returns {Control}
  */
 function control(schema, wiring) {
-  if (schema.anyOf)
-    return shapes(
-      schema.anyOf.map((shape) => ({ "x-slider": schema["x-slider"], ...shape })),
-      wiring,
-    );
+  if (schema.anyOf) return shapes(schema, wiring, control);
   if (schema.enum) return choice(schema, wiring);
   switch (schema.type) {
     case "boolean":
@@ -177,6 +175,7 @@ function control(schema, wiring) {
     case "string":
       return string(schema, wiring);
     case "array":
+      if (schema.format === "channels") return channels(schema, wiring);
       if (isTuple(schema)) return numbers(schema, wiring);
       if (itemSchema(schema, 0).format === "color" && schema.minItems) return colours(schema, wiring);
       return hasKeys(itemSchema(schema, 0)) ? list(schema, wiring) : json(wiring);
@@ -199,12 +198,6 @@ function namedSchema({ additionalProperties: each }) {
 /** @param {Schema} schema */
 function hasKeys(schema) {
   return Boolean(schema.properties ?? schema.oneOf);
-}
-
-/** @param {Schema} schema */
-function isTuple(schema) {
-  const { minItems = 0, maxItems = Infinity } = schema;
-  return minItems === maxItems && maxItems <= 4 && ["number", "integer"].includes(String(itemSchema(schema, 0).type));
 }
 
 /**
@@ -246,47 +239,4 @@ function list(schema, { label, change, layers }) {
   );
   const add = button("Add", () => change([...current, first]), { icon: "plus", "aria-label": `Add to ${label}` });
   return { element: h("div", {}, items, add), isGroup: true, show: (value) => showItems((current = value ?? [])) };
-}
-
-/**
- * A value that may take one of several shapes, such as a number or a pair.
- * @param {Schema[]} options
- * @param {Wiring} wiring
- * @returns {Control}
- */
-function shapes(options, wiring) {
-  /** @type {any} */
-  let current;
-  const controls = options.map((option) => {
-    const [key, ...others] = Object.keys(option.properties ?? {});
-    if (!key || others.length > 0) return control(option, wiring);
-    // An object with one key is named by it, so only its value needs a control.
-    /** @type {Wiring["change"]} */
-    const change = (value, passing) => wiring.change({ [key]: value }, passing);
-    const { element, show } = control(withoutNull(option.properties?.[key] ?? {}), { ...wiring, change });
-    return { element, show: (/** @type {Values} */ value) => show(value[key]) };
-  });
-  const nameOf = (/** @type {Schema} */ { properties, type, maxItems }) =>
-    Object.keys(properties ?? {})[0] ?? (type === "array" ? (maxItems === 2 ? "pair" : "list") : "one");
-  const reshape = () => {
-    const option = options[picker.selectedIndex];
-    const [first] = [current].flat();
-    const fresh = blank(option);
-    if (typeof first !== "number") return wiring.change(fresh);
-    return wiring.change(isTuple(option) ? fresh.map(() => first) : typeof fresh === "number" ? first : fresh);
-  };
-  const picker = h(
-    "select",
-    { class: "shape", "aria-label": `Shape of ${wiring.label.toLowerCase()}`, onchange: reshape },
-    options.map((option) => h("option", {}, nameOf(option))),
-  );
-  const slot = h("div");
-  const show = (/** @type {any} */ value) => {
-    current = value;
-    const index = options.findIndex((option) => hasShape(option, value));
-    const { element, show } = controls[(picker.selectedIndex = Math.max(index, 0))];
-    if (slot.firstChild !== element) fill(slot, element);
-    if (index >= 0) show(value);
-  };
-  return { element: h("div", { class: "control shaped" }, slot, picker), show };
 }

@@ -31,7 +31,8 @@ export function named(given, { label, change, ...wiring }, row) {
   /** A slider keeps its range until a value comes that lies outside it. */
   const sliderOf = (/** @type {string} */ name, /** @type {unknown} */ value) => {
     const [least, most] = sliders.get(name) ?? [Infinity, -Infinity];
-    if (typeof value === "number" && (value < least || value > most)) sliders.set(name, sliderAround(value));
+    const parts = [value].flat().filter((part) => typeof part === "number");
+    if (parts.some((part) => part < least || part > most)) sliders.set(name, sliderAround(parts));
     return sliders.get(name);
   };
   const items = h("div", { class: "form" });
@@ -74,13 +75,14 @@ export function named(given, { label, change, ...wiring }, row) {
 }
 
 /**
- * From 0 to a round number that is at least twice the value. Nothing else is known of its range.
- * @param {number} value
+ * From 0 to a round number that is at least twice the largest. Nothing else is known of their range.
+ * @param {number[]} values
  * @returns {[number, number]}
  */
-function sliderAround(value) {
-  const twice = 2 * Math.abs(value) || 1;
+function sliderAround(values) {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const twice = 2 * Math.max(-least, most) || 1;
   const decade = Number(`1e${Math.floor(Math.log10(twice))}`);
   const far = Number((Math.ceil(twice / decade) * decade).toPrecision(2));
-  return [value > 0 ? 0 : -far, value < 0 ? 0 : far];
+  return [least >= 0 && most > 0 ? 0 : -far, most < 0 ? 0 : far];
 }

@@ -48,6 +48,7 @@ function layerCard(scene, layer, open) {
   const others = () => scene.document.layers.filter(suits).map((other) => other.name);
   const parameters = form(kind.params, {
     layers: others,
+    fields: () => scene.document.layers.flatMap(fieldNames),
     omit: keysLeftToTools(kind),
     change: (key, value, passing) => setParameter(scene, layer, key, value, passing),
   });
@@ -119,4 +120,12 @@ function summary(layer) {
   const cells = gridOfLayer(layer)?.join(" × ").concat(" cells");
   const parts = figures.map(([name, value]) => `${name.replaceAll("_", " ")} ${figure(value)}`);
   return [cells, ...parts].filter(Boolean).join(" · ");
+}
+
+/**
+ * Its fields, as other layers name them.
+ * @param {Layer} layer
+ */
+function fieldNames({ name, status }) {
+  return Object.keys(status.fields).map((field) => `${name}.${field}`);
 }

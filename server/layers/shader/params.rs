@@ -26,7 +26,7 @@ pub struct Params {
     pub code: String,
     /// What `iChannel0` to `iChannel3` read: `"below"`, `{"picture": NAME}` or `{"field": "LAYER.FIELD"}`.
     #[default(vec![Input::Below])]
-    #[schemars(length(max = 4))]
+    #[schemars(length(max = 4), extend("format" = "channels"))]
     pub inputs: Vec<Input>,
     /// Uniforms by name, each a number or a list of 2 to 4; null removes one.
     #[serde(deserialize_with = "without_nulls")]

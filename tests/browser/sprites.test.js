@@ -1,0 +1,36 @@
+// Placing, changing and removing sprites in the studio.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { becomes, button, click, enter, numberBox, picture, setUp } from "./harness.js";
+
+const rig = setUp();
+
+test("a click places a sprite, which its id then changes and removes", async () => {
+  const scene = await rig.server.scene({ size: [400, 200], layers: [{ kind: "ripples" }, { kind: "sprites" }] });
+  const page = await rig.open(scene.studio);
+  await picture(page);
+  const act = (name, args) => scene.call("POST", `/layers/sprites/${name}`, args);
+  const count = async () => (await scene.layer("sprites")).status.sprites;
+  await page.getByRole("region", { name: "Tool" }).getByRole("combobox", { name: "Source" }).selectOption("boat");
+  await click(page, 0.25, 0.5);
+  await becomes(count, 1);
+  const { x, source } = await act("get_sprite", { id: 1 });
+  assert.deepEqual([Math.round(x / 10), source], [10, "boat"]);
+
+  const card = page.getByRole("region", { name: "Layer sprites" });
+  for (const [label, action] of [
+    ["Set sprite", "set_sprite"],
+    ["Remove sprite", "remove_sprite"],
+  ]) {
+    await button(card, `${label}…`).click();
+    const form = card.getByRole("group", { name: `Arguments of ${action}` });
+    await enter(numberBox(form, "Id"), "1");
+    if (action === "set_sprite") await enter(numberBox(form, "Angle"), "90");
+    await button(form, label).click();
+    if (action === "set_sprite") await becomes(async () => (await act("get_sprite", { id: 1 })).angle, 90);
+  }
+  await becomes(count, 0);
+  await button(page, "Undo").click();
+  await becomes(count, 1);
+});
