@@ -1,5 +1,6 @@
 //! What every other part uses: errors, limits, the memory budget, grids and declared parameters.
 
+pub mod bounds;
 pub mod budget;
 mod cancel;
 mod client;

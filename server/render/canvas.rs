@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::COLOR;
+use super::native::Painted;
 use crate::base::Error;
 use crate::device::{Recorder, Texture};
 
@@ -19,7 +20,7 @@ pub trait Drawable: Send + Sync {
         None
     }
 
-    /// Whether it calls [`Canvas::replace`], and so may sample the layers below anywhere.
+    /// Whether it calls [`Canvas::below`] or [`Canvas::replace`], and so may sample the layers below anywhere.
     fn looks_below(&self) -> bool {
         false
     }
@@ -45,8 +46,9 @@ pub struct Canvas {
     pub size: [u32; 2],
     /// In scene pixels.
     pub scene_size: [f32; 2],
-    /// Everything drawn so far; `None` while that is nothing.
+    /// Everything drawn so far; `None` while that is nothing, or `painted`.
     pub(super) below: Option<Texture>,
+    pub(super) painted: Option<Painted>,
     /// The still bottom layers. Nothing draws on it.
     pub(super) backdrop: Option<Texture>,
     /// The key of the layers in the backdrop.
@@ -74,6 +76,7 @@ impl Canvas {
             size,
             scene_size,
             below: None,
+            painted: None,
             backdrop: None,
             backdrop_key: None,
             layer: 0,
@@ -114,6 +117,7 @@ impl Canvas {
 
     /// A target that holds the layers below, to blend onto.
     pub fn over(&mut self) -> Texture {
+        self.upload();
         match self.below.clone() {
             Some(below) if self.below != self.backdrop => self.clipped(below),
             below => {
@@ -127,15 +131,19 @@ impl Canvas {
         }
     }
 
+    /// The layers below, to sample.
+    pub fn below(&mut self) -> Texture {
+        self.below.clone().unwrap_or_else(|| self.over())
+    }
+
     /// The layers below to sample, and a target of which every pixel must then be drawn.
     pub fn replace(&mut self) -> (Texture, Texture) {
-        let below = self.below.clone().unwrap_or_else(|| self.over());
-        (below, self.cover())
+        (self.below(), self.cover())
     }
 
     /// A target of which every pixel must be drawn, for a layer that hides all below it.
     pub fn cover(&mut self) -> Texture {
-        self.below = None;
+        (self.below, self.painted) = (None, None);
         self.recorder.clip(None);
         let target = self.recorder.texture("frame", self.size, COLOR);
         self.below = Some(target.clone());

@@ -13,6 +13,7 @@ mod painter;
 mod picture;
 mod sheet;
 mod sheet_look;
+mod stretch;
 #[cfg(test)]
 mod tests;
 
@@ -23,11 +24,12 @@ pub use canvas::{Canvas, Drawable, key_of};
 pub use framing::Framing;
 pub use height_view::{HeightView, Relief};
 pub use mipmaps::with_mipmaps;
-pub use native::{Stretcher, Texels, blend};
+pub use native::Texels;
 pub use painter::{DrawError, DrawList, DrawnLayer, Painter};
 pub use picture::Picture;
 pub use sheet::Sheet;
 pub use sheet_look::{DrawnSheet, SheetLook, Tones, View};
+pub use stretch::{Channels, blend};
 
 pub use crate::device::{DEPTH, Draw, Pipeline};
 

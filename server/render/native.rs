@@ -1,5 +1,6 @@
 //! Passes over a whole frame in native code. Mesa takes several times as long over one, most of it to sample
-//! textures, so a large frame is worth fetching the inputs and sending the result back.
+//! textures, so a large frame is worth fetching the inputs. The result stays in main memory until a layer
+//! needs it on the device.
 
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use fearless_simd::{Level, dispatch};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::stretch::{enlarge, over};
 use super::{Canvas, key_of};
 use crate::base::Grid;
 use crate::base::budget::Lease;
@@ -25,14 +27,20 @@ pub struct Texels {
     _lease: Lease,
 }
 
-/// Stretches a texture over a frame, a row at a time, as bilinear sampling would.
-pub struct Stretcher<T> {
-    /// For each pixel of a row, the texel to its left, and its share of the way to the next.
-    pub columns: Vec<(u32, f32)>,
-    texels_per_row: f32,
-    last_row: usize,
-    /// Two rows of the texture, with their numbers, as wide as the frame.
-    widened: [(usize, Vec<T>); 2],
+/// All that has been drawn so far, while that is in main memory.
+pub(super) struct Painted {
+    frame: Arc<Mutex<Texels>>,
+    /// The first row that matters, and the one after the last.
+    rows: [usize; 2],
+}
+
+impl Texels {
+    /// Calls `paint` on all cores with bands of some rows, each with the number of its first.
+    fn paint(&mut self, [top, bottom]: [usize; 2], paint: impl Fn(usize, &mut [u32]) + Sync) {
+        let width = self.size[0];
+        let bands = self.words[top * width..bottom * width].par_chunks_mut(BAND_ROWS * width).enumerate();
+        bands.for_each(|(band, pixels)| paint(top + band * BAND_ROWS, pixels));
+    }
 }
 
 impl Canvas {
@@ -55,29 +63,85 @@ impl Canvas {
         self.recorder.check().ok().map(|()| kept)
     }
 
-    /// Replaces the `target`'s rows from the first to before the last, as far as they matter. `paint` gets
-    /// a band of them, and the number of its first.
-    pub fn paint_rows(&mut self, target: &Texture, rows: [u32; 2], paint: impl Fn(usize, &mut [u32]) + Sync) {
-        let Some(kept) = self.texels("painted", self.size, 4 * Grid::cells(self.size)) else { return };
-        let [top, bottom] =
-            self.clip.map_or(rows, |[_, first, _, end]| rows.map(|row| row.clamp(first, end)));
-        let (width, words) = (self.size[0] as usize, &mut kept.lock().words);
-        let words = &mut words[..(bottom - top) as usize * width];
-        let bands = words.par_chunks_mut(BAND_ROWS * width).enumerate();
-        bands.for_each(|(band, pixels)| paint(top as usize + band * BAND_ROWS, pixels));
-        self.recorder.write_texture_from(target, top, bytemuck::cast_slice(words));
+    /// Hides all that is below. `paint` gets a band of rows to fill, and the number of its first.
+    pub fn paint_rows(&mut self, paint: impl Fn(usize, &mut [u32]) + Sync) {
+        let Some(frame) = self.texels("painted", self.size, 4 * Grid::cells(self.size)) else { return };
+        let [_, top, _, bottom] = self.clipped_edges().map(|edge| edge as usize);
+        let rows = [top.min(bottom), bottom];
+        frame.lock().paint(rows, paint);
+        (self.below, self.painted) = (None, Some(Painted { frame, rows }));
     }
 
     /// Hides all that is below with an opaque picture, stretched over the frame.
-    pub fn cover_natively(&mut self, picture: &Texture) -> Texture {
-        let (target, size) = (self.cover(), self.size);
-        if let Some(texels) = self.fetch("enlarged", picture) {
-            let texels = &*texels.lock();
-            self.paint_rows(&target, [0, size[1]], |first, pixels| {
-                dispatch!(Level::new(), _simd => enlarge(texels, size, first, pixels));
-            });
+    pub fn cover_natively(&mut self, picture: &Texture) {
+        if let Some(picture) = self.fetch("enlarged", picture) {
+            self.cover_with(&picture.lock());
         }
-        target
+    }
+
+    /// Like [`Canvas::cover_natively`], with a picture of some `size` that is made as in [`Canvas::paint_rows`].
+    pub fn cover_with_painting(&mut self, size: [u32; 2], paint: impl Fn(usize, &mut [u32]) + Sync) {
+        if let Some(picture) = self.texels("small painting", size, 4 * Grid::cells(size)) {
+            let mut picture = picture.lock();
+            picture.paint([0, size[1] as usize], paint);
+            self.cover_with(&picture);
+        }
+    }
+
+    /// Whether the layers below are in main memory, so that [`Canvas::lay_natively`] can draw on them.
+    pub fn is_in_main_memory(&self) -> bool {
+        self.painted.is_some()
+    }
+
+    /// Stretches a picture over some rows of the frame, multiplied by `tint`.
+    pub fn lay_natively(&mut self, picture: &Texture, tint: [f32; 4], rows: [u32; 2]) {
+        let (size, picture) = (self.size, self.fetch("laid", picture));
+        let Some((picture, painted)) = picture.zip(self.painted.as_ref()) else { return };
+        let (mut picture, tint) = (picture.lock(), tint.map(|part| (part * 256.0 + 0.5) as u32));
+        for word in &mut picture.words {
+            let parts = word.to_le_bytes().map(u32::from);
+            let tinted = |part: usize| (parts[part] * tint[part] + 128) >> 8;
+            // No channel may pass alpha, or laying it over another would overflow.
+            let alpha = tinted(3).min(255);
+            *word =
+                tinted(0).min(alpha) | tinted(1).min(alpha) << 8 | tinted(2).min(alpha) << 16 | alpha << 24;
+        }
+        let rows = rows.map(|row| (row as usize).clamp(painted.rows[0], painted.rows[1]));
+        let picture = &*picture;
+        painted.frame.lock().paint(rows, |first, pixels| {
+            dispatch!(Level::new(), _simd => enlarge(picture, size, first, pixels, over));
+        });
+    }
+
+    /// Brings the layers below back to the device.
+    pub(super) fn upload(&mut self) {
+        if let Some(Painted { frame, rows: [top, bottom] }) = self.painted.take() {
+            let (target, frame) = (self.cover(), frame.lock());
+            let words = &frame.words[top * frame.size[0]..bottom * frame.size[0]];
+            self.recorder.write_texture_from(&target, top as u32, bytemuck::cast_slice(words));
+        }
+    }
+
+    /// Waits for a rectangle of what has been drawn, from wherever that is.
+    pub(super) fn read(&mut self, origin: [u32; 2], size: [u32; 2], pixels: &mut [u8]) {
+        let Some(painted) = &self.painted else {
+            let picture = self.below();
+            return self.recorder.collect(self.recorder.ask_texture(&picture, origin, size), pixels);
+        };
+        let (frame, [left, top], width) =
+            (&*painted.frame.lock(), origin.map(|at| at as usize), size[0] as usize);
+        pixels.par_chunks_mut(4 * width).enumerate().with_min_len(BAND_ROWS).for_each(|(row, out)| {
+            out.copy_from_slice(bytemuck::cast_slice(
+                &frame.words[(top + row) * frame.size[0] + left..][..width],
+            ));
+        });
+    }
+
+    fn cover_with(&mut self, picture: &Texels) {
+        let size = self.size;
+        self.paint_rows(|first, pixels| {
+            dispatch!(Level::new(), _simd => enlarge(picture, size, first, pixels, |new, _| new));
+        });
     }
 
     fn texels(&mut self, name: &'static str, size: [u32; 2], bytes: usize) -> Option<Arc<Mutex<Texels>>> {
@@ -87,85 +151,5 @@ impl Canvas {
                 (size.map(|side| side as usize), canvas.recorder.main_memory(4 * words as u64)?);
             Some(Arc::new(Mutex::new(Texels { size, words: vec![0; words], backdrop: None, _lease })))
         })
-    }
-}
-
-impl<T> Stretcher<T> {
-    /// The frame shows a `share` of the texture's width and height.
-    pub fn new(texels: [usize; 2], frame: [u32; 2], share: [f32; 2]) -> Self {
-        let [across, down] = [0, 1].map(|axis| texels[axis] as f32 * share[axis] / frame[axis] as f32);
-        let column = |pixel: u32| {
-            let at = ((pixel as f32 + 0.5) * across - 0.5).clamp(0.0, (texels[0] - 1) as f32);
-            (at as u32, at - (at as u32) as f32)
-        };
-        let widened = [(); 2].map(|()| (usize::MAX, Vec::new()));
-        Self {
-            columns: (0..frame[0]).map(column).collect(),
-            texels_per_row: down,
-            last_row: texels[1] - 1,
-            widened,
-        }
-    }
-
-    /// The widened rows above and below one of the frame, and its share of the way between them. `widen` makes
-    /// the one of a number, given [`Stretcher::columns`].
-    #[inline(always)]
-    pub fn around(
-        &mut self,
-        row: usize,
-        mut widen: impl FnMut(usize, &[(u32, f32)], &mut Vec<T>),
-    ) -> ([&[T]; 2], f32) {
-        let at = ((row as f32 + 0.5) * self.texels_per_row - 0.5).clamp(0.0, self.last_row as f32);
-        let numbers = [at as usize, self.last_row.min(at as usize + 1)];
-        for number in numbers {
-            let (held, values) = &mut self.widened[number % 2];
-            if std::mem::replace(held, number) != number {
-                widen(number, &self.columns, values);
-            }
-        }
-        (numbers.map(|number| &*self.widened[number % 2].1), at - numbers[0] as f32)
-    }
-}
-
-/// A pixel that is so many 256ths of the way from one to another.
-#[inline(always)]
-pub fn blend(from: u32, to: u32, share: u32) -> u32 {
-    const EVEN: u32 = 0x00ff_00ff;
-    let two = |from: u32, to: u32| {
-        let parts =
-            [(from & EVEN).wrapping_mul(256_u32.wrapping_sub(share)), (to & EVEN).wrapping_mul(share)];
-        parts[0].wrapping_add(parts[1]).wrapping_add(0x0080_0080) & !EVEN
-    };
-    two(from, to) >> 8 | two(from >> 8, to >> 8)
-}
-
-#[inline(always)]
-fn enlarge(picture: &Texels, frame: [u32; 2], first: usize, pixels: &mut [u32]) {
-    let mut stretcher = Stretcher::new(picture.size, frame, [1.0; 2]);
-    let shares: Vec<_> = stretcher.columns.iter().map(|(_, share)| (share * 256.0 + 0.5) as u32).collect();
-    let mut rights = vec![0; shares.len()];
-    for (row, out) in (first..).zip(pixels.chunks_mut(frame[0] as usize)) {
-        let ([above, below], share) = stretcher.around(
-            row,
-            #[inline(always)]
-            |number, columns, widened| {
-                let texels = &picture.words[number * picture.size[0]..];
-                // Fetching cannot be vectorised, so blending has a loop of its own.
-                widened.resize(columns.len(), 0);
-                for column in 0..columns.len() {
-                    let left = columns[column].0 as usize;
-                    (widened[column], rights[column]) = (texels[left], texels[left + 1]);
-                }
-                let (lefts, rights, shares) =
-                    (&mut widened[..], &rights[..columns.len()], &shares[..columns.len()]);
-                for column in 0..columns.len().min(lefts.len()) {
-                    lefts[column] = blend(lefts[column], rights[column], shares[column]);
-                }
-            },
-        );
-        let (share, above, below) = ((share * 256.0 + 0.5) as u32, &above[..out.len()], &below[..out.len()]);
-        for column in 0..out.len() {
-            out[column] = blend(above[column], below[column], share);
-        }
     }
 }

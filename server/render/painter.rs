@@ -55,12 +55,12 @@ impl Painter {
     }
 
     pub fn paint(&mut self, draw_list: &DrawList, framing: Framing) -> Result<Arc<Frame>> {
-        self.paint_with(draw_list, framing, |painter, recorder, picture, origin| {
+        self.paint_with(draw_list, framing, |painter, canvas, origin| {
             let spare = &mut painter.frames[usize::from(Arc::strong_count(&painter.frames[0]) > 1)];
             let frame = Arc::make_mut(spare);
             frame.size = painter.size;
             frame.pixels.resize(4 * Grid::cells(frame.size), 0);
-            recorder.collect(recorder.ask_texture(picture, origin, frame.size), &mut frame.pixels);
+            canvas.read(origin, frame.size, &mut frame.pixels);
             spare.clone()
         })
     }
@@ -68,25 +68,26 @@ impl Painter {
     /// Converts the frame on the device, so that less than half as much comes back. The planes are half as
     /// tall again as the frame, and must fit in a texture.
     pub fn paint_planes(&mut self, draw_list: &DrawList, framing: Framing) -> Result<Planes> {
-        self.paint_with(draw_list, framing, |painter, recorder, picture, [left, top]| {
-            let mut planes = Planes::new(painter.size);
+        self.paint_with(draw_list, framing, |painter, canvas, [left, top]| {
+            let (mut planes, picture, recorder) =
+                (Planes::new(painter.size), canvas.below(), &canvas.recorder);
             let (size, part) = (
                 [planes.size[0], planes.size[1] * 3 / 2],
                 [left, top, painter.size[0] - 1, painter.size[1] - 1],
             );
             let target = recorder.texture("planes", size, wgpu::TextureFormat::R8Unorm);
-            recorder.fill(&PLANES, &target, &[("part", uniform(&part)), ("frame", Bind::Texture(picture))]);
+            recorder.fill(&PLANES, &target, &[("part", uniform(&part)), ("frame", Bind::Texture(&picture))]);
             recorder.collect(recorder.ask_texture(&target, [0, 0], size), &mut planes.bytes);
             planes
         })
     }
 
-    /// `read` gets a texture that holds the frame, and where in it that is.
+    /// `read` gets the canvas that holds the frame, and where in it that is.
     fn paint_with<R>(
         &mut self,
         draw_list: &DrawList,
         framing: Framing,
-        read: impl FnOnce(&mut Self, &Recorder, &Texture, [u32; 2]) -> R,
+        read: impl FnOnce(&mut Self, &mut Canvas, [u32; 2]) -> R,
     ) -> Result<R> {
         let paint = || {
             let Layout { size, canvas_size, part } = framing.layout(draw_list.size)?;
@@ -105,19 +106,18 @@ impl Painter {
                 layers.iter().rev().take_while(|layer| is_enlarged && layer.drawable.can_draw_close_up());
             let (layers, close_up) = layers.split_at(layers.len() - on_top.count());
             Self::draw_layers(&mut canvas, layers, part)?;
-            let (mut picture, mut origin) =
-                (canvas.below.clone().unwrap_or_else(|| canvas.over()), [part[0] as u32, part[1] as u32]);
+            let mut origin = [part[0] as u32, part[1] as u32];
             if is_enlarged {
-                let enlarged = canvas.recorder.texture("cropped", size, COLOR);
+                let (picture, enlarged) = (canvas.below(), canvas.recorder.texture("cropped", size, COLOR));
                 let shares = [0, 1, 2, 3].map(|index| part[index] / f64::from(canvas_size[index % 2]));
                 crop(&canvas.recorder, &picture, shares.map(|share| share as f32), &enlarged);
                 let shown = [0, 1, 2, 3].map(|index| shares[index] * f64::from(scene_size[index % 2]));
-                (canvas.below, canvas.close_up) = (Some(enlarged.clone()), Some(shown));
+                (canvas.below, canvas.close_up) = (Some(enlarged), Some(shown));
                 close_up.iter().try_for_each(|layer| layer.draw(&mut canvas))?;
-                canvas.close_up = None;
-                (picture, origin) = (enlarged, [0, 0]);
+                (canvas.close_up, origin) = (None, [0, 0]);
             }
-            let result = read(self, &canvas.recorder, &picture, origin);
+            let result = read(self, &mut canvas, origin);
+            canvas.painted = None;
             canvas.recorder.flush()?;
             self.canvas = Some(canvas);
             Ok(result)
@@ -156,6 +156,7 @@ impl Painter {
         if canvas.backdrop_key != key {
             (canvas.below, canvas.backdrop, canvas.backdrop_key) = (None, None, key);
             still.iter().try_for_each(|layer| layer.draw(canvas))?;
+            canvas.upload();
             canvas.backdrop = canvas.below.clone();
         }
         canvas.below = canvas.backdrop.clone();

@@ -88,8 +88,7 @@ struct SheetParams {
 
 /// A sheet that has been drawn, for whatever is drawn on it.
 pub struct DrawnSheet<'a> {
-    pub canvas: &'a Canvas,
-    pub target: &'a Texture,
+    pub canvas: &'a mut Canvas,
     /// It has been written only in the view `surface`.
     pub depth: &'a Texture,
     /// Those of `shaders/draw/sheet/common.wgsl`.
@@ -150,18 +149,14 @@ impl SheetLook {
             View::Map => &MAP,
         };
         let sheet = Draw { depth: (self.view == View::Surface).then_some((&depth, true)), ..sheet.draw() };
-        let target = match self.coarse_map(canvas) {
-            Some(coarse) => {
-                canvas.recorder.draw(pipeline, &coarse, &binds, Draw { clear: true, ..sheet });
-                canvas.cover_natively(&coarse)
-            }
-            None => {
-                let target = canvas.over();
-                canvas.recorder.draw(pipeline, &target, &binds, sheet);
-                target
-            }
-        };
-        then(DrawnSheet { canvas, target: &target, depth: &depth, binds: &binds });
+        if let Some(coarse) = self.coarse_map(canvas) {
+            canvas.recorder.draw(pipeline, &coarse, &binds, Draw { clear: true, ..sheet });
+            canvas.cover_natively(&coarse);
+        } else {
+            let target = canvas.over();
+            canvas.recorder.draw(pipeline, &target, &binds, sheet);
+        }
+        then(DrawnSheet { canvas, depth: &depth, binds: &binds });
     }
 
     /// A smaller target that holds all the detail of a smooth map which hides the rest, where that is faster.

@@ -20,6 +20,7 @@ mod layout;
 mod limits;
 mod manual;
 mod mesh;
+mod native_frames;
 mod openapi;
 mod period;
 mod pictures;

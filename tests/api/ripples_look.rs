@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::support::{Field, Picture, Scene, Server, Value, json, png};
+use crate::support::{Field, Picture, Scene, Server, Value, json};
 
 const STRENGTHS: [&str; 4] = ["refraction", "reflection", "glint", "caustics"];
 
@@ -118,32 +118,5 @@ fn built_in_pictures_are_opaque_at_any_size_and_alike_at_any_width() {
         let error =
             small.iter().zip(averaged.iter()).map(|(a, b)| f64::from(a.abs_diff(*b))).sum::<f64>() / 60_000.0;
         assert!(error < 10.0, "{source} differs by {error}");
-    }
-}
-
-/// Only the taller frame is large enough for the native twins of the last pass and of enlarging.
-#[test]
-fn large_frames_look_as_small_ones_do() {
-    let server = Server::on("cpu");
-    let floor = png(64, 64, |x, y| {
-        [(4 * x) as u8, (4 * y) as u8, 40 * ((x / 8 + y / 8) % 2) as u8, 200 + x as u8 / 2]
-    });
-    server.send("PUT /v1/assets/floor.png", floor).ok();
-    let floor = json!({ "kind": "image", "source": "floor.png", "fit": "tile" });
-    for (kind, tolerance) in [("ripples", 3), ("mesh", 12)] {
-        let [small, large] = [60, 72].map(|rows| {
-            let layer = match kind {
-                "ripples" => json!({ "kind": kind, "cell_size": 8, "caustics": 2 }),
-                _ => json!({ "kind": kind, "view": "map", "grid": [120, rows] }),
-            };
-            let scene = server.scene(json!({ "size": [960, 8 * rows], "layers": [floor, layer] }));
-            let waves = Field::from_fn(120, rows, |x, y| 0.4 * (0.5 * (x - 50.0).hypot(y - 20.0)).sin());
-            scene.put(kind, "height", &waves).frame("")
-        });
-        let parts = small.iter().zip(large.iter()).take(4 * 960 * 400);
-        let misses: Vec<_> = parts.map(|(small, large)| small.abs_diff(*large)).collect();
-        let mean = misses.iter().map(|&miss| f64::from(miss)).sum::<f64>() / misses.len() as f64;
-        let far = misses.iter().filter(|&&miss| miss > tolerance).count();
-        assert!(mean < f64::from(tolerance) / 6.0 && far < misses.len() / 1000, "{kind}: {mean} {far}");
     }
 }

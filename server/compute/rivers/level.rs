@@ -13,6 +13,7 @@ use super::rock::{Leeway, Rock};
 use super::vicinity::{Vicinity, between, centre};
 use super::{Settings, USUAL_ITERATIONS};
 use crate::base::Grid;
+use crate::base::bounds::at_least;
 use crate::base::hash::{hash2, unit};
 use crate::compute::network::{Network, Order, STAY, is_diagonal};
 
@@ -261,12 +262,6 @@ impl Level {
     fn side(&self) -> f32 {
         (self.rock.size[0].max(self.rock.size[1]) as f32 * self.settings.spread).max(1.0)
     }
-}
-
-/// One instruction, where `max` takes several to deal with NaN.
-#[inline(always)]
-fn at_least(value: f32, least: f32) -> f32 {
-    if value > least { value } else { least }
 }
 
 /// The value between two columns and two rows, each pair as [`between`] gives it.

@@ -31,3 +31,10 @@ pub(super) enum Landed {
     Listed(Vec<Landing>),
     OnDevice(LandingLists),
 }
+
+impl Landings {
+    /// Whether any of them may be a raindrop.
+    pub fn may_be_wet(&self) -> bool {
+        self.heaviest.drop > 0.0
+    }
+}

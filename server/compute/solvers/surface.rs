@@ -77,15 +77,14 @@ impl Surface {
     /// Takes substeps, and says whether they may have moved it.
     pub fn step(&mut self, params: &WaveParams, substeps: u64) -> bool {
         let pushes = self.take_pushes(params);
-        let has_moved = self.run(params, &[], substeps, self.stays_flat(&[]), |twin, waves, range| {
-            match &pushes {
+        let has_moved =
+            self.run(params, &[], substeps, self.stays_flat(&[]), |twin, waves, range| match &pushes {
                 None => twin.step(waves, params, range.end - range.start),
                 Some((_, pushes)) => range.for_each(|_| {
                     twin.step(waves, params, 1);
                     twin.press(&mut waves.height, pushes, params.pull);
                 }),
-            }
-        });
+            });
         // The native kernel counts as changing the ground, whose padding it fills.
         self.pushes = pushes.map(|(_, pushes)| (self.pushes_key(params), pushes));
         has_moved

@@ -1,5 +1,5 @@
 //! What covers the land, as unlit colours and as weights of materials. Files need no graphics adapter, so
-//! this follows `shaders/draw/terrain_paint.wgsl`, and a test compares the two.
+//! this follows `shaders/draw/terrain_paint.wgsl`.
 
 use std::sync::Arc;
 
@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smart_default::SmartDefault;
 
+use super::ground::{Ground, Ramp, ramp};
 use super::shading;
+use crate::base::bounds::smoothstep;
 use crate::base::{Grid, Region, Slopes};
 
 /// The numbers are those of `shaders/draw/terrain_paint.wgsl`.
@@ -51,20 +53,6 @@ pub struct Landscape<'a> {
     relief: f32,
 }
 
-/// What one cell's looks depend on. Depths are in reliefs.
-struct Ground {
-    /// 0 to 1 over the dry land.
-    altitude: f32,
-    /// 0 on the level, 1 on a wall.
-    steep: f32,
-    /// Positive in gullies and valleys, negative on ridges.
-    hollow: f32,
-    running: f32,
-    under_sea: f32,
-    river: f32,
-    fallen: f32,
-}
-
 impl Scenery {
     /// That of a part of the map.
     pub fn within(mut self, region: Region) -> Self {
@@ -93,7 +81,7 @@ impl<'a> Landscape<'a> {
     pub fn color(&self, cell: [u32; 2]) -> [u8; 3] {
         let Some(ground) = self.ground(cell) else { return [0; 3] };
         let color = match self.scenery.palette {
-            Palette::Natural | Palette::Desert => self.scenic_color(&ground),
+            Palette::Natural | Palette::Desert => ground.watered(ground.land(), 0.0),
             Palette::Hillshade => return [shading::hillshade(&self.slopes, cell); 3],
             Palette::Height => Vec3::splat((self.slopes.grid.at(cell[0], cell[1]) - self.low) / self.relief),
             Palette::Erosion => erosion_color(amount(&self.scenery.erosion, cell) / self.relief),
@@ -107,12 +95,12 @@ impl<'a> Landscape<'a> {
     /// The weights of rock, grass, sediment and snow, which add up to 255. No data is sediment.
     pub fn splat(&self, cell: [u32; 2]) -> [u8; 4] {
         let Some(ground) = self.ground(cell) else { return [0, 0, 255, 0] };
-        let is_dry = 1.0 - ground.wetness().max(ground.river);
-        let snow = self.snow_cover(&ground) * is_dry;
+        let is_dry = 1.0 - ground.wetness().max(ground.river());
+        let snow = ground.snow_cover() * is_dry;
         let silt = smoothstep(0.0005, 0.006, amount(&self.scenery.erosion, cell) / self.relief);
         let firm = (1.0 - snow) * is_dry * (1.0 - ground.beach().max(silt));
-        let rock = firm * self.bareness(&ground);
-        let grass = if self.scenery.palette == Palette::Desert { 0.0 } else { firm - rock };
+        let rock = firm * ground.bareness();
+        let grass = if ground.is_desert { 0.0 } else { firm - rock };
         // Rounding the running sum keeps the total.
         let [a, b, c] = [rock, rock + grass, 1.0 - snow].map(|sum| (sum * 255.0 + 0.5) as u8);
         let (b, c) = (b.max(a), c.max(b).max(a));
@@ -126,69 +114,20 @@ impl<'a> Landscape<'a> {
         let (height, sea) = (grid.at(cell[0], cell[1]), scenery.sea.unwrap_or(-1e36));
         let shore = ((sea - self.low) / self.relief).clamp(0.0, 1.0);
         Some(Ground {
+            is_desert: scenery.palette == Palette::Desert,
+            // With no sun, every side gets as much of it as level ground does in a frame.
+            facing_sun: 0.625,
             altitude: (((height - self.low) / self.relief - shore) / (1.0 - shore).max(0.01)).clamp(0.0, 1.0),
             steep: 1.0 - shading::normal(&self.slopes, cell)?.z as f32,
             hollow: (bends.as_flattened().iter().sum::<f64>() / 8.0).clamp(-0.3, 0.3) as f32,
             running: amount(&scenery.water, cell) / self.relief,
             under_sea: ((sea - height) / self.relief).max(-1.0),
-            river: smoothstep(0.03, 0.13, amount(&scenery.drained, cell).sqrt()),
+            drained: amount(&scenery.drained, cell),
             fallen: amount(&scenery.snow, cell).min(1.0),
         })
     }
-
-    fn scenic_color(&self, ground: &Ground) -> Vec3 {
-        let &Ground { altitude, steep, hollow, running, under_sea, .. } = ground;
-        let [soil, rock] = if self.scenery.palette == Palette::Desert {
-            let beds: f32 =
-                [13.0, 31.0].map(|count: f32| ((count * altitude).fract() - 0.5).abs() - 0.25).iter().sum();
-            [vec3(0.85, 0.76, 0.61), ramp(DESERT_ROCK, altitude) + 0.12 * beds]
-        } else {
-            let rock = vec3(0.63, 0.57, 0.47).lerp(vec3(0.50, 0.49, 0.49), altitude);
-            [ramp(PLANTS, altitude - 0.9 * hollow + 0.25 * steep), rock]
-        };
-        let land = soil.lerp(rock, self.bareness(ground)).lerp(vec3(0.80, 0.76, 0.60), ground.beach());
-        let land = land.lerp(vec3(0.88, 0.90, 0.94), self.snow_cover(ground));
-        let depth = running.max(under_sea);
-        let deep = depth / (depth + 0.03);
-        let deep = if under_sea >= 0.0 { deep + 0.15 * (1.0 - deep) } else { deep };
-        let water = vec3(0.38, 0.62, 0.73).lerp(vec3(0.06, 0.24, 0.42), deep);
-        let cover = ground.wetness() * (0.78 + 0.22 * smoothstep(0.0, 0.5, deep));
-        (land * (1.0 - 0.1 * smoothstep(0.0, 0.0015, running))).lerp(water, cover.max(0.9 * ground.river))
-    }
-
-    /// The share of bare rock.
-    fn bareness(&self, &Ground { altitude, steep, hollow, .. }: &Ground) -> f32 {
-        match self.scenery.palette {
-            Palette::Desert => smoothstep(0.02, 0.2, steep + 0.2 * altitude - 0.4 * hollow),
-            _ => smoothstep(0.46, 0.66, steep + 0.55 * altitude - 1.2 * hollow),
-        }
-    }
-
-    fn snow_cover(&self, &Ground { altitude, steep, hollow, fallen, .. }: &Ground) -> f32 {
-        // With no sun, every side gets as much of it as level ground does in a frame.
-        let holds = 0.55 * hollow - 0.3 * steep - 0.05;
-        let lasting =
-            smoothstep(0.56, 0.63, altitude + holds) * f32::from(self.scenery.palette != Palette::Desert);
-        lasting.max((4.0 * fallen).min(1.0) * smoothstep(-0.1, 0.7, fallen + 0.2 * altitude + 2.0 * holds))
-    }
 }
 
-impl Ground {
-    fn beach(&self) -> f32 {
-        smoothstep(-0.006, 0.0, self.under_sea)
-    }
-
-    fn wetness(&self) -> f32 {
-        smoothstep(0.0012, 0.0038, self.running).max(smoothstep(-0.0015, 0.0, self.under_sea))
-    }
-}
-
-type Ramp = [[f32; 3]; 5];
-
-const PLANTS: Ramp =
-    [[0.58, 0.63, 0.38], [0.37, 0.50, 0.30], [0.43, 0.51, 0.32], [0.62, 0.59, 0.42], [0.60, 0.57, 0.52]];
-const DESERT_ROCK: Ramp =
-    [[0.74, 0.60, 0.46], [0.68, 0.47, 0.36], [0.77, 0.60, 0.45], [0.62, 0.42, 0.34], [0.84, 0.76, 0.64]];
 const WEAR: Ramp =
     [[0.03, 0.03, 0.07], [0.27, 0.09, 0.33], [0.72, 0.22, 0.28], [0.97, 0.58, 0.18], [1.0, 0.98, 0.80]];
 const FLOW: Ramp = [[0.02, 0.03, 0.08], [0.05, 0.16, 0.36], [0.13, 0.48, 0.72], [0.52, 0.86, 0.93], [1.0; 3]];
@@ -204,17 +143,6 @@ fn erosion_color(change: f32) -> Vec3 {
 
 fn flow_color(drained: f32, cells: f32) -> Vec3 {
     ramp(FLOW, 1.25 * (drained * cells).max(1.0).log2() / cells.log2().max(1.0))
-}
-
-fn ramp(colors: Ramp, at: f32) -> Vec3 {
-    let at = 4.0 * at.clamp(0.0, 1.0);
-    let index = (at as usize).min(3);
-    Vec3::from(colors[index]).lerp(colors[index + 1].into(), at - index as f32)
-}
-
-fn smoothstep(low: f32, high: f32, value: f32) -> f32 {
-    let share = ((value - low) / (high - low)).clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
 }
 
 fn amount(grid: &Option<Arc<Grid>>, [column, row]: [u32; 2]) -> f32 {

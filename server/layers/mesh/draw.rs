@@ -69,7 +69,7 @@ impl MeshDrawable {
         }
     }
 
-    fn draw_marks(&self, DrawnSheet { canvas, target, depth, binds }: DrawnSheet) {
+    fn draw_marks(&self, DrawnSheet { canvas, depth, binds }: DrawnSheet) {
         let mut clear_depth = self.look.view != View::Surface;
         let [walls, dampers] =
             [&self.marks.walls, &self.marks.dampers].map(|walls| bytemuck::cast_slice(walls));
@@ -85,7 +85,8 @@ impl MeshDrawable {
                 let depth = tested.then(|| (depth, std::mem::take(&mut clear_depth)));
                 let draw =
                     Draw { vertices, instances: marks.len() as u32 / 16, buffers, depth, ..Draw::SCREEN };
-                canvas.recorder.draw(pipeline, target, binds, draw);
+                let target = canvas.over();
+                canvas.recorder.draw(pipeline, &target, binds, draw);
             }
         }
     }

@@ -133,7 +133,7 @@ impl Drawable for RipplesDrawable {
         let (heights, basin) = (self.heights.texture(canvas, "heights"), self.basin(canvas));
         let size = self.smooth_size(canvas);
         let optics = canvas.recorder.texture("optics", size, Rgba16Float);
-        let (below, target) = canvas.replace();
+        let below = canvas.below();
         let pass = |pipeline: &Pipeline, canvas: &mut Canvas, shape: &Texture, target: &Texture, draw| {
             let binds = [
                 ("params", uniform(&params)),
@@ -158,13 +158,14 @@ impl Drawable for RipplesDrawable {
             if size == self.grid { (&TRACE, &SURFACE) } else { (&TRACE_SPREAD, &SURFACE_BY_SPREAD) };
         pass(trace, canvas, &shape, &optics, of_grid(size));
         let of_frame = basin.rows(canvas.size[1], scene_in_grid.y);
+        if let Some(wet) = of_frame.rows.filter(|_| size != self.grid && canvas.is_faster_natively()) {
+            return light::draw(canvas, &params, [&optics, &below], wet);
+        }
+        let target = canvas.cover();
         if of_frame.rows != Some([0, canvas.size[1]]) {
             canvas.recorder.copy(&below, &target);
         }
-        match of_frame.rows.filter(|_| size != self.grid && canvas.is_faster_natively()) {
-            Some(rows) => light::draw(canvas, &params, [&optics, &below, &target], rows),
-            None => pass(surface, canvas, &shape, &target, of_frame),
-        }
+        pass(surface, canvas, &shape, &target, of_frame);
     }
 }
 

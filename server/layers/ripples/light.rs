@@ -2,13 +2,14 @@
 //!
 //! Each loop runs over plain rows of one length and has no branches, so it is vectorised.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
-use half::f16;
-use half::slice::HalfFloatSliceExt;
 
 use super::draw::RipplesParams;
+use crate::base::bounds::{at_least, at_most, rounded, within};
 use crate::device::Texture;
-use crate::render::{Canvas, Stretcher, Texels, blend};
+use crate::render::{Canvas, Channels, Texels, blend};
 
 const SKY: [f32; 3] = [0.76, 0.93, 1.0];
 const SUN: [f32; 3] = [1.0, 0.96, 0.84];
@@ -19,60 +20,40 @@ const CLOUD_EDGE: f32 = 0.05;
 const SUN_SLOPE: [f32; 2] = [0.2, 0.26];
 const SUN_SPREAD: f32 = 0.1;
 
-pub fn draw(
-    canvas: &mut Canvas,
-    params: &RipplesParams,
-    [optics, below, target]: [&Texture; 3],
-    rows: [u32; 2],
-) {
+/// Only the `wet` rows, from the first to before the last, differ from what is below.
+pub fn draw(canvas: &mut Canvas, params: &RipplesParams, [optics, below]: [&Texture; 2], wet: [u32; 2]) {
     let Some((optics, below)) = canvas.fetch("optics", optics).zip(canvas.fetch("below", below)) else {
         return;
     };
-    let (optics, below) = (&*optics.lock(), &*below.lock());
-    canvas.paint_rows(target, rows, |first, pixels| {
-        dispatch!(Level::new(), _simd => paint(params, optics, below, first, pixels));
+    let (optics, below, wet) = (&*optics.lock(), &*below.lock(), wet[0] as usize..wet[1] as usize);
+    canvas.paint_rows(|first, pixels| {
+        dispatch!(Level::new(), _simd => paint(params, optics, below, &wet, first, pixels));
     });
 }
 
 #[inline(always)]
-fn paint(params: &RipplesParams, optics: &Texels, below: &Texels, first: usize, pixels: &mut [u32]) {
+fn paint(
+    params: &RipplesParams,
+    optics: &Texels,
+    below: &Texels,
+    wet: &Range<usize>,
+    first: usize,
+    pixels: &mut [u32],
+) {
     let ([width, _], frame) = (below.size, below.size.map(|side| side as u32));
-    let mut stretcher = Stretcher::new(optics.size, frame, params.scene_in_grid.into());
-    let (mut texels, mut here) = (vec![[0.0_f32; 4]; optics.size[0] + 1], vec![0.0; 3 * width]);
+    let mut optics = Channels::new(optics, frame, params.scene_in_grid.into());
     let (mut places, mut taps) = (vec![0; 2 * width], vec![0; 2 * width]);
     for (row, out) in (first..).zip(pixels.chunks_mut(width)) {
-        let ([upper, lower], share) = stretcher.around(
-            row,
-            #[inline(always)]
-            |number, columns, widened| {
-                let halves: &[f16] =
-                    bytemuck::cast_slice(&optics.words[2 * number * optics.size[0]..][..2 * optics.size[0]]);
-                halves.convert_to_f32_slice(texels[..optics.size[0]].as_flattened_mut());
-                widen(&texels, columns, widened);
-            },
-        );
-        for ((here, upper), lower) in here.iter_mut().zip(upper).zip(lower) {
-            *here = upper + share * (lower - upper);
+        if !wet.contains(&row) {
+            out.copy_from_slice(&below.words[row * width..][..width]);
+            continue;
         }
-        let planes = [&here[..width], &here[width..2 * width], &here[2 * width..]];
+        let planes = optics.row(row);
         refract(params, below, row, planes, &mut places, &mut taps, out);
         let [across, down, spreads] = planes.map(|plane| &plane[..out.len()]);
         for column in 0..out.len() {
             out[column] = shade(params, out[column], [across[column], down[column]], spreads[column]);
         }
-    }
-}
-
-/// Makes three planes: the slopes across, the slopes down, and the spreads.
-#[inline(always)]
-fn widen(texels: &[[f32; 4]], columns: &[(u32, f32)], widened: &mut Vec<f32>) {
-    widened.resize(3 * columns.len(), 0.0);
-    let (across, rest) = widened.split_at_mut(columns.len());
-    let (down, spreads) = rest.split_at_mut(columns.len());
-    for (((&(left, share), across), down), spread) in columns.iter().zip(across).zip(down).zip(spreads) {
-        let [left, right] = [texels[left as usize], texels[left as usize + 1]];
-        let part = |part: usize| left[part] + share * (right[part] - left[part]);
-        (*across, *down, *spread) = (part(0), part(1), part(2));
     }
 }
 
@@ -148,27 +129,4 @@ fn shade(params: &RipplesParams, floor: u32, [x, y]: [f32; 2], spread: f32) -> u
 fn fresnel(cosine: f32) -> f32 {
     let square = (1.0 - cosine) * (1.0 - cosine);
     0.02 + 0.98 * square * square * (1.0 - cosine)
-}
-
-// These are one instruction each, where the standard ones take several. NaN gives the bound.
-
-#[inline(always)]
-fn at_least(value: f32, least: f32) -> f32 {
-    if value > least { value } else { least }
-}
-
-#[inline(always)]
-fn at_most(value: f32, most: f32) -> f32 {
-    if value < most { value } else { most }
-}
-
-#[inline(always)]
-fn within(value: f32, least: f32, most: f32) -> f32 {
-    at_most(at_least(value, least), most)
-}
-
-/// For a value from 0 to 2²³.
-#[inline(always)]
-fn rounded(value: f32) -> u32 {
-    (value + 8_388_608.0).to_bits() & 0x007f_ffff
 }

@@ -5,13 +5,13 @@ use bytemuck::{Pod, Zeroable, bytes_of};
 use glam::{Mat4, Vec2};
 use wgpu::TextureFormat;
 
-use super::Terrain;
 use super::params::{Palette, View};
 use super::view::Block;
+use super::{Terrain, paint};
 use crate::base::Grid;
 use crate::compute::kernels::landing::SNOW_COVER;
 use crate::compute::{Field, Frozen};
-use crate::device::{Bind, Texture, uniform};
+use crate::device::{Bind, Binds, Texture, uniform};
 use crate::layers::Env;
 use crate::render::{COLOR, Canvas, DEPTH, Draw, Drawable, HeightView, Pipeline, Sheet, key_of};
 
@@ -126,8 +126,10 @@ impl Fields {
 impl TerrainDrawable {
     pub fn new(terrain: &Terrain, env: &Env) -> Self {
         let (params, fields, block) = (&terrain.params, Fields::of(terrain), terrain.block());
-        let (is_moving, in_3d) =
-            (!params.live.is_empty() || fields.snow.is_some(), params.view == View::Surface);
+        let (is_moving, in_3d) = (
+            !params.live.is_empty() || terrain.is_rained_on || fields.snow.is_some(),
+            params.view == View::Surface,
+        );
         let paint = PaintParams {
             // A map is lit from the top left, as readers expect; a surface from the side of the default camera.
             sun: if in_3d { [-0.84, 0.2, 0.5] } else { [-0.54, -0.54, 0.645] },
@@ -170,56 +172,74 @@ impl TerrainDrawable {
         }
     }
 
-    fn painting(&self, canvas: &mut Canvas) -> Texture {
-        let (fields, size) = (&self.fields, self.painting_size(canvas));
-        canvas.keep("painting", key_of((fields.key, size, bytes_of(&self.paint))), |canvas| {
-            let is_data = self.paint.palette > Palette::Desert as u32;
-            // A map that is painted for every frame is surveyed at its own size, and only coloured at the larger.
-            let is_surveyed = self.is_moving
-                && self.view.camera.is_none()
-                && !self.is_cut
-                && !is_data
-                && size[0] > self.view.grid[0];
-            let grid = if is_surveyed { self.view.grid } else { size };
-            let heights = sized(canvas, Some(&fields.heights), "heights", "painted heights", grid);
-            let water = sized(canvas, fields.water.as_ref(), "water", "painted water", grid);
-            let extra = sized(canvas, fields.extra.as_ref(), "extra", "painted extra", grid);
-            let snow = match &fields.snow {
-                Some(depths) => {
-                    let snow = canvas.recorder.texture("snow", SNOW_COVER, TextureFormat::R8Unorm);
-                    canvas.recorder.write_texture(&snow, depths);
-                    snow
-                }
-                None => canvas.blank(),
-            };
-            let params = PaintParams { shrink: self.view.grid[0] as f32 / size[0] as f32, ..self.paint };
-            let painting = canvas.recorder.texture("paint", size, COLOR);
-            let binds = [
-                ("params", uniform(&params)),
-                ("heights", Bind::Texture(&heights)),
-                ("water", Bind::Texture(&water)),
-                ("extra", Bind::Texture(&extra)),
-                ("snow", Bind::Texture(&snow)),
-                ("bilinear", Bind::CLAMP),
-            ];
-            if is_surveyed {
-                let [shapes, covers] = SURVEY.each_ref().map(|pipeline| {
-                    let half = canvas.recorder.texture("survey", grid, TextureFormat::Rgba16Float);
-                    canvas.recorder.fill(pipeline, &half, &binds);
-                    half
-                });
-                let halves = [("shapes", Bind::Texture(&shapes)), ("covers", Bind::Texture(&covers))];
-                canvas.recorder.fill(&PAINT_SURVEYED_LAND, &painting, &[&binds[..], &halves].concat());
-                return self.tinted(canvas, painting, &heights);
+    /// A map that is painted for every frame is surveyed at its own size, and only coloured at the larger.
+    fn is_surveyed(&self, painting_size: [u32; 2]) -> bool {
+        let is_whole_map = self.view.camera.is_none() && !self.is_cut;
+        self.is_moving && is_whole_map && !self.shows_data() && painting_size[0] > self.view.grid[0]
+    }
+
+    fn shows_data(&self) -> bool {
+        self.paint.palette > Palette::Desert as u32
+    }
+
+    /// Calls `paint` with the heights and all else that a painting of `size` is made from.
+    fn with_sources<R>(
+        &self,
+        canvas: &mut Canvas,
+        size: [u32; 2],
+        paint: impl FnOnce(&mut Canvas, &Texture, Binds) -> R,
+    ) -> R {
+        let (fields, grid) = (&self.fields, if self.is_surveyed(size) { self.view.grid } else { size });
+        let heights = sized(canvas, Some(&fields.heights), "heights", "painted heights", grid);
+        let water = sized(canvas, fields.water.as_ref(), "water", "painted water", grid);
+        let extra = sized(canvas, fields.extra.as_ref(), "extra", "painted extra", grid);
+        let snow = match &fields.snow {
+            Some(depths) => {
+                let snow = canvas.recorder.texture("snow", SNOW_COVER, TextureFormat::R8Unorm);
+                canvas.recorder.write_texture(&snow, depths);
+                snow
             }
-            let pipeline = match params.shadow_steps {
-                _ if is_data => &PAINT_DATA,
-                0 => &PAINT_LAND,
-                _ => &PAINT_SHADOWED_LAND,
-            };
-            canvas.recorder.fill(pipeline, &painting, &binds);
-            self.tinted(canvas, painting, &heights)
+            None => canvas.blank(),
+        };
+        let params = PaintParams { shrink: self.view.grid[0] as f32 / size[0] as f32, ..self.paint };
+        let binds = [
+            ("params", uniform(&params)),
+            ("heights", Bind::Texture(&heights)),
+            ("water", Bind::Texture(&water)),
+            ("extra", Bind::Texture(&extra)),
+            ("snow", Bind::Texture(&snow)),
+            ("bilinear", Bind::CLAMP),
+        ];
+        paint(canvas, &heights, &binds)
+    }
+
+    fn survey(&self, canvas: &Canvas, sources: Binds) -> [Texture; 2] {
+        SURVEY.each_ref().map(|pipeline| {
+            let half = canvas.recorder.texture("survey", self.view.grid, TextureFormat::Rgba16Float);
+            canvas.recorder.fill(pipeline, &half, sources);
+            half
         })
+    }
+
+    fn painting(&self, canvas: &mut Canvas, size: [u32; 2]) -> Texture {
+        let paint = |canvas: &mut Canvas, heights: &Texture, sources: Binds| {
+            let painting = canvas.recorder.texture("paint", size, COLOR);
+            if self.is_surveyed(size) {
+                let [shapes, covers] = self.survey(canvas, sources);
+                let halves = [("shapes", Bind::Texture(&shapes)), ("covers", Bind::Texture(&covers))];
+                canvas.recorder.fill(&PAINT_SURVEYED_LAND, &painting, &[sources, &halves].concat());
+            } else {
+                let pipeline = match self.paint.shadow_steps {
+                    _ if self.shows_data() => &PAINT_DATA,
+                    0 => &PAINT_LAND,
+                    _ => &PAINT_SHADOWED_LAND,
+                };
+                canvas.recorder.fill(pipeline, &painting, sources);
+            }
+            self.tinted(canvas, painting, heights)
+        };
+        let key = key_of((self.fields.key, size, bytes_of(&self.paint)));
+        canvas.keep("painting", key, |canvas| self.with_sources(canvas, size, paint))
     }
 
     fn tinted(&self, canvas: &mut Canvas, painting: Texture, heights: &Texture) -> Texture {
@@ -283,17 +303,24 @@ impl TerrainDrawable {
 
 impl Drawable for TerrainDrawable {
     fn draw(&self, canvas: &mut Canvas) {
-        let (painting, quads) = (self.painting(canvas), self.quads_on(canvas));
+        let size = self.painting_size(canvas);
+        let is_native = self.is_moving
+            && self.view.camera.is_none()
+            && !self.is_cut
+            && self.view.fills(canvas.scene_size)
+            && canvas.is_faster_natively();
+        if is_native && self.is_surveyed(size) && self.fields.masks.iter().all(Option::is_none) {
+            let halves = self.with_sources(canvas, size, |canvas, _, sources| self.survey(canvas, sources));
+            let is_desert = self.paint.palette == Palette::Desert as u32;
+            return paint::cover(canvas, &halves, size, self.paint.sun.into(), is_desert);
+        }
+        let (painting, quads) = (self.painting(canvas, size), self.quads_on(canvas));
         let params = ViewParams { quads, ..self.view_params(canvas.scene_size.into()) };
         let binds =
             [("params", uniform(&params)), ("painting", Bind::Texture(&painting)), ("bilinear", Bind::CLAMP)];
         if self.view.camera.is_some() {
             self.draw_surface(canvas, quads, &binds);
-        } else if self.is_moving
-            && !self.is_cut
-            && self.view.fills(canvas.scene_size)
-            && canvas.is_faster_natively()
-        {
+        } else if is_native {
             canvas.cover_natively(&painting);
         } else {
             let target = canvas.over();

@@ -5,6 +5,7 @@ mod draw;
 mod erode;
 mod fields;
 mod history;
+mod paint;
 mod params;
 mod shape;
 mod start;
@@ -41,6 +42,8 @@ pub struct Terrain {
     /// Whether `flow` traces the channels of `rivers` or `paths`, which are then drawn.
     has_channels: bool,
     catchment: Catchment,
+    /// Whether rain could land on it in the last tick.
+    is_rained_on: bool,
     /// The unfinished land of a `rivers` erosion, for as long as that runs.
     preview: Weak<Field>,
     history: History,
@@ -94,6 +97,7 @@ impl Kind for Terrain {
             start,
             has_channels,
             catchment: Catchment::new(&env.workspace),
+            is_rained_on: false,
             preview,
             history,
             measured,
@@ -125,6 +129,7 @@ impl Kind for Terrain {
 
     fn step(&mut self, ticks: u32, env: &Env) -> bool {
         let before = self.versions();
+        self.is_rained_on = false;
         for tick in env.tick..env.tick + u64::from(ticks) {
             self.erode_live(tick, env);
             self.catchment.thaw((-self.params.thaw / env.tick_rate).exp() as f32);

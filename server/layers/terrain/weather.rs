@@ -16,6 +16,7 @@ impl Terrain {
         if landings.melted > 0.0 {
             self.catchment.thaw(1.0 - landings.melted);
         }
+        self.is_rained_on |= landings.may_be_wet();
         let usual = self.scale() * (DROP_VOLUME * Grid::cells(self.params.grid) as f64).min(TALLEST_DROP);
         let (view, depth) = (self.view(env), self.params.drop_depth.unwrap_or(usual) as f32);
         // The land at the start is near enough to aim at.

@@ -120,8 +120,9 @@ impl WeatherDrawable {
         }
     }
 
-    fn draw_snow(&self, canvas: &mut Canvas, target: &Texture, params: WeatherParams) {
+    fn draw_snow(&self, canvas: &mut Canvas, params: WeatherParams) {
         let Some((snow, [first, end])) = &self.snow else { return };
+        let target = &canvas.over();
         let (size, depths, billows) = (snow.size, snow.texture(canvas, "depths"), billows(canvas));
         let [relief, drifts] = ["relief", "drifts"].map(|name| canvas.recorder.texture(name, size, COLOR));
         let rows = [first.saturating_sub(DRIFT_ROWS), end + 2].map(|row| row as f32);
@@ -137,7 +138,7 @@ impl WeatherDrawable {
         }
     }
 
-    fn draw_clouds(&self, canvas: &mut Canvas, target: &Texture, params: WeatherParams) {
+    fn draw_clouds(&self, canvas: &mut Canvas, params: WeatherParams) {
         let bottoms = self.clouds.iter().map(|cloud| cloud.y + CLOUD_REACH[1] * cloud.height);
         let Some(bottom) = bottoms.reduce(f32::max) else { return };
         let shares = [0.0, bottom.max(params.sky[1]) / params.scene_size[1]];
@@ -165,21 +166,19 @@ impl WeatherDrawable {
             ..Draw::SCREEN
         };
         canvas.recorder.draw(&PUFFS, &small, &of_noise, puffs);
-        canvas.recorder.draw(&CLOUDS, target, &binds(&params, &small, &billows), strip(target, shares));
+        if canvas.is_in_main_memory() {
+            return canvas.lay_natively(&small, params.tint, rows(canvas.size, shares));
+        }
+        let target = canvas.over();
+        canvas.recorder.draw(&CLOUDS, &target, &binds(&params, &small, &billows), strip(&target, shares));
     }
 
     /// The larger they may be, the fewer are drawn at a time, so that other scenes get their turn.
-    fn draw_particles(
-        &self,
-        canvas: &mut Canvas,
-        particles: &FrozenParticles,
-        target: &Texture,
-        params: WeatherParams,
-    ) {
+    fn draw_particles(&self, canvas: &mut Canvas, particles: &FrozenParticles, params: WeatherParams) {
         let (size, area) = (self.heaviest.cbrt().clamp(1.0, 8.0), (canvas.scale() * params.size).powi(2));
         let figure = (self.figure.as_ref())
             .map(|figure| FigureParams::new(canvas, figure, params.size, self.shows_settled));
-        let recorder = &canvas.recorder;
+        let (target, recorder) = (&canvas.over(), &canvas.recorder);
         particles.each_page(recorder, |page, count| {
             let binds =
                 [("params", uniform(&params)), ("source", Bind::Texture(page)), ("bilinear", Bind::CLAMP)];
@@ -205,21 +204,22 @@ impl WeatherDrawable {
 impl Drawable for WeatherDrawable {
     fn draw(&self, canvas: &mut Canvas) {
         let params = WeatherParams { pixel: canvas.scale().recip(), ..self.params };
-        let target = canvas.over();
-        self.draw_snow(canvas, &target, params);
-        self.draw_clouds(canvas, &target, params);
+        self.draw_snow(canvas, params);
+        self.draw_clouds(canvas, params);
         match &self.particles {
-            Ok(particles) => self.draw_particles(canvas, particles, &target, params),
+            Ok(particles) => self.draw_particles(canvas, particles, params),
             Err(error) => canvas.recorder.fail(error.clone()),
         }
     }
 }
 
 /// A draw of the full width of `target`, between two shares of its height.
-fn strip(target: &Texture, [top, bottom]: [f32; 2]) -> Draw<'static> {
-    let height = target.size()[1];
-    let rows = [(top * height as f32).floor(), (bottom * height as f32).ceil()];
-    Draw { rows: Some(rows.map(|row| (row as u32).min(height))), ..Draw::SCREEN }
+fn strip(target: &Texture, shares: [f32; 2]) -> Draw<'static> {
+    Draw { rows: Some(rows(target.size(), shares)), ..Draw::SCREEN }
+}
+
+fn rows([_, height]: [u32; 2], [top, bottom]: [f32; 2]) -> [u32; 2] {
+    [(top * height as f32).floor(), (bottom * height as f32).ceil()].map(|row| (row as u32).min(height))
 }
 
 /// The tiling noise that roughens clouds and snow.

@@ -26,8 +26,10 @@ impl Margins {
         let counts = |line: &[f64]| line.len() >= 3 && line[0] == 0.0 && even_step(line) == Some(1.0);
         // Rough land is far from anything, but never counts up for long.
         let only_it_counts = |axis: usize| {
-            let second = |along: u32| f64::from(if axis == 0 { grid.at(along, 1) } else { grid.at(1, along) });
-            let is_rough = || even_step(&(0..grid.size[axis].min(8)).map(second).collect::<Vec<_>>()).is_none();
+            let second =
+                |along: u32| f64::from(if axis == 0 { grid.at(along, 1) } else { grid.at(1, along) });
+            let is_rough =
+                || even_step(&(0..grid.size[axis].min(8)).map(second).collect::<Vec<_>>()).is_none();
             grid.size[1 - axis] > 1 && counts(whole[axis]) && is_rough()
         };
         let labelled = match is_axis {
@@ -52,7 +54,9 @@ impl Margins {
             // In a small table, a line that looks like labels may do so by chance.
             let is_even = |axis: usize| whole[axis].len() >= 3 && even_step(whole[axis]).is_some();
             let doubtful = [0, 1].map(|axis| only_it_counts(axis) || (apart[axis] && is_even(axis)));
-            let warn = |name| format!("its first {name} taken as heights; if those are labels, save it without them");
+            let warn = |name| {
+                format!("its first {name} taken as heights; if those are labels, save it without them")
+            };
             imported.warnings.extend(name_of(doubtful).map(warn));
             return Ok(false);
         };

@@ -52,7 +52,8 @@ impl<'a> Table<'a> {
             }
             // The first line may be a header.
             let cells = if std::mem::take(&mut is_first) { &[] } else { cells };
-            for (lead, cell) in words_over_numbers.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
+            for (lead, cell) in words_over_numbers.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty())
+            {
                 *lead += if notation::is_cell(cell) { -1 } else { 1 };
             }
             Ok(())
