@@ -39,7 +39,7 @@ pub(in crate::compute) const HARDEST: f32 = 0.9;
 
 /// How fast rock of some `hardness` is cut.
 #[inline(always)]
-pub(in crate::compute) fn softness(hardness: f32) -> f32 {
+pub(in crate::compute) const fn softness(hardness: f32) -> f32 {
     1.0 - HARDEST * hardness
 }
 

@@ -87,8 +87,10 @@ impl Level {
         let (flow, order) = network.accumulate();
         let mut cut = Grid::clone(&self.rock);
         match &self.leeways {
-            Some(leeways) => self.cut(&network, &order, &flow, &mut cut.values, |cell| Some(leeways[cell])),
-            None => self.cut(&network, &order, &flow, &mut cut.values, |_| None),
+            Some(leeways) => {
+                self.cut(&network, &order, &flow, &mut cut.values, |cell| leeways[cell].looked_up())
+            }
+            None => self.cut(&network, &order, &flow, &mut cut.values, |_| [1.0; 2]),
         }
         let (blend, simd) = (BLEND.max(1.0 / (pass + 1) as f32), fearless_simd::Level::new());
         let rows = cut.values.par_chunks_mut(network.columns).enumerate();
@@ -151,32 +153,29 @@ impl Level {
         [land, flow]
     }
 
-    /// Turns `heights` from the rock into what is left of it.
+    /// Turns `heights` from the rock into what is left of it. `leeway` gives a cell's freedom and softness.
     fn cut(
         &self,
         network: &Network,
         order: &Order,
         flow: &[u32],
         heights: &mut [f32],
-        leeway: impl Fn(usize) -> Option<Leeway> + Sync,
+        leeway: impl Fn(usize) -> [f32; 2] + Sync,
     ) {
         let (reach, sea) = (self.reaches(), self.settings.sea);
         network.sweep_upstream(order, heights, |cell, rock, below| {
-            let (Reach { retreat, silt_fall }, direction, leeway) =
-                (reach(flow[cell]), network.directions[cell], leeway(cell));
-            let softness = leeway.map_or(1.0, Leeway::softness);
-            let height = if direction == STAY {
-                self.outlet(cell, retreat, softness)
-            } else {
-                let (run, retreat) = ([1.0, SQRT_2][usize::from(is_diagonal(direction))], retreat * softness);
-                let floor = at_least(below, sea) + silt_fall * run;
-                if rock < below {
-                    floor
-                } else {
-                    rock - at_least(rock - floor, 0.0) * (retreat / (retreat + run))
-                }
-            };
-            leeway.map_or(height, |leeway| rock + leeway.freedom() * (height - rock))
+            let (Reach { retreat, silt_fall }, direction) = (reach(flow[cell]), network.directions[cell]);
+            let [freedom, softness] = leeway(cell);
+            let towards =
+                |height: f32| if freedom == 1.0 { height } else { rock + freedom * (height - rock) };
+            if direction == STAY {
+                return towards(self.outlet(cell, retreat, softness));
+            }
+            // Each cell waits for the one below, so all else is worked out apart from it.
+            let (run, retreat) = ([1.0, SQRT_2][usize::from(is_diagonal(direction))], retreat * softness);
+            let (share, floor) =
+                (freedom * retreat / (retreat + run), at_least(below, sea) + silt_fall * run);
+            if rock < below { towards(floor) } else { rock - at_least(rock - floor, 0.0) * share }
         });
     }
 

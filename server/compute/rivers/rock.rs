@@ -38,13 +38,28 @@ impl Rock {
 impl Leeway {
     /// The share of any change that is made: exactly 0 where `protect` is 1.
     #[inline(always)]
-    pub fn freedom(self) -> f32 {
-        f32::from(255 - self.0[0]) * (1.0 / 255.0)
+    pub const fn freedom(self) -> f32 {
+        (255 - self.0[0]) as f32 * (1.0 / 255.0)
     }
 
     /// How fast it is cut.
     #[inline(always)]
-    pub fn softness(self) -> f32 {
-        softness(f32::from(self.0[1]) * (1.0 / 255.0))
+    pub const fn softness(self) -> f32 {
+        softness(self.0[1] as f32 * (1.0 / 255.0))
+    }
+
+    /// Both, from a table. That is faster where cells are taken one at a time.
+    #[inline(always)]
+    pub fn looked_up(self) -> [f32; 2] {
+        static BY_LEVEL: [[f32; 2]; 256] = {
+            let (mut table, mut level) = ([[0.0; 2]; 256], 0);
+            while level < table.len() {
+                let leeway = Leeway([level as u8; 2]);
+                table[level] = [leeway.freedom(), leeway.softness()];
+                level += 1;
+            }
+            table
+        };
+        [BY_LEVEL[usize::from(self.0[0])][0], BY_LEVEL[usize::from(self.0[1])][1]]
     }
 }
