@@ -201,8 +201,18 @@ impl Assembler {
         }) as At
     }
 
+    /// Decoding costs as much as most work, so the commonest pairs become one.
     fn push(&mut self, instruction: Instruction) {
-        self.tape.instructions.push(instruction);
+        use Instruction::{Advance, Exchange, Load, LoadSquare, ScaleAndAdd, Settle, Square, Store};
+        let instructions = &mut self.tape.instructions;
+        let both = match (instructions.last(), instruction) {
+            (Some(&ScaleAndAdd(factor, from)), Settle(at, output)) => Advance(factor, from, at, output),
+            (Some(&Store(to)), Load(Source::Tile(from))) => Exchange(to, from),
+            (Some(&Load(Source::Tile(at))), Square) => LoadSquare(at),
+            _ => return instructions.push(instruction),
+        };
+        instructions.pop();
+        instructions.push(both);
     }
 }
 

@@ -13,8 +13,8 @@ use crate::expression::FURTHEST_OFFSET;
 pub const ROWS_PER_TURN: usize = 2;
 /// Steps per pass.
 const DEEPEST: usize = 16;
-/// The rings of a pass should fit the second cache.
-const CACHED_FLOATS: usize = 224 << 10;
+/// The most that the rings of a pass may take. Spilling into the third cache costs less than another pass.
+const CACHED_FLOATS: usize = 448 << 10;
 /// A band also works out the rows of its neighbours that it needs. It is this many times as tall as those.
 const BAND_OVER_MARGIN: usize = 8;
 

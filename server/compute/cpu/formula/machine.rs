@@ -71,16 +71,31 @@ impl<'a> Machine<'a> {
                 }
             };
         }
+        macro_rules! settle_as {
+            ($at:expr, $output:expr) => {{
+                let left = self.columns - memory.column as usize;
+                if settle(simd, &held, memory.cells($at), left) {
+                    self.overflowed |= 1 << $output;
+                }
+                held = [zero; N];
+            }};
+        }
         while (memory.column as usize) < end {
             for instruction in job.tape {
                 match *instruction {
                     Instruction::Load(source) => with!(source, |_a, b| b),
                     Instruction::Store(at) => store(&held, memory.cells(at)),
-                    Instruction::Settle(at, output) => {
-                        let left = self.columns - memory.column as usize;
-                        self.overflowed |= u32::from(settle(simd, &held, memory.cells(at), left)) << output;
-                        held = [zero; N];
+                    Instruction::Settle(at, output) => settle_as!(at, output),
+                    Instruction::Advance(factor, from, at, output) => {
+                        let factor = memory.splat(factor);
+                        with!(tile from, |a, b| a * factor + b);
+                        settle_as!(at, output);
                     }
+                    Instruction::Exchange(to, from) => {
+                        store(&held, memory.cells(to));
+                        with!(tile from, |_a, b| b);
+                    }
+                    Instruction::LoadSquare(at) => with!(tile at, |_a, b| b * b),
                     Instruction::Add(source) => with!(source, |a, b| a + b),
                     Instruction::Subtract(source) => with!(source, |a, b| a - b),
                     Instruction::SubtractFrom(source) => with!(source, |a, b| b - a),

@@ -55,6 +55,12 @@ pub enum Instruction {
     Store(At),
     /// Stores it as the guarded output with this number.
     Settle(At, u32),
+    /// `ScaleAndAdd` and then `Settle`, with which a step in time ends.
+    Advance(Number, At, At, u32),
+    /// `Store` and then `Load`.
+    Exchange(At, At),
+    /// `Load` and then `Square`.
+    LoadSquare(At),
     Add(Source),
     Subtract(Source),
     SubtractFrom(Source),

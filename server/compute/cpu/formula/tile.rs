@@ -93,16 +93,14 @@ impl<S: Simd, const N: usize> Memory<'_, S, N> {
             (&self.arena[above..above + Self::WIDTH], &self.arena[below..below + Self::WIDTH]);
         let row = &self.arena[first..first + Self::WIDTH + 2 * lanes];
         each_vector!(index => {
-            // Loads are the bottleneck, and one that straddles two cache lines counts twice. Each of
-            // these is loaded once for three vectors.
-            let (before, here, after) = (vector(simd, row, index), vector(simd, row, index + 1), vector(simd, row, index + 2));
-            let left = match lanes {
-                16 => before.slide::<15>(here),
-                8 => before.slide::<7>(here),
-                _ => before.slide::<3>(here),
+            let here = vector(simd, row, index + 1);
+            let beside = if lanes == 16 {
+                // Any other load would straddle two cache lines, and count twice.
+                vector(simd, row, index).slide::<15>(here) + here.slide::<1>(vector(simd, row, index + 2))
+            } else {
+                vector(simd, &row[lanes - 1..], index) + vector(simd, &row[lanes + 1..], index)
             };
-            let around =
-                (left + here.slide::<1>(after)) + (vector(simd, above, index) + vector(simd, below, index));
+            let around = beside + (vector(simd, above, index) + vector(simd, below, index));
             // The product is exact, so it makes no difference whether this is fused.
             let sum = here.mul_add(-4.0, around);
             tile[index] = if let Some([own, other]) = blend { tile[index] * own + sum * other } else { sum };
@@ -134,11 +132,11 @@ pub fn settle<S: Simd, const N: usize>(
     // As whole numbers, the bits of sizes are in their order, with NaN above them all.
     let mut greatest = S::i32s::splat(simd, 0);
     each_vector!(index => {
-        let size = tile[index].abs();
-        size.simd_ge(LEAST)
+        let size = tile[index].abs().bitcast::<S::i32s>();
+        size.simd_gt(LEAST.to_bits() as i32 - 1)
             .select(tile[index], zero)
             .store_slice(&mut cells[index * lanes..(index + 1) * lanes]);
-        greatest = greatest.max(size.bitcast::<S::i32s>());
+        greatest = greatest.max(size);
     });
     if greatest.simd_gt(GREATEST.to_bits() as i32).all_false() {
         return false;
