@@ -59,7 +59,8 @@ fn as_list(table: &Table, layout: &Layout, stated: Option<TableLayout>) -> Resul
         return Ok(Reading::Map { doubt: None });
     }
     let _list = scratch(8 * (width as u64 + 6) * layout.rows as u64)?;
-    let mut list = List { values: Vec::with_capacity(width * layout.rows), width, names: &layout.names };
+    let (values, had_words) = (Vec::with_capacity(width * layout.rows), !table.hidden.is_empty());
+    let mut list = List { values, width, names: &layout.names, had_words };
     layout.each_number(table, |_, value| list.values.push(value))?;
     list.read(is_list)
 }

@@ -13,6 +13,8 @@ pub struct List<'a> {
     pub width: usize,
     /// In lower case; none if it has no header.
     pub names: &'a [String],
+    /// Whether columns of words were left out, which no map has.
+    pub had_words: bool,
 }
 
 /// What a narrow table turned out to be.
@@ -117,7 +119,7 @@ impl List<'_> {
         });
         let are_apart =
             |a: (f64, f64), b: (f64, f64)| a.1 + b.1 > 0.0 && (a.0 - b.0).abs() > 5.0 * (a.1 + b.1);
-        let is_ramp = (x.0 - 2.0 * y.0 + z.0).abs() < 0.25 * (x.0 - z.0).abs();
+        let is_ramp = !self.had_words && (x.0 - 2.0 * y.0 + z.0).abs() < 0.25 * (x.0 - z.0).abs();
         let is_unlike = |a: usize, b: usize| {
             let gaps = self.column(columns[a]).zip(self.column(columns[b])).map(|(a, b)| (a - b).abs());
             gaps.filter(|gap| gap.is_finite()).sum::<f64>() / rows as f64 > 0.15 * x.1.max(y.1).max(z.1)

@@ -16,7 +16,7 @@ pub struct Table<'a> {
     text: &'a str,
     pub separator: u8,
     /// The columns that are left out.
-    hidden: Vec<usize>,
+    pub hidden: Vec<usize>,
 }
 
 impl<'a> Table<'a> {
