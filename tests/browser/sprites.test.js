@@ -10,11 +10,11 @@ test("a click places a sprite, which its id then changes and removes", async () 
   const scene = await rig.server.scene({ size: [400, 200], layers: [{ kind: "ripples" }, { kind: "sprites" }] });
   const page = await rig.open(scene.studio);
   await picture(page);
-  const act = (name, args) => scene.call("POST", `/layers/sprites/${name}`, args);
+  const act = (name, args) => scene.call("POST", `/layers/sprites/actions/${name}`, args);
   const count = async () => (await scene.layer("sprites")).status.sprites;
   await page.getByRole("region", { name: "Tool" }).getByRole("combobox", { name: "Source" }).selectOption("boat");
   await click(page, 0.25, 0.5);
-  await becomes(count, 1);
+  await page.getByText("Added, with id 1.").waitFor();
   const { x, source } = await act("get_sprite", { id: 1 });
   assert.deepEqual([Math.round(x / 10), source], [10, "boat"]);
 

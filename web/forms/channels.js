@@ -47,7 +47,7 @@ export function channels(schema, { change, fields }) {
     const onchange = () => change(current.toSpliced(index, 1, ...[JSON.parse(select.value) ?? []].flat()));
     const name = `iChannel${index}`;
     const select = h("select", { "aria-label": name, onchange, onfocus: refresh, onpointerenter: refresh });
-    return { element: h("label", { class: "control" }, h("code", {}, name), select), show };
+    return { element: h("label", { class: "control" }, h("code", { title: name }, String(index)), select), show };
   };
 
   const element = h("div", { class: "form" });

@@ -4,6 +4,7 @@ import { isLand, writableFields } from "../client/catalog.js";
 import { pause } from "../client/newest.js";
 import { inMode } from "../client/schema.js";
 import { draft } from "../forms/form.js";
+import { toast } from "../ui/toast.js";
 import { brushTool } from "./brush.js";
 import { cellAt } from "./cells.js";
 
@@ -47,7 +48,9 @@ export function aimTool(bench, action) {
     for (let point; (point = route.shift()); await pause(REPEAT_MS)) {
       const place = byCell ? { cell: await cellAt(bench, point) } : point;
       if ("cell" in place && !place.cell) continue;
-      await bench.scene.act(bench.name, action.name, { ...values(), ...place }, true);
+      const result = await bench.scene.act(bench.name, action.name, { ...values(), ...place }, true);
+      // Its other actions ask for that.
+      if (adds) toast(`Added, with id ${result.id}.`);
     }
   };
   return {
