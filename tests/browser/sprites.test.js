@@ -12,13 +12,14 @@ test("a click places a sprite, which its id then changes and removes", async () 
   await picture(page);
   const act = (name, args) => scene.call("POST", `/layers/sprites/actions/${name}`, args);
   const count = async () => (await scene.layer("sprites")).status.sprites;
-  await page.getByRole("region", { name: "Tool" }).getByRole("combobox", { name: "Source" }).selectOption("boat");
+  await enter(numberBox(page.getByRole("region", { name: "Tool" }), "Angle"), "45");
   await click(page, 0.25, 0.5);
   await page.getByText("Added, with id 1.").waitFor();
-  const { x, source } = await act("get_sprite", { id: 1 });
-  assert.deepEqual([Math.round(x / 10), source], [10, "boat"]);
+  const { x, angle } = await act("get_sprite", { id: 1 });
+  assert.deepEqual([Math.round(x / 10), angle], [10, 45]);
 
   const card = page.getByRole("region", { name: "Layer sprites" });
+  await card.locator(".name").click();
   for (const [label, action] of [
     ["Set sprite", "set_sprite"],
     ["Remove sprite", "remove_sprite"],
@@ -31,6 +32,6 @@ test("a click places a sprite, which its id then changes and removes", async () 
     if (action === "set_sprite") await becomes(async () => (await act("get_sprite", { id: 1 })).angle, 90);
   }
   await becomes(count, 0);
-  await button(page, "Undo").click();
+  await page.getByRole("button", { name: /^Undo remove sprite/i }).click();
   await becomes(count, 1);
 });
