@@ -4,6 +4,7 @@
 //! left to run of that: the parts that are the same for every cell, and stages of work for each cell.
 //! Running it is up to `compute`.
 
+mod diffusion;
 mod functions;
 mod graph;
 mod lexer;

@@ -6,7 +6,11 @@ use crate::expression::{Graph, Id};
 /// Each field's value after a step of `dt`. `rates` are those of `fields`, in the same order.
 pub fn step(graph: &mut Graph, method: Method, fields: &[Id], rates: &[Id], dt: Id) -> Vec<Id> {
     match method {
-        Method::Euler => moved(graph, fields, rates, dt),
+        Method::Euler => {
+            let plain = moved(graph, fields, rates, dt);
+            let each = |((&field, &rate), plain)| graph.diffusion_step(field, rate, dt).unwrap_or(plain);
+            fields.iter().zip(rates).zip(plain).map(each).collect()
+        }
         Method::Rk4 => runge_kutta(graph, fields, rates, dt),
     }
 }

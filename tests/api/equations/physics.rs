@@ -30,6 +30,25 @@ on_both_backends! {
         }
     }
 
+    fn a_step_of_diffusion_is_the_same_however_its_terms_are_written(server: &Server) {
+        let rates = [
+            "laplace(u) + laplace(v)",
+            "laplace(u) - v",
+            "(v * u - u) / 3 - (2 - laplace(u)) * 0.5 + x / 99",
+            "t - 2 * (u - sin(v) - 3 * (laplace(u) / 9 + u)) + v * laplace(u) - laplace(u)",
+            "-(0.3 * (u - v) - laplace(u)) + 1 / (2 + u) + v - v + u + u + u - u - u - u + 1 - 1",
+        ];
+        for rate in rates {
+            let v = json!({ "start": "cos(x * y)" });
+            let [stepped, written] = [("rate", rate.into()), ("next", format!("u + 0.01 * ({rate})"))].map(|(key, formula)| {
+                let fields = json!({ "u": { "start": "sin(x + 2 * y)", key: formula }, "v": v });
+                let params = json!({ "method": "euler", "dt": 0.01, "steps": 5, "cell_size": 0.5 });
+                solver(server, fields, params).step(4).field("e", "u")
+            });
+            assert!(stepped.distance(&written) < 1e-5 && stepped.peak() > 0.05, "{rate}");
+        }
+    }
+
     fn each_method_converges_at_its_order(server: &Server) {
         for (method, gain) in [("euler", 2.0), ("rk4", 16.0)] {
             // Its solution is exp(sin t).

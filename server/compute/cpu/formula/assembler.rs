@@ -1,19 +1,8 @@
-//! Compiles a stage into a tape. Steps are fused only in ways that round exactly as the formula does.
+//! Compiles a stage into a tape.
 
+use super::fusion::{Fused, fuse};
 use super::tape::{At, Instruction, Number, Place, Slow, Source, Tape};
 use crate::expression::{Binary, Operand, Plan, Stage, Unary, Work};
-
-/// A step after fusing.
-#[derive(Clone, Copy)]
-enum Fused {
-    Plain(Work),
-    /// The sum of two operands, each times a number.
-    Blend([(Operand, Number); 2]),
-    /// Likewise, of an operand and the Laplacian of a plane.
-    BlendLaplace((Operand, Number), (usize, Number)),
-    /// It has become part of a later one.
-    Gone,
-}
 
 pub struct Assembler {
     tape: Tape,
@@ -34,7 +23,7 @@ impl Assembler {
                 uses[step] += 1;
             }
         }
-        let (fused, homes) = (fuse(stage, &uses), vec![None; uses.len()]);
+        let (fused, homes) = (fuse(plan, stage, &uses), vec![None; uses.len()]);
         let mut assembler = Self { tape: Tape::default(), uses, homes, held: None, free: Vec::new() };
         for (index, (fused, step)) in fused.into_iter().zip(&stage.steps).enumerate() {
             match fused {
@@ -45,6 +34,7 @@ impl Assembler {
                     let rows = assembler.rows_around(plane);
                     assembler.push(Instruction::BlendLaplace(own, rows, factor));
                 }
+                Fused::Diffuse(_, reaction, _) => assembler.load(reaction),
                 Fused::Gone => continue,
             }
             assembler.held = Some(index);
@@ -52,9 +42,14 @@ impl Assembler {
                 let (home, output) =
                     (Place::Plane(plane, [0, 0]), plan.output(plane).filter(|_| plan.is_guarded));
                 let at = assembler.at(home);
-                assembler.push(
-                    output.map_or(Instruction::Store(at), |output| Instruction::Settle(at, output as u32)),
-                );
+                let instruction = match (output, fused) {
+                    (Some(output), Fused::Diffuse(plane, _, numbers)) => {
+                        Instruction::Diffuse(assembler.rows_around(plane), numbers, at, output as u32)
+                    }
+                    (Some(output), _) => Instruction::Settle(at, output as u32),
+                    (None, _) => Instruction::Store(at),
+                };
+                assembler.push(instruction);
                 assembler.homes[index] = Some(home);
                 assembler.tape.writes.push(plane);
             }
@@ -214,45 +209,4 @@ impl Assembler {
         instructions.pop();
         instructions.push(both);
     }
-}
-
-/// Makes a product with a uniform, and a Laplacian, part of the sum or difference that is its only use.
-fn fuse(stage: &Stage, uses: &[usize]) -> Vec<Fused> {
-    let mut fused: Vec<_> = stage.steps.iter().map(|step| Fused::Plain(step.work)).collect();
-    let only_here = |operand| match operand {
-        Operand::Step(step) if uses[step] == 1 && stage.steps[step].plane.is_none() => {
-            Some((step, stage.steps[step].work))
-        }
-        _ => None,
-    };
-    let scaled = |term| match only_here(term) {
-        Some((
-            _,
-            Work::Binary(Binary::Multiply, Operand::Uniform(factor), of)
-            | Work::Binary(Binary::Multiply, of, Operand::Uniform(factor)),
-        )) => (of, Number::uniform(factor)),
-        _ => (term, Number::ONE),
-    };
-    for (index, step) in stage.steps.iter().enumerate() {
-        let Work::Binary(operator @ (Binary::Add | Binary::Subtract), a, b) = step.work else { continue };
-        let [first, mut second] = [a, b].map(scaled);
-        let is_shared = |(of, _)| matches!(of, Operand::Uniform(_) | Operand::Row);
-        if is_shared(first) || is_shared(second) || [first.0, second.0] == [a, b] {
-            continue;
-        }
-        for (term, (of, _)) in [(a, first), (b, second)] {
-            if let Some((product, _)) = only_here(term).filter(|_| of != term) {
-                fused[product] = Fused::Gone;
-            }
-        }
-        if operator == Binary::Subtract {
-            second.1 = second.1.negated();
-        }
-        fused[index] = Fused::Blend([first, second]);
-        // A Laplacian that comes first would have to be kept while the second term is worked out.
-        if let (Some((laplace, Work::Laplace(plane))), Operand::Step(_)) = (only_here(first.0), second.0) {
-            (fused[laplace], fused[index]) = (Fused::Gone, Fused::BlendLaplace(second, (plane, first.1)));
-        }
-    }
-    fused
 }

@@ -71,6 +71,16 @@ impl<'a> Machine<'a> {
                 }
             };
         }
+        macro_rules! around {
+            ($rows:expr, $update:expr) => {
+                memory.laplace(
+                    $rows,
+                    &mut held,
+                    #[inline(always)]
+                    $update,
+                )
+            };
+        }
         macro_rules! settle_as {
             ($at:expr, $output:expr) => {{
                 let left = self.columns - memory.column as usize;
@@ -120,9 +130,18 @@ impl<'a> Machine<'a> {
                         let (own, other) = (memory.splat(own), memory.splat(other));
                         with!(tile at, |a, b| a * own + b * other);
                     }
-                    Instruction::Laplace(rows) => memory.laplace(rows, None, &mut held),
+                    Instruction::Laplace(rows) => around!(rows, |_a, _cell, laplace| laplace),
                     Instruction::BlendLaplace(own, rows, other) => {
-                        memory.laplace(rows, Some([memory.splat(own), memory.splat(other)]), &mut held);
+                        let (own, other) = (memory.splat(own), memory.splat(other));
+                        around!(rows, |a, _cell, laplace| a * own + laplace * other);
+                    }
+                    Instruction::Diffuse(rows, [spread, reaction, own, constant], at, output) => {
+                        let (spread, reaction) = (memory.splat(spread), memory.splat(reaction));
+                        let (own, constant) = (memory.splat(own), memory.splat(constant));
+                        around!(rows, |a, cell, laplace| {
+                            cell + laplace.mul_add(spread, a.mul_add(reaction, cell.mul_add(own, constant)))
+                        });
+                        settle_as!(at, output);
                     }
                     Instruction::Slow(work, other) => {
                         let [first, second] = &mut self.spilled;
@@ -133,7 +152,7 @@ impl<'a> Machine<'a> {
                         }
                         let cell = job.row * self.columns + memory.column as usize;
                         let width = Memory::<S, N>::WIDTH;
-                        slow::run(simd, work, [&mut first[..width], &mut second[..width]], job.given, cell);
+                        slow::run(simd, work, &mut first[..width], &mut second[..width], job.given, cell);
                         each_vector!(index => held[index] = vector(simd, first, index));
                     }
                     Instruction::Select(first, second) => {

@@ -36,8 +36,8 @@ pub fn unary<S: Simd>(simd: S, operator: Unary, cells: &mut [f32]) {
         Unary::Abs => each!(simd, cells, |a| a.abs()),
         Unary::Sqrt => each!(simd, cells, |a| a.sqrt()),
         Unary::Floor => each!(simd, cells, |a| a.floor()),
-        Unary::Sin => each!(simd, cells, |a| math.wave(a, 0.0, f32::sin)),
-        Unary::Cos => each!(simd, cells, |a| math.wave(a, 0.5, f32::cos)),
+        Unary::Sin => math.waves(cells, 0.0, f32::sin),
+        Unary::Cos => math.waves(cells, 0.5, f32::cos),
         Unary::Exp => each!(simd, cells, |a| math.exp(a)),
         Unary::ExpMinusOne => {
             each!(simd, cells, |a| a.abs().simd_lt(0.35).select(math.small_exp(a), math.exp(a) - 1.0))
@@ -88,26 +88,38 @@ impl<S: Simd> Math<S> {
         sum
     }
 
-    /// `sin(angle + lead·π)`, for which `exact` is the library's function.
+    /// Replaces each angle with `sin(angle + lead·π)`, for which `exact` is the library's function.
     #[inline(always)]
-    fn wave(self, angle: S::f32s, lead: f32, exact: fn(f32) -> f32) -> S::f32s {
+    fn waves(self, cells: &mut [f32], lead: f32, exact: fn(f32) -> f32) {
+        let (simd, size) = (self.0, |angle: &f32| angle.abs().to_bits());
+        if cells.iter().map(size).fold(0, u32::max) > GREATEST_ANGLE.to_bits() {
+            for cell in cells {
+                let is_far = cell.abs() > GREATEST_ANGLE;
+                *cell =
+                    if is_far { exact(*cell) } else { self.sine(self.reduced(self.splat(*cell), lead))[0] };
+            }
+            return;
+        }
+        // Two short loops overlap their turns better than one long one.
+        each!(simd, cells, |angle| self.reduced(angle, lead));
+        each!(simd, cells, |rest| self.sine(rest));
+    }
+
+    /// The angle within ±π/2 that has the same sine as `angle + lead·π`.
+    #[inline(always)]
+    fn reduced(self, angle: S::f32s, lead: f32) -> S::f32s {
         let half_turns = (angle * FRAC_1_PI + lead).round_ties_even();
         let (taken, mut rest) = (half_turns - lead, angle);
         for part in PI_PARTS {
             rest -= taken * part;
         }
-        let square = rest * rest;
-        let terms = [2.608_316e-6, -1.981_069e-4, 8.333_079e-3, -0.166_666_6];
-        let sine = rest + rest * square * self.polynomial(square, terms);
-        let sign = half_turns.to_int::<S::i32s>() << 31;
-        let mut sine: S::f32s = (sine.bitcast::<S::i32s>() ^ sign).bitcast();
-        if angle.abs().simd_gt(GREATEST_ANGLE).any_true() {
-            let lanes = sine.as_mut_slice().iter_mut().zip(angle.as_slice());
-            lanes
-                .filter(|(_, angle)| angle.abs() > GREATEST_ANGLE)
-                .for_each(|(sine, &angle)| *sine = exact(angle));
-        }
-        sine
+        (rest.bitcast::<S::i32s>() ^ (half_turns.to_int::<S::i32s>() << 31)).bitcast()
+    }
+
+    #[inline(always)]
+    fn sine(self, angle: S::f32s) -> S::f32s {
+        let (square, terms) = (angle * angle, [2.608_316e-6, -1.981_069e-4, 8.333_079e-3, -0.166_666_6]);
+        angle + angle * square * self.polynomial(square, terms)
     }
 
     /// `exp(x) − 1`, for `x` within ±0.35.

@@ -5,6 +5,7 @@
 //! several steps in one pass over memory, through the short rings of rows that `layout` plans.
 
 mod assembler;
+mod fusion;
 mod layout;
 mod machine;
 mod math;

@@ -11,7 +11,7 @@ use crate::compute::kernels::formula::{Given, NOISE_EXTENT, NOISE_GAIN};
 
 /// The first operand becomes the result. `cell` is the index in the grid of the tile's first.
 #[inline(never)]
-pub fn run<S: Simd>(simd: S, work: Slow, [first, second]: [&mut [f32]; 2], given: &Given, cell: usize) {
+pub fn run<S: Simd>(simd: S, work: Slow, first: &mut [f32], second: &mut [f32], given: &Given, cell: usize) {
     simd.vectorize(
         #[inline(always)]
         || match work {

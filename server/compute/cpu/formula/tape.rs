@@ -81,6 +81,8 @@ pub enum Instruction {
     Laplace([At; 3]),
     /// Like `Blend`, with such a Laplacian for the tile.
     BlendLaplace(Number, [At; 3], Number),
+    /// Settles the cell, plus three numbers times its Laplacian, the accumulator and the cell, plus a fourth.
+    Diffuse([At; 3], [Number; 4], At, u32),
     /// The first where the accumulator is not 0, else the second.
     Select(Source, Source),
     Slow(Slow, Option<Source>),

@@ -79,13 +79,13 @@ impl<S: Simd, const N: usize> Memory<'_, S, N> {
         }
     }
 
-    /// Sets a tile to the Laplacian or, with two factors, to a blend of itself and that.
+    /// Sets each vector of a tile to what `update` makes of it, the cells, and their Laplacian.
     #[inline(always)]
     pub fn laplace(
         &self,
         [above, here, below]: [At; 3],
-        blend: Option<[S::f32s; 2]>,
         tile: &mut [S::f32s; N],
+        update: impl Fn(S::f32s, S::f32s, S::f32s) -> S::f32s,
     ) {
         let (simd, lanes) = (self.simd, S::f32s::LEN);
         let (above, first, below) = (self.first(above), self.first(here) - lanes, self.first(below));
@@ -102,8 +102,8 @@ impl<S: Simd, const N: usize> Memory<'_, S, N> {
             };
             let around = beside + (vector(simd, above, index) + vector(simd, below, index));
             // The product is exact, so it makes no difference whether this is fused.
-            let sum = here.mul_add(-4.0, around);
-            tile[index] = if let Some([own, other]) = blend { tile[index] * own + sum * other } else { sum };
+            let laplace = here.mul_add(-4.0, around);
+            tile[index] = update(tile[index], here, laplace);
         });
     }
 }
