@@ -35,7 +35,7 @@ on_both_backends! {
             "laplace(u) + laplace(v)",
             "laplace(u) - v",
             "(v * u - u) / 3 - (2 - laplace(u)) * 0.5 + x / 99",
-            "t - 2 * (u - sin(v) - 3 * (laplace(u) / 9 + u)) + v * laplace(u) - laplace(u)",
+            "t - 2 * (u - sin(v) - 3 * (laplace(u) / 9 + u)) + v * laplace(u) + laplace(u)",
             "-(0.3 * (u - v) - laplace(u)) + 1 / (2 + u) + v - v + u + u + u - u - u - u + 1 - 1",
         ];
         for rate in rates {
