@@ -17,7 +17,7 @@ impl Graph {
     /// `field + dt · rate` as `field + (a · laplace(field) + (b · reaction + (c · field + d)))`, with uniform
     /// factors. `None` unless the rate has both the Laplacian and a reaction.
     pub fn diffusion_step(&mut self, field: Id, rate: Id, dt: Id) -> Option<Id> {
-        let laplace = self.existing(Node::Laplace(field))?;
+        let laplace = self.insert(Node::Laplace(field));
         let [zero, one] = [0.0, 1.0].map(|value| self.number(value));
         let terms = self.terms(Term { factor: one, of: rate }, [field, laplace], DEEPEST);
         let ([mut spread, mut own, mut constant], mut others) = ([zero; 3], Vec::new());

@@ -227,10 +227,6 @@ impl Graph {
         id
     }
 
-    pub(super) fn existing(&self, node: Node) -> Option<Id> {
-        self.ids.get(&node).copied()
-    }
-
     pub(super) fn node(&self, id: Id) -> Node {
         self.nodes[id.0].0
     }

@@ -7,12 +7,14 @@ use crate::expression::{Graph, Id};
 pub fn step(graph: &mut Graph, method: Method, fields: &[Id], rates: &[Id], dt: Id) -> Vec<Id> {
     match method {
         Method::Euler => {
-            let plain = moved(graph, fields, rates, dt);
-            let each = |((&field, &rate), plain)| graph.diffusion_step(field, rate, dt).unwrap_or(plain);
-            fields.iter().zip(rates).zip(plain).map(each).collect()
+            fields.iter().zip(rates).map(|(&field, &rate)| euler(graph, field, rate, dt)).collect()
         }
         Method::Rk4 => runge_kutta(graph, fields, rates, dt),
     }
+}
+
+fn euler(graph: &mut Graph, field: Id, rate: Id, dt: Id) -> Id {
+    graph.diffusion_step(field, rate, dt).unwrap_or_else(|| moved(graph, &[field], &[rate], dt)[0])
 }
 
 fn runge_kutta(graph: &mut Graph, fields: &[Id], rates: &[Id], dt: Id) -> Vec<Id> {

@@ -93,11 +93,13 @@ impl<S: Simd> Math<S> {
     fn waves(self, cells: &mut [f32], lead: f32, exact: fn(f32) -> f32) {
         let (simd, size) = (self.0, |angle: &f32| angle.abs().to_bits());
         if cells.iter().map(size).fold(0, u32::max) > GREATEST_ANGLE.to_bits() {
-            for cell in cells {
-                let is_far = cell.abs() > GREATEST_ANGLE;
-                *cell =
-                    if is_far { exact(*cell) } else { self.sine(self.reduced(self.splat(*cell), lead))[0] };
-            }
+            each!(simd, cells, |angle| {
+                let mut sine = self.sine(self.reduced(angle, lead));
+                let lanes = sine.as_mut_slice().iter_mut().zip(angle.as_slice());
+                let far = lanes.filter(|(_, angle)| angle.abs() > GREATEST_ANGLE);
+                far.for_each(|(sine, &angle)| *sine = exact(angle));
+                sine
+            });
             return;
         }
         // Two short loops overlap their turns better than one long one.
